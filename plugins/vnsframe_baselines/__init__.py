@@ -1,0 +1,1 @@
+"""The methods that the HC_VNS paper compares with."""

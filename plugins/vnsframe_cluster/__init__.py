@@ -1,0 +1,1 @@
+"""k-medoids, k-means and p-median, built from vnsframe components."""

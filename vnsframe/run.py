@@ -1,0 +1,156 @@
+"""A run: everything that changes while a search goes on."""
+
+from __future__ import annotations
+
+import enum
+import math
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import attrs
+
+from vnsframe.errors import ComponentError
+from vnsframe.interfaces import Objective, S
+
+if TYPE_CHECKING:
+    import numpy as np
+
+T = TypeVar("T")
+
+
+class Outcome(enum.IntEnum):
+    """What became of an iteration's candidate, from worst to best."""
+
+    REJECTED = 0
+    ACCEPTED = 1
+    BETTER = 2
+    BEST = 3
+
+
+@attrs.define(eq=False)
+class Scored(Generic[S]):
+    """A solution with its value. `a < b` says that a is better."""
+
+    solution: S
+    value: float
+    fallback: tuple[float, ...] = ()
+
+    def __lt__(self, other: Scored[S]) -> bool:
+        return self.value < other.value or (self.value == other.value and self.fallback < other.fallback)
+
+
+class Record(NamedTuple):
+    """A new best solution: one row of a run's history."""
+
+    seconds: float
+    iteration: int
+    value: float
+
+
+@attrs.define
+class Tally:
+    """How one size of one neighbourhood has fared. A success is an improvement on the current solution."""
+
+    tries: int = 0
+    successes: int = 0
+    seconds: float = 0.0
+
+
+class Run(Generic[S]):
+    """The state of one search, handed to every method of its components."""
+
+    start: Scored[S]
+    current: Scored[S]
+    best: Scored[S]
+
+    def __init__(self, problem: Any, objective: Objective[S], rng: np.random.Generator, threads: int = 1) -> None:
+        self.problem = problem
+        self.objective = objective
+        self.rng = rng
+        self.threads = threads
+        self.clock: Callable[[], float] = problem.clock
+        self.started = self.clock()
+        self.deadline = math.inf
+        self.iteration = 0
+        self.k = 1
+        self.sizes = 1
+        self.progress = 0.0
+        self.history: list[Record] = []
+        self.tallies: dict[tuple[str, int], Tally] = {}
+        self._cancelled = threading.Event()
+        self._memories: dict[int, tuple[object, Any]] = {}
+        self._reports_to: Run[S] | None = None
+
+    @property
+    def seconds(self) -> float:
+        """The time since the run began."""
+        return self.clock() - self.started
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    @property
+    def expired(self) -> bool:
+        """Whether the run was cancelled or has passed its deadline."""
+        return self._cancelled.is_set() or (self.deadline < math.inf and self.clock() >= self.deadline)
+
+    def cancel(self) -> None:
+        """End this run, and those above and below it, at the next chance. Safe in a signal handler."""
+        self._cancelled.set()
+
+    def memory(self, owner: object, create: Callable[[], T]) -> T:
+        """What `owner` keeps for the length of this run, made by `create` on first use."""
+        if id(owner) not in self._memories:
+            self._memories[id(owner)] = (owner, create())  # Holding the owner keeps its id from being reused.
+        return self._memories[id(owner)][1]
+
+    def score(self, solution: S) -> Scored[S]:
+        """The solution with its value under the run's objective."""
+        value = self.objective.evaluate(solution, self)
+        if -math.inf <= value < math.inf:
+            return Scored(solution, value)
+        if math.isnan(value):
+            raise ComponentError(f"The objective '{self.objective.name}' returned NaN.")
+        return Scored(solution, value, self.objective.fallback(solution, self))
+
+    def report(self, candidate: Scored[S]) -> None:
+        """Keep the candidate if it is the best so far. A long local search may call this before it returns."""
+        if not self.history or candidate < self.best:
+            self.best = candidate
+            self.history.append(Record(self.seconds, self.iteration, candidate.value))
+            if self._reports_to is not None:
+                self._reports_to.report(candidate)
+
+    def child(self, problem: Any = None, objective: Objective[S] | None = None, *, detached: bool = False) -> Run[S]:
+        """A run with its own generator and memory, under this one's deadline and cancellation.
+
+        A child with the same problem and objective reports its best solutions here at once. Children that work
+        side by side must be `detached`: they report nothing and use one thread, so timing cannot change the result.
+        """
+        child = Run(
+            self.problem if problem is None else problem,
+            objective or self.objective,
+            self.rng.spawn(1)[0],
+            1 if detached else self.threads,
+        )
+        child.clock, child.started = self.clock, self.clock()
+        child.deadline, child._cancelled = self.deadline, self._cancelled
+        if not detached:
+            child.tallies = self.tallies
+            if child.problem is self.problem and child.objective == self.objective:
+                child._reports_to = self
+        return child
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+        """The function's results in order, computed on the run's threads."""
+        if self.threads == 1:
+            return [function(item) for item in items]
+        with ThreadPoolExecutor(self.threads) as pool:
+            try:
+                return list(pool.map(function, items))
+            except BaseException:
+                self.cancel()
+                raise

@@ -1,0 +1,147 @@
+"""The one search loop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import attrs
+
+from vnsframe.acceptance import Better
+from vnsframe.change import Sequential
+from vnsframe.errors import InputError
+from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
+from vnsframe.result import Result
+from vnsframe.run import Outcome, Run, Tally
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
+
+
+@attrs.frozen(kw_only=True)
+class VNS(LocalSearch[S]):
+    """A variable neighbourhood search. It is a local search too, so searches nest."""
+
+    initial: Initial[S] | None = None
+    """Builds the start, unless one is given."""
+    shake: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    """Where each iteration jumps. k runs through the sizes of each neighbourhood in turn."""
+    neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    """What the local search explores. k indexes it when there is no shake. Nested, the default is the parent's."""
+    local_search: LocalSearch[S] | None = None
+    objective: Objective[S] | None = None
+    """Nested, the default is the parent's."""
+    acceptance: Acceptance[S] = attrs.field(factory=Better)
+    change: Change = attrs.field()
+    """The default is sequential: at the last size a shake wraps, and a search without one stays."""
+    stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
+
+    @change.default
+    def _sequential(self) -> Change:
+        return Sequential("wrap" if self.shake else "stay")
+
+    def run(
+        self,
+        problem: Any,
+        *,
+        seed: Any = None,
+        start: S | None = None,
+        threads: int = 1,
+        callbacks: Iterable[Callable[[Outcome, Run[S]], bool | None]] = (),
+    ) -> Result[S]:
+        """Search to the end. Each callback sees every iteration, and stops the run by returning True."""
+        run, callbacks = self.new_run(problem, seed=seed, threads=threads), tuple(callbacks)
+        for outcome in self.steps(run, start):
+            if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419
+                break
+        return Result.of(run)
+
+    def new_run(self, problem: Any, *, seed: Any = None, threads: int = 1) -> Run[S]:
+        """A run for `steps`, with its clock started."""
+        import numpy as np
+
+        if self.objective is None:
+            raise InputError("The search needs an objective.")
+        problem.prepare()
+        return Run(problem, self.objective, np.random.default_rng(seed), threads)
+
+    def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
+        inner = self if self.neighbourhood or neighbourhood is None else attrs.evolve(self, neighbourhood=neighbourhood)
+        return inner.solve(run.child(objective=self.objective), solution)
+
+    def solve(self, run: Run[S], start: S | None = None) -> S:
+        """Step a run, usually a child, to its end and return its best solution."""
+        for _ in self.steps(run, start):
+            pass
+        return run.best.solution
+
+    def steps(self, run: Run[S], start: S | None = None) -> Iterator[Outcome]:
+        """Advance the run by one iteration at a time.
+
+        x ← the start;  k ← 1
+        until a stopping rule is met:
+            x′ ← a random neighbour of x at size k
+            x″ ← local search from x′
+            if x″ is accepted, x ← x″
+            change k
+        """
+        ladder = self._begin(run, start)
+        while not self._finished(run):
+            shake, size, explored, reach, tally = ladder[run.k - 1]
+            run.iteration += 1
+            began, best, solution = run.clock(), run.best, run.current.solution
+
+            if shake is not None:
+                solution = shake.draw(solution, size, run)
+            if self.local_search is not None:
+                solution = self.local_search.search(solution, explored, reach, run)
+            candidate = run.score(solution)
+            run.report(candidate)
+
+            improved = candidate < run.current
+            if self.acceptance.accept(candidate, run.current, run):
+                run.current = candidate
+                outcome = Outcome.ACCEPTED if not improved else Outcome.BEST if candidate < best else Outcome.BETTER
+            else:
+                outcome = Outcome.REJECTED
+
+            tally.tries += 1
+            tally.successes += improved
+            tally.seconds += run.clock() - began
+            yield outcome
+            if (k := self.change.next_k(outcome, run)) is None:
+                return
+            run.k = k
+
+    def _begin(self, run: Run[S], start: S | None) -> list[tuple[Any, int, Any, int, Tally]]:
+        """Build the start, and list for each k the shake, the neighbourhood to explore, their sizes and the tally."""
+        for rule in self.stop:
+            rule.begin(run)
+        if start is None:
+            if self.initial is None:
+                raise InputError("The search needs an `initial` component or a start.")
+            start = self.initial.build(run)
+        run.start = run.current = run.score(start)
+        run.report(run.start)
+
+        explored = self.neighbourhood[0] if self.neighbourhood else None
+        ladder: list[tuple[Any, int, Any, int, Tally]] = []
+        for varied in self.shake or self.neighbourhood:
+            for size in range(1, varied.sizes(run) + 1):
+                tally = run.tallies.setdefault((varied.name, size), Tally())
+                ladder.append((varied, size, explored, 1, tally) if self.shake else (None, 0, varied, size, tally))
+        ladder = ladder or [(None, 0, None, 1, Tally())]
+        run.sizes = len(ladder)
+
+        # A shake is judged against a local optimum: against a raw start, even a harmful one would look good.
+        if self.shake and self.local_search is not None and not self._finished(run):
+            run.report(run.score(self.local_search.search(start, explored, 1, run)))
+            run.current = run.best
+        return ladder
+
+    def _finished(self, run: Run[S]) -> bool:
+        run.progress = 0.0
+        for rule in self.stop:
+            run.progress = max(run.progress, rule.progress(run))
+        return run.progress >= 1 or run.expired
