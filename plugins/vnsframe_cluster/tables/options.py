@@ -1,0 +1,37 @@
+"""How to read a data file. Light to import: the problems inherit these fields as recipe keys."""
+
+from typing import Any
+
+import attrs
+
+SCALES = ("none", "auto", "standard", "robust", "minmax")
+
+
+def _as_tuple(value: Any) -> tuple[str | int, ...]:
+    return () if value is None else (value,) if isinstance(value, str | int) else tuple(value)
+
+
+@attrs.frozen(kw_only=True)
+class TableOptions:
+    """Columns are given by name, or by position from 1 (-1 is the last); `a,b` lists them and `3..7` is a range."""
+
+    sep: str | None = None
+    """What separates cells: one character, `tab` or `space`. The default is found from the file."""
+    decimal: str | None = None
+    """The decimal mark, a point or a comma. The default is found from the file."""
+    header: bool | int | None = None
+    """Whether a row names the columns, or that row's number. The default is found from the file."""
+    sheet: str | int | None = None
+    """The sheet of a workbook, by name or position. The default is the first that holds a table."""
+    columns: tuple[str | int, ...] = attrs.field(default=(), converter=_as_tuple)
+    """The columns to cluster. The default is every numeric column that is not an identifier."""
+    ignore: tuple[str | int, ...] = attrs.field(default=(), converter=_as_tuple)
+    """Columns to leave out."""
+    weight: str | int | None = None
+    """The column of row weights, such as demand."""
+    label: str | int | None = None
+    """A column of true classes, used only to score the result."""
+    scale: str = "none"
+    """`none`, `standard`, `robust`, `minmax`, or `auto`, which standardises columns that are in different units."""
+    long: bool = False
+    """Whether each row is an origin, a destination and a cost. Absent pairs are unreachable."""
