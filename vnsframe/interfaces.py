@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 S = TypeVar("S")
 
 
-class Component(ABC):  # noqa: B024
+class Component(ABC):
     """A frozen attrs class that holds configuration only; what changes lives in `Run.memory`."""
 
     name: ClassVar[str]
     """What recipes call it. The default is the class name in snake case."""
     kind: ClassVar[str]
     """The interface that it implements."""
+    title: ClassVar[str | None] = None
+    """What reports call it, where that is not its name."""
     problem_type: ClassVar[type | None] = None
     """The class or protocol of the problems that it works on; None for any."""
 
@@ -29,7 +31,7 @@ class Component(ABC):  # noqa: B024
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     def check(self, problem: Any) -> None:  # noqa: B027
-        """Raise InputError if this instance of `problem_type` lacks something that the component needs."""
+        """Raise InputError if this instance of `problem_type` lacks what the component needs. It may be unprepared."""
 
 
 class Problem(Component, Generic[S]):

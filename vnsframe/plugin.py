@@ -1,1 +1,32 @@
 """The entry point: what this package registers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from vnsframe import acceptance, change, stopping
+from vnsframe.hooks import hookimpl
+from vnsframe.interfaces import Component
+from vnsframe.vns import VNS
+
+
+@hookimpl
+def vnsframe_components() -> list[type[Component]]:
+    return [
+        VNS,
+        acceptance.Better,
+        acceptance.BetterOrEqual,
+        change.Sequential,
+        stopping.Iterations,
+        stopping.Seconds,
+        stopping.Stagnation,
+        stopping.Target,
+    ]
+
+
+@hookimpl
+def vnsframe_commands() -> list[Callable[..., Any]]:
+    from vnsframe.cli.list import list_
+    from vnsframe.cli.run import run
+    from vnsframe.cli.show import show
+
+    return [run, list_, show]

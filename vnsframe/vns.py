@@ -14,6 +14,8 @@ from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighb
 from vnsframe.result import Result
 from vnsframe.run import Outcome, Run, Tally
 
+Callback = Callable[[Outcome, Run[Any]], bool | None]
+
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
@@ -48,21 +50,31 @@ class VNS(LocalSearch[S]):
         seed: Any = None,
         start: S | None = None,
         threads: int = 1,
-        callbacks: Iterable[Callable[[Outcome, Run[S]], bool | None]] = (),
+        callbacks: Iterable[Callback] = (),
+        check: bool = False,
     ) -> Result[S]:
         """Search to the end. Each callback sees every iteration, and stops the run by returning True."""
-        run, callbacks = self.new_run(problem, seed=seed, threads=threads), tuple(callbacks)
-        for outcome in self.steps(run, start):
+        search, callbacks = self.checked() if check else self, tuple(callbacks)
+        run = search.new_run(problem, seed=seed, threads=threads, open_ended=bool(callbacks))
+        for outcome in search.steps(run, start):
             if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419
                 break
         return Result.of(run)
 
-    def new_run(self, problem: Any, *, seed: Any = None, threads: int = 1) -> Run[S]:
-        """A run for `steps`, with its clock started."""
+    def checked(self) -> VNS[S]:
+        """A slow copy that raises ComponentError when a component changes its input or misreports a cost."""
+        from vnsframe.checking import checked
+
+        return checked(self)
+
+    def new_run(self, problem: Any, *, seed: Any = None, threads: int = 1, open_ended: bool = True) -> Run[S]:
+        """A run for `steps`, with its clock started. An open-ended one needs no stopping rule: its caller ends it."""
         import numpy as np
 
-        if self.objective is None:
-            raise InputError("The search needs an objective.")
+        from vnsframe.compatibility import check_search
+
+        check_search(self, problem, open_ended=open_ended)
+        assert self.objective is not None
         problem.prepare()
         return Run(problem, self.objective, np.random.default_rng(seed), threads)
 

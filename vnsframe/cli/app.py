@@ -1,0 +1,73 @@
+"""The `vnsframe` command: it gathers the plugins' commands, and shows what goes wrong in one line."""
+
+import importlib.metadata
+import logging
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from vnsframe.cli.progress import INTERRUPTED
+from vnsframe.cli.summary import printable
+from vnsframe.errors import ComponentError, InputError
+from vnsframe.registry import Registry
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command line, and exit with its status."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+        handler = _Notices(logging.WARNING)
+        logging.root.addHandler(handler)
+        try:
+            build_app(Registry.load())(arguments, prog_name="vnsframe")
+        except (InputError, ComponentError, OSError) as error:
+            named = isinstance(error, OSError) and error.filename
+            _say(f"Error: {error.filename}: {error.strerror}." if named else f"Error: {error}")  # type: ignore[union-attr]
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        finally:
+            logging.root.removeHandler(handler)
+
+
+def build_app(registry: Registry) -> typer.Typer:
+    """The application with every command of the registry. Help is plain text, since Rich is slow to import."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    owners: dict[str, str] = {}
+    for command, plugin in sorted(registry.commands.items(), key=lambda item: item[1] != "vnsframe"):
+        name = command.__name__.strip("_").replace("_", "-")
+        if name in owners:
+            warnings.warn(f"The command '{name}' of '{plugin}' is hidden by that of '{owners[name]}'.", stacklevel=1)
+        else:
+            owners[name] = plugin
+            app.command(name)(command)
+    return app
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"vnsframe {importlib.metadata.version('vnsframe')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Variable neighbourhood search, assembled from plugins."""
+
+
+def _say(message: Any) -> None:
+    print(printable(" ".join(str(message).splitlines())), file=sys.stderr)
+
+
+class _Notices(logging.Handler):
+    """Looks standard error up for each message, so that a message appears above the progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(record.getMessage())

@@ -1,0 +1,78 @@
+"""Text for people: tables, and the summary of a result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from vnsframe.result import Result
+from vnsframe.run import Tally
+
+if TYPE_CHECKING:
+    from vnsframe.recipe import Recipe
+
+MAX_SIZES_SHOWN = 12
+
+
+def printable(text: object) -> str:
+    """The text with its control characters made harmless to a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
+
+
+def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> None:
+    """Print aligned columns, of which those numbered in `right` are flush right. Cells are never markup."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    rows, right = list(rows), set(right)
+    titles = header or [""] * max(map(len, rows), default=0)
+    columns = [
+        Column(Text(t), justify="right" if n in right else "left", overflow="fold") for n, t in enumerate(titles)
+    ]
+    table = Table(*columns, box=None, show_header=bool(header), pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 120
+    console.print(table)
+
+
+def format_number(value: float) -> str:
+    """Seven significant digits, and every digit before the point."""
+    return f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:,.7g}"
+
+
+def print_summary(recipe: Recipe, result: Result[Any]) -> None:
+    """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared."""
+    title = recipe.objective_title
+    start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
+    figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
+    figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
+    print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
+    ending = "Interrupted after " if result.cancelled else ""
+    iterations = f"{result.iterations:,} iteration{'' if result.iterations == 1 else 's'}"
+    print(f"\n{ending}{iterations} in {result.seconds:.2f} s, with seed {recipe.seed}.")
+    if rows := _tally_rows(result.tallies):
+        print()
+        print_table(rows, ["neighbourhood", "size", "tries", "successes", "seconds"], right=range(1, 5))
+
+
+def _tally_rows(tallies: dict[tuple[str, int], Tally]) -> list[tuple[str, ...]]:
+    """One row for each size that was tried, with the sizes of a long ladder from `MAX_SIZES_SHOWN` on summed."""
+    groups: dict[tuple[str, int], dict[int, Tally]] = {}
+    for (name, size), tally in sorted(tallies.items()):
+        if tally.tries:
+            groups.setdefault((name, min(size, MAX_SIZES_SHOWN)), {})[size] = tally
+    return [
+        (
+            name,
+            f"{min(group)}-{max(group)}" if len(group) > 1 else str(min(group)),
+            f"{sum(tally.tries for tally in group.values()):,}",
+            f"{sum(tally.successes for tally in group.values()):,}",
+            f"{sum(tally.seconds for tally in group.values()):.3f}",
+        )
+        for (name, _), group in groups.items()
+    ]
