@@ -21,6 +21,8 @@ class TableOptions:
     """The decimal mark, a point or a comma. The default is found from the file."""
     header: bool | int | None = None
     """Whether a row names the columns, or that row's number. The default is found from the file."""
+    encoding: str | None = None
+    """The text encoding. UTF-8, UTF-16 and Windows-1252 are found from the file; name any other."""
     sheet: str | int | None = None
     """The sheet of a workbook, by name or position. The default is the first that holds a table."""
     columns: tuple[str | int, ...] = attrs.field(default=(), converter=_as_tuple)

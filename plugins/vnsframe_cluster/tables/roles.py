@@ -1,0 +1,124 @@
+"""Which columns are clustered, and why the others are not."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from vnsframe import InputError
+from vnsframe_cluster.tables.cells import trimmed
+from vnsframe_cluster.tables.options import TableOptions
+from vnsframe_cluster.tables.table import Table, listed
+
+_OWNERS = (
+    "account|client|cust|customer|emp|employee|item|member|object|order|patient|product|record|row|site|store|user"
+)
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uuid|guid|zip|zipcode|postcode|(zip|postal) code)|id .*|({_OWNERS})(id| no| number)"
+)
+# These name measurements too (a price index, a Reynolds number), so the values must look the part.
+_PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0|index level [0-9]")
+_LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
+_LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
+_COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
+_DATE_OR_TIME = r"^([0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}|[0-9]{1,2}:[0-9]{2})"
+
+
+def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[list[int], dict[int, str]]:
+    """The columns to use, and the reason for leaving out each of the others."""
+    reasons = dict.fromkeys(table.find(options.ignore), "ignored")
+    for reference, role in ((options.weight, "the weights"), (options.label, "the true classes")):
+        if (column := table.find_one(reference)) is not None:
+            reasons[column] = role
+    used = [column for column in table.find(options.columns) or range(len(table.columns)) if column not in reasons]
+
+    if not options.columns and not options.long:
+        verdicts = {column: _objection(table, column, metric) for column in used}
+        if all(verdicts.values()):  # With nothing else to cluster, a run of numbers must be the data.
+            verdicts = {column: "" if why == _RUN else why for column, why in verdicts.items()}
+        reasons |= {column: why for column, why in verdicts.items() if why}
+        used = [column for column in used if column not in reasons]
+    if metric == "haversine":
+        used = _latitude_and_longitude(table, used)
+    if not used:
+        found = listed([f"{table.names[column]} ({why})" for column, why in sorted(reasons.items())], 8)
+        raise InputError(
+            f"No column is left to cluster, having read the file as {table.format}: {found}. "
+            "Name columns with --columns, or use text with --metric gower."
+        )
+    unused = set(range(len(table.columns))) - set(used)
+    return used, {column: reasons.get(column, "not chosen") for column in sorted(unused)}
+
+
+def is_categorical(table: Table, column: int) -> bool:
+    """Whether words outnumber numbers. If they do not, each word is a slip."""
+    numbers = table.numbers(column)
+    return np.count_nonzero(numbers.words) > numbers.found
+
+
+def are_coordinates(names: list[str]) -> bool:
+    return all(_COORDINATE.fullmatch(_words(name)) for name in names)
+
+
+_RUN = "an identifier: consecutive numbers"
+
+
+def _objection(table: Table, column: int, metric: str) -> str:
+    name = None if table.header is None else _words(table.header[column])
+    values, words = table.numbers(column)
+    numbers = values[~np.isnan(values)]
+    if not len(numbers) and not words.any():
+        return "empty"
+    whole = bool((numbers == np.rint(numbers)).all())
+    if metric == "precomputed" and column > 0 and not is_categorical(table, column):
+        return ""  # Here a name is that of a site.
+    if name and whole and _IDENTIFIER.fullmatch(name):
+        return "an identifier, by its name"
+    if is_categorical(table, column):
+        return _objection_to_text(table, column) if metric == "gower" else f"text, such as {_example(table, column)}"
+    if not whole or words.any() or len(numbers) < len(table) or len(np.unique(numbers[:1000])) < len(numbers[:1000]):
+        return ""
+    if metric == "precomputed":
+        return "the names of the rows" if name is not None and _PERHAPS_IDENTIFIER.fullmatch(name) else ""
+    distinct = len(np.unique(numbers)) == len(table)
+    run = distinct and np.ptp(numbers) == len(table) - 1
+    if name is not None and distinct and _PERHAPS_IDENTIFIER.fullmatch(name) and (run or len(table) >= 20):
+        return "an identifier, by its name"
+    # A few rows are easily consecutive by chance, and so is an axis.
+    long_enough = len(table) >= (10 if column == 0 and numbers[0] in (0, 1) else 20)
+    return _RUN if run and long_enough and name not in ("x", "y", "z") else ""
+
+
+def _objection_to_text(table: Table, column: int) -> str:
+    cells = trimmed(table.columns[column]).drop_null()
+    if pc.all(pc.match_substring_regex(cells[:100], _DATE_OR_TIME)).as_py():
+        return f"dates or times, such as {_example(table, column)}"
+    distinct = len(cells.unique())
+    if distinct == len(cells) > 2 or distinct > max(20, len(cells) / 2):
+        return "an identifier: text that seldom repeats"
+    return ""
+
+
+def _example(table: Table, column: int) -> str:
+    return table.quote(int(np.argmax(table.numbers(column).words)), column)
+
+
+def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
+    """By name where the names say which is which, else in that order."""
+    latitude, longitude = (
+        [column for column in columns if pattern.fullmatch(_words(table.names[column]))]
+        for pattern in (_LATITUDE, _LONGITUDE)
+    )
+    if len(latitude) == len(longitude) == 1 and latitude != longitude:
+        return latitude + longitude
+    if len(columns) != 2:
+        raise InputError(
+            "The haversine metric needs a latitude and a longitude. Name them, in that order, with --columns; "
+            f"the columns are {listed(table.names)}."
+        )
+    return columns
+
+
+def _words(name: str) -> str:
+    """`CustomerID`, `customer_id` and `Customer Id` all give `customer id`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

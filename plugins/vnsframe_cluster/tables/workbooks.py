@@ -1,0 +1,73 @@
+"""Spreadsheets: xlsx, xls, xlsb and ods."""
+
+import io
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from vnsframe import InputError
+from vnsframe_cluster.tables.cells import find_decimal, is_number
+from vnsframe_cluster.tables.layout import crop, find_layout
+from vnsframe_cluster.tables.options import TableOptions
+from vnsframe_cluster.tables.table import Table, listed
+
+_SAMPLE_ROWS = 100
+
+
+def read_workbook(data: bytes, options: TableOptions) -> Table:
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        name, rows = _choose_sheet(workbook, options.sheet)
+    except CalamineError as error:
+        raise InputError(f"The file is not a readable workbook: {error}") from None
+    sample = _sample(rows)
+    header, body, notes = find_layout(sample, options.header)
+    if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
+        notes.append(f"Sheets not read: {listed(others)}. Choose one with --sheet.")
+    cells = list(zip(*rows[body:], strict=True))
+    if not cells:
+        raise InputError(f"Sheet '{name}' has no rows of data.")
+
+    # Only numbers stored as text say anything about the decimal mark. True numbers are then spelt to match.
+    typed = [_column([cell for cell in column if isinstance(cell, str)]) for column in cells]
+    decimal = options.decimal or find_decimal(typed, either=False)
+    columns, names = crop(
+        [_column([_spell(cell, decimal) for cell in column]) for column in cells],
+        None if header is None else sample[header],
+    )
+    words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {body}")
+    return Table(columns, names, words, ";" if decimal == "," else ",", decimal, lambda row: body + row + 1, notes)
+
+
+def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> tuple[str, list[list[Any]]]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is None:
+        names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+    else:
+        known = {str(position): name for position, name in enumerate(names, 1)}
+        known |= {name.casefold(): name for name in names}
+        if str(wanted).casefold() not in known:
+            raise InputError(f"There is no sheet '{wanted}'. The sheets are {listed(names)}.")
+        names = [known[str(wanted).casefold()]]
+
+    longest: tuple[str, list[list[Any]]] = ("", [])
+    for name in names:
+        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        if sum(any(map(is_number, row)) for row in _sample(rows)) > 2:
+            return name, rows
+        longest = max(longest, (name, rows), key=lambda sheet: len(sheet[1]))
+    return longest
+
+
+def _sample(rows: list[list[Any]]) -> list[list[str]]:
+    return [[_spell(cell, ".").strip() for cell in row] for row in rows[:_SAMPLE_ROWS]]
+
+
+def _spell(cell: Any, decimal: str) -> str:
+    return repr(cell).removesuffix(".0").replace(".", decimal) if isinstance(cell, float) else str(cell)
+
+
+def _column(cells: list[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([cells], pa.string())
