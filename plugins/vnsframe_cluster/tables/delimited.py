@@ -19,6 +19,8 @@ from vnsframe_cluster.tables.table import Table
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 20_000, 50
+_END = "\n\n\n"
+"""Blank lines added to the text. Only an unclosed quote takes them into a cell."""
 
 
 class _Reading(NamedTuple):
@@ -49,7 +51,7 @@ class _Reading(NamedTuple):
         rows = self.full_rows
         cells = [cell for row in rows for cell in row]
         numbers = [cell for cell in cells if is_number(cell)]
-        if self.width == 1 and not (2 * len(numbers) >= len(cells) and _could_be_one_column(numbers)):
+        if self.width == 1 and not _could_be_one_column(cells):
             return 0, 0
         others = "".join(_SEPARATORS).replace(self.sep, "").replace(" ", "")
         unsplit = re.compile(rf"[{others}] *[-+.]?[0-9]|[0-9][{others}]|^[-0-9.]+ +[-0-9. ]+$")
@@ -60,7 +62,8 @@ class _Reading(NamedTuple):
 
 def read_delimited(text: str, options: TableOptions) -> Table:
     reading = _choose_reading(text, options)
-    sep, rows, width = reading
+    sep, width = reading.sep, reading.width
+    rows = [_mend_preamble(row, reading) for row in reading.rows]
     header_row, body, notes = find_layout(rows, options.header)
     header = None if header_row is None else rows[header_row]
     above = rows[body - 1] if body else []
@@ -72,7 +75,7 @@ def read_delimited(text: str, options: TableOptions) -> Table:
         text = text.replace(f'{sep} "', f'{sep}"')  # Arrow sees a quote only at the very start of a cell.
 
     columns = split(text, sep, width, skip=body)
-    if header is not None and len(header) == width - 1 and _are_row_names(columns[0]):
+    if header is not None and len(header) == width - 1 and _has_row_names(columns):
         header = ["", *header]  # As R writes it.
     columns, names = crop(columns, header)
     if header is not None and (len(header) < len(columns) or any(header[len(columns) :])):
@@ -102,8 +105,8 @@ def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -
 
     names = [str(column) for column in range(width)]
     try:
-        return pyarrow.csv.read_csv(
-            pa.py_buffer(text[start:].encode() + b"\n"),
+        columns = pyarrow.csv.read_csv(
+            pa.py_buffer(text[start:].encode() + _END.encode()),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
                 delimiter=sep, quote_char=quote, newlines_in_values=True, invalid_row_handler=on_other_width
@@ -114,11 +117,14 @@ def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -
         if not faults:
             raise InputError(f"The text is not a table: {error}") from None
         row = faults[0]
-        line = text.count("\n", 0, text.find(f"\n{row.text}\n", max(start - 1, 0)) + 1) + 1
+        line = text.split("\n").index(row.text.partition("\n")[0], text.count("\n", 0, start)) + 1
         raise InputError(
             f"Line {line} has {row.actual_columns} cell(s) where the others have {width}: {row.text[:60]!r}. "
             "Look for a missing or extra separator or quote."
         ) from None
+    if len(columns[-1]) and (last := columns[-1][-1].as_py()).endswith(_END):
+        raise InputError(f"The quote before {last[:40]!r} is never closed.")
+    return columns
 
 
 def _choose_reading(text: str, options: TableOptions) -> _Reading:
@@ -135,7 +141,7 @@ def _choose_reading(text: str, options: TableOptions) -> _Reading:
     scored = sorted(((reading.score(), reading) for reading in readings), key=lambda pair: pair[0], reverse=True)
     (score, best), *others = scored
     for other_score, other in others:
-        if other_score[0] == score[0] > 0 and {best.sep, other.width} == {",", 1}:
+        if other_score[0] == score[0] > 0 and (best.sep, best.width, other.width) == (",", 2, 1):
             if options.decimal:
                 return other if options.decimal == "," else best
             raise AmbiguousError(
@@ -150,21 +156,31 @@ def _choose_reading(text: str, options: TableOptions) -> _Reading:
     return best
 
 
-def _could_be_one_column(numbers: list[str]) -> bool:
+def _could_be_one_column(cells: list[str]) -> bool:
     """A program writes a fixed number of decimals or drops trailing zeros, so `4,5` over `12,30` is two columns."""
-    decimals = [cell.rpartition(",")[2] for cell in numbers if "," in cell]
-    if len(decimals) < len(numbers):
-        return True
-    if any("." in cell or " " in cell for cell in numbers):
+    numbers = [cell for cell in cells if is_number(cell)]
+    decimals = [re.fullmatch(r"[-+]?[0-9]+,([0-9]+)", cell) for cell in cells if "," in cell]
+    if 2 * len(numbers) < len(cells) or not all(decimals) or any(re.search(" [0-9]", cell) for cell in numbers):
         return False
-    return len(set(map(len, decimals))) == 1 or not any(re.fullmatch(r"[0-9]+0", digits) for digits in decimals)
+    digits = [match[1] for match in decimals if match]
+    padded = any(re.fullmatch("[0-9]+0", own) for own in digits)
+    return len(digits) < len(numbers) or len(set(map(len, digits))) == 1 or not padded
 
 
-def _are_row_names(column: pa.ChunkedArray) -> bool:
-    cells = column[:100].to_pylist()
-    return cells == [str(row + 1) for row in range(len(cells))] or (
-        len(set(cells)) == len(cells) and all(map(is_word, cells))
-    )
+def _mend_preamble(row: list[str], reading: _Reading) -> list[str]:
+    """Uncomment a header as NumPy writes it, and rejoin a title that was split at its spaces."""
+    if row and row[0] == "#" and len(row) == reading.width + 1:
+        return row[1:]
+    if len(row) == reading.width and row[0].startswith("# "):
+        return [row[0][2:], *row[1:]]
+    is_title = len(row) not in (reading.width, reading.width - 1) and 2 * sum(map(is_word, row)) > len(row)
+    return [" ".join(row)] if reading.sep == " " and is_title else row
+
+
+def _has_row_names(columns: list[pa.ChunkedArray]) -> bool:
+    first, last = columns[0][:100].to_pylist(), columns[-1][:100].to_pylist()
+    counted = first == [str(row + 1) for row in range(len(first))]
+    return any(last) and (counted or (len(set(first)) == len(first) and all(map(is_word, first))))
 
 
 def _sample(text: str) -> str:

@@ -53,6 +53,15 @@ def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
     words = Counter(column for row in body for column, cell in enumerate(row) if is_word(cell))
     numeric = {column for column, count in numbers.items() if count >= words[column]}
 
+    # Details such as `Year, 2024` look like data, but are narrower than the names that follow a blank row.
+    widest = 0
+    for position, index in enumerate(filled[:20]):
+        row = rows[index]
+        if position and not any(rows[index - 1]) and not any(map(is_number, row)) and sum(map(is_word, row)) > widest:
+            filled = filled[position:] if numeric else filled
+            break
+        widest = max(widest, sum(map(bool, row)))
+
     top, names = None, 0
     for index in filled:
         row = rows[index]
@@ -91,9 +100,14 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
         whole = [int(other[column]) for other in below if re.fullmatch(r"-?[0-9]{1,18}", other[column])]
         return not whole or not min(whole) <= int(row[column]) <= max(whole)
 
+    labels = [other[0] for other in below]
+    if labels and not row[0] and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
+        counted = [str(label) for label in range(len(labels) + 1)]
+        if labels in (list(row[1 : len(labels) + 1]), counted[1:], counted[:-1]) or all(map(is_word, labels)):
+            return True  # An empty corner, between the labels of the rows and those of the columns.
     if not below or not rises_evenly(row) or 2 * sum(map(rises_evenly, below)) >= len(below):
         return False
-    if all(other[0] == cell for other, cell in zip(below, row[1:], strict=False)) and len(below) >= len(row) - 1 > 2:
+    if len(row) > 3 and labels == list(row[1 : len(labels) + 1]):
         return False  # The first row of a symmetric matrix.
     first, apart = int(row[columns[0]]), all(map(stands_out, columns))
     fractions = not any(other[column].isdecimal() for other in below for column in columns)

@@ -14,10 +14,10 @@ _OWNERS = (
     "account|client|cust|customer|emp|employee|item|member|object|order|patient|product|record|row|site|store|user"
 )
 _IDENTIFIER = re.compile(
-    rf"(.* )?(id|uuid|guid|zip|zipcode|postcode|(zip|postal) code)|id .*|({_OWNERS})(id| no| number)"
+    rf"(.* )?(id|uuid|guid|zip|zipcode|postcode|(zip|postal) code)|id .*|index level [0-9]|({_OWNERS})(id| no| number)"
 )
 # These name measurements too (a price index, a Reynolds number), so the values must look the part.
-_PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0|index level [0-9]")
+_PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
 _LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
 _COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
