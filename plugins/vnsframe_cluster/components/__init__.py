@@ -1,0 +1,1 @@
+"""The plugin components for clustering."""

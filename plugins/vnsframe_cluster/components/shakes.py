@@ -1,0 +1,60 @@
+"""Shakes: neighbourhoods to draw from."""
+
+import attrs
+import numpy as np
+from attrs.validators import ge, le
+
+from vnsframe import Neighbourhood, Run
+from vnsframe_cluster.components.regions import closed
+from vnsframe_cluster.kernels.jumps import choose_jump
+from vnsframe_cluster.problems import Clustering
+from vnsframe_cluster.solutions import Solution
+
+
+@attrs.frozen
+class Swap(Neighbourhood[Solution]):
+    """Move k random centres to random sites."""
+
+    problem_type = Clustering
+
+    most: int = attrs.field(default=5, validator=ge(1))
+    """The largest k."""
+
+    def sizes(self, run: Run[Solution]) -> int:
+        return max(1, min(self.most, run.problem.n_clusters - run.problem.n_fixed))
+
+    def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
+        problem, shaken = solution.problem, solution.copy()
+        free, movable = closed(solution, problem.space.candidates), problem.n_clusters - problem.n_fixed
+        count = min(k, movable, len(free))
+        slots = problem.n_fixed + run.rng.choice(movable, count, replace=False)
+        for slot, site in zip(slots, run.rng.choice(free, count, replace=False), strict=True):
+            shaken.move(slot, site)
+        return shaken
+
+
+@attrs.frozen
+class Jump(Neighbourhood[Solution]):
+    """Make k jumps, each opening a site where the error is high and closing a centre that is little missed."""
+
+    problem_type = Clustering
+
+    most: int = attrs.field(default=2, validator=ge(1))
+    """The largest k."""
+    tries: int = attrs.field(default=4, validator=[ge(1), le(64)])
+    """How many sites are priced for each jump."""
+    local: float = 0.3
+
+    def sizes(self, run: Run[Solution]) -> int:
+        return self.most
+
+    def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
+        problem, shaken = solution.problem, solution.copy()
+        workspace, sites = problem.workspace, np.empty(self.tries, np.int32)
+        for _ in range(k):
+            u = run.rng.random(self.tries + problem.n_clusters + 2)
+            odds = (problem.n_clusters / 3) ** -u[-1]
+            slot, site = workspace.call(choose_jump, shaken.cover, workspace.single, sites, u, odds, bool(u[-2] < self.local))
+            if slot >= 0:
+                shaken.move(slot, site)
+        return shaken

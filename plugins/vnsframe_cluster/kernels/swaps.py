@@ -1,0 +1,127 @@
+"""Swaps: open a site and close a centre."""
+
+import numpy as np
+
+from vnsframe_cluster.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.kernels.cover import Cover, Scratch, claim, fallback_costs, place, release, repair, scatter, tiles_in_reach
+from vnsframe_cluster.kernels.lanes import (
+    WIDTH,
+    double,
+    first_lane,
+    load,
+    maximum,
+    minimum,
+    smallest,
+    spread,
+    store,
+    total,
+    where,
+)
+from vnsframe_cluster.kernels.source import Source, bounds, costs, hold
+
+ANY_SLOT = -1
+
+
+@inline
+def price(source: Source, cover: Cover, loss: np.ndarray, site: int, deltas: np.ndarray) -> float:
+    """Price all K swaps that open the site: the one that closes a slot changes the cost by the result + deltas[slot].
+
+    By the FasterPAM identity, a client at cost d from the site gains min(d − nearest, 0) whichever centre closes, and
+    takes max(d, nearest) − second off the loss of its own centre if d < second. Tiles out of reach do neither.
+    """
+    for slot in range(0, len(loss), WIDTH):
+        store(deltas[slot:], load(loss[slot:]))
+    gain = spread(0.0, deltas)
+    for group in range(len(cover.reach) // WIDTH):
+        tiles = bounds(source, site, group) < load(cover.reach[group * WIDTH :])
+        while tiles:
+            tile = group * WIDTH + first_lane(tiles)
+            tiles &= tiles - 1
+            offered = costs(source, site, tile)
+            interested = offered < load(cover.second[tile])
+            if interested:
+                cost, nearest, weight = double(offered), double(load(cover.nearest[tile])), load(source.weights[tile])
+                gain = gain + minimum(cost - nearest, 0.0) * weight
+                relief = (maximum(cost, nearest) - fallback_costs(cover, tile)) * weight
+                scatter(deltas, cover.label[tile], relief, interested)
+    return total(gain)
+
+
+@inline
+def cheapest(deltas: np.ndarray) -> int:
+    least = load(deltas)
+    for start in range(WIDTH, len(deltas), WIDTH):
+        least = minimum(least, load(deltas[start:]))
+    value, start = smallest(least), 0
+    while start + WIDTH < len(deltas) and not load(deltas[start:]) == value:  # noqa: SIM201
+        start += WIDTH
+    return start + first_lane(load(deltas[start:]) == value)
+
+
+@inline
+def improves(cover: Cover, slot: int, delta: float) -> bool:
+    """Whether the delta is a gain beyond the rounding of the sums that it came from."""
+    return delta < -1e-11 * (cover.cost[0] + cover.loss[slot])
+
+
+@routine
+def swap(source: Source, cover: Cover, scratch: Scratch, slot: int, site: int) -> None:
+    release(source, cover, scratch.marked, slot)
+    cover.centres[slot] = site
+    cover.slack[slot] = -1.0
+    place(cover, slot, source.points[site])
+    claim(source, cover, scratch.marked, slot)
+    repair(source, cover, scratch)
+
+
+PRICE, EAGER, FORCE = range(3)
+
+
+@kernel
+def scan(
+    source: Source, cover: Cover, scratch: Scratch, sites: np.ndarray, slots: np.ndarray, deltas: np.ndarray, mode: int
+) -> int:
+    """Price the swap of each site for its slot, or for the cheapest if that is ANY_SLOT; record the slot and delta.
+
+    A gain too small to trust is recorded as 0. EAGER makes each swap that improves, and FORCE every swap.
+    Returns how many sites came after the last swap.
+    """
+    idle = 0
+    if hold(source, cover.centres, sites):
+        for i in range(len(sites)):
+            gain = price(source, cover, cover.loss, sites[i], scratch.deltas)
+            if slots[i] == ANY_SLOT:
+                slots[i] = cheapest(scratch.deltas)
+            delta = gain + scratch.deltas[slots[i]]
+            deltas[i] = delta if improves(cover, slots[i], delta) else max(delta, 0.0)
+            idle += 1
+            if mode == FORCE or (mode == EAGER and deltas[i] < 0):
+                swap(source, cover, scratch, slots[i], sites[i])
+                idle = 0
+    return idle
+
+
+@inline
+def cluster_tiles(source: Source, cover: Cover, slot: int, tiles: np.ndarray) -> int:
+    """List the tiles that hold the centre's clients, and return their number."""
+    count = 0
+    for group in range(len(cover.reach) // WIDTH):
+        mask = tiles_in_reach(source, cover, slot, group)
+        while mask:
+            tiles[count] = group * WIDTH + first_lane(mask)
+            count += (load(cover.label[tiles[count]]) == slot) != 0
+            mask &= mask - 1
+    return count
+
+
+@kernel
+def cluster_costs(source: Source, cover: Cover, scratch: Scratch, slot: int, sites: np.ndarray, out: np.ndarray) -> None:
+    """The change in the cost of the centre's present clients, were each site to serve them instead."""
+    if hold(source, cover.centres, sites):
+        count = cluster_tiles(source, cover, slot, scratch.tiles)
+        for i in range(len(sites)):
+            change = spread(0.0, out)
+            for tile in scratch.tiles[:count]:
+                extra = double(costs(source, sites[i], tile)) - double(load(cover.nearest[tile]))
+                change = change + where(load(cover.label[tile]) == slot, extra * load(source.weights[tile]), 0.0)
+            out[i] = total(change)

@@ -1,0 +1,92 @@
+"""Checks of the arrays that a user brings, each naming what is wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from vnsframe import InputError
+
+DENSE_LIMIT = 2**24
+"""Sparse rows with at most this many cells are made dense, and so get the fast path."""
+LARGEST_VALUE = 1e150
+"""Beyond this, squares overflow."""
+
+
+def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = DENSE_LIMIT) -> Any:
+    """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them."""
+    if hasattr(data, "tocsr"):
+        if matrix:
+            raise InputError("A sparse cost matrix is ambiguous: give a dense one, with inf for unreachable pairs.")
+        data = data.toarray() if data.shape[0] * data.shape[1] <= dense_limit else data.tocsr().astype(float)
+        if not isinstance(data, np.ndarray):
+            return data
+    try:
+        rows = np.asarray(data)
+        if objects and (rows.ndim != 2 or rows.dtype.kind not in "biuf"):
+            return rows if rows.ndim > 1 and len(rows) else _as_objects(data)
+        rows = rows if matrix and rows.dtype == np.float32 else rows.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        if objects:
+            return _as_objects(data)
+        raise InputError(f"The data must be a table of numbers: {error}") from error
+    if rows.ndim != 2 or 0 in rows.shape:
+        raise InputError(f"The data must have at least one row and one column; its shape is {rows.shape}.")
+    return rows
+
+
+def _as_objects(data: Any) -> np.ndarray:
+    if not len(data):
+        raise InputError("The data must have at least one row.")
+    return np.fromiter(data, object, len(data))
+
+
+def has_missing(rows: Any) -> bool:
+    """Whether any cell is NaN. Infinite and overflowing values are refused."""
+    values = rows if isinstance(rows, np.ndarray) else rows.data
+    if not values.size or -LARGEST_VALUE <= values.min() <= values.max() <= LARGEST_VALUE:
+        return False
+    if (huge := np.abs(values) > LARGEST_VALUE).any():
+        raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e150.")
+    return True
+
+
+def _first(cells: np.ndarray) -> str:
+    return " at row {}, column {} (from 0)".format(*np.unravel_index(cells.argmax(), cells.shape)) if cells.ndim == 2 else ""
+
+
+def as_weights(weights: Any, n_rows: int) -> np.ndarray:
+    weights = np.ones(n_rows) if weights is None else np.array(weights, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise InputError(f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}.")
+    if not 0 <= weights.min() <= weights.max() < np.inf:
+        row = np.argmin((weights >= 0) & (weights < np.inf))
+        raise InputError(f"Row {row} (from 0) has the weight {weights[row]:g}; weights must be finite and at least 0.")
+    if not weights.any():
+        raise InputError("All weights are zero; at least one weight must be above zero.")
+    return weights
+
+
+def as_sites(sites: Any, n_sites: int, what: str) -> np.ndarray:
+    """Distinct site numbers."""
+    found = np.asarray(sites)
+    if found.ndim != 1 or (found.size and found.dtype.kind not in "iu"):
+        raise InputError(f"The {what} must be a list of whole numbers from 0 to {n_sites - 1}; got {sites!r:.80}.")
+    if found.size and not 0 <= found.min() <= found.max() < n_sites:
+        raise InputError(f"The {what} include {found[(found < 0) | (found >= n_sites)][0]}; they must be from 0 to {n_sites - 1}.")
+    if len(set(found.tolist())) < len(found):
+        raise InputError(f"The {what} include {np.bincount(found).argmax()} more than once; they must be distinct.")
+    return found.astype(np.int32)
+
+
+def largest_cost(matrix: np.ndarray) -> float:
+    """The largest entry of a cost matrix, which is refused if it holds NaN, negative costs or similarities."""
+    step = max(1, 2**16 // matrix.shape[1])
+    extremes = np.array([(block.min(), block.max()) for block in np.split(matrix, range(step, len(matrix), step))])
+    least, most = extremes[:, 0].min(), extremes[:, 1].max()
+    if np.isnan(least):
+        raise InputError(f"The cost matrix holds NaN{_first(np.isnan(matrix))}; use inf for an unreachable pair.")
+    if len(matrix) == matrix.shape[1] > 1 and all(row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)):
+        raise InputError("This looks like a similarity matrix: each row is largest on the diagonal. Give distances, such as 1 − similarity.")
+    if least < -1e-6 * (most if most < np.inf else 1):
+        raise InputError(f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0.")
+    return float(most)
