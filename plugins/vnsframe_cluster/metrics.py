@@ -9,6 +9,7 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster.kernels import exact, norms
+from vnsframe_cluster.validation import has_missing
 
 EARTH_RADIUS_KM = 6371.0088
 BLOCK = 2**22
@@ -35,6 +36,11 @@ class Metric(ABC):
     @abstractmethod
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         """[client, site]"""
+
+    def check(self, clients: Any) -> None:
+        """Refuse new rows that the metric cannot take."""
+        if has_missing(clients):
+            raise InputError("The rows have missing values (NaN), but the data that was clustered had none.")
 
     def nearest(self, clients: Any, sites: Any) -> tuple[np.ndarray, np.ndarray]:
         """Each client's nearest site, the first in a tie, and its cost. The label is -1 where no cost is finite."""
@@ -116,6 +122,9 @@ class Partial(Metric):
     largest: float
     """The cost between rows that share no column: the most that any pair can have."""
 
+    def check(self, clients: Any) -> None:
+        has_missing(clients)
+
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
         out = np.empty((len(sites), len(clients)))
         rows, columns = np.ascontiguousarray(sites * self.scales), np.ascontiguousarray((clients * self.scales).T)
@@ -155,6 +164,9 @@ class Function(Metric):
     function: Callable[..., float]
     parameters: dict[str, Any]
 
+    def check(self, clients: Any) -> None:
+        """Only the function knows what it can take."""
+
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         function, parameters, sites = self.function, self.parameters, list(sites)
         costs = np.fromiter((function(client, site, **parameters) for client in clients for site in sites), float)
@@ -164,6 +176,10 @@ class Function(Metric):
 @attrs.frozen
 class Precomputed(Metric):
     """A client is its row of costs, and a site is the number of its column."""
+
+    def check(self, clients: Any) -> None:
+        if np.isnan(clients.min()):
+            raise InputError("The cost matrix holds NaN; use inf for an unreachable pair.")
 
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
         return np.maximum(clients[:, sites], 0, dtype=np.float64)

@@ -24,7 +24,6 @@ from vnsframe_cluster.workspace import Workspace
 if TYPE_CHECKING:
     from vnsframe_cluster.tables import Dataset
 
-DENSE_MEANS_LIMIT = 2**28
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -211,9 +210,7 @@ class Means(Clustering):
     def _build_space(self, rows: Any, weights: Any) -> Space:
         if self.dataset is not None and self.dataset.is_matrix:
             raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
-        rows = validation.as_rows(rows, dense_limit=DENSE_MEANS_LIMIT)
-        if not isinstance(rows, np.ndarray):
-            raise InputError(f"Means make sparse data dense, up to {DENSE_MEANS_LIMIT:,} cells; this has {rows.shape[0] * rows.shape[1]:,}.")
+        rows = validation.as_dense_rows(rows)
         if validation.has_missing(rows):
             cells = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(np.isnan(rows))[:5])
             raise InputError(f"Means cannot use missing values (NaN), such as at {cells} (from 0). Medoids can.")

@@ -8,6 +8,7 @@ from vnsframe import InputError
 
 DENSE_LIMIT = 2**24
 """Sparse rows with at most this many cells are made dense, and so get the fast path."""
+DENSE_MEANS_LIMIT = 2**28
 LARGEST_VALUE = 1e150
 """Beyond this, squares overflow."""
 
@@ -31,6 +32,14 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_lim
         raise InputError(f"The data must be a table of numbers: {error}") from error
     if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"The data must have at least one row and one column; its shape is {rows.shape}.")
+    return rows
+
+
+def as_dense_rows(data: Any) -> np.ndarray:
+    rows = as_rows(data, dense_limit=DENSE_MEANS_LIMIT)
+    if not isinstance(rows, np.ndarray):
+        cells = rows.shape[0] * rows.shape[1]
+        raise InputError(f"Means make sparse data dense, up to {DENSE_MEANS_LIMIT:,} cells; this has {cells:,}.")
     return rows
 
 

@@ -1,0 +1,318 @@
+"""scikit-learn estimators. Each builds a problem, runs a recipe on it, and keeps the result."""
+
+import functools
+import numbers
+import os
+from typing import Any, ClassVar, Self
+
+import attrs
+import joblib
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds
+from vnsframe.recipe import load_search
+from vnsframe_cluster import validation
+from vnsframe_cluster.components.starts import Given
+from vnsframe_cluster.kernels.compiler import clock
+from vnsframe_cluster.metrics import NORMS, Metric, Precomputed
+from vnsframe_cluster.problems import Clustering, Means, Medoids
+from vnsframe_cluster.solutions import Solution
+
+HISTORY = np.dtype([("seconds", np.float64), ("iteration", np.int64), ("cost", np.float64)])
+
+_cores = functools.cache(joblib.cpu_count)
+_load_bundled = functools.cache(load_search)
+
+
+class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    _power: ClassVar[int]
+    n_clusters: int
+    init: Any
+    recipe: Any
+    max_iter: int | None
+    max_time: float | None
+    random_state: Any
+    n_jobs: int | None
+    verbose: int
+    _metric: Metric
+    _centre_values: Any
+
+    def _problem(self, X: Any, weights: Any) -> Clustering:
+        raise NotImplementedError
+
+    def _rows(self, X: Any, reset: bool) -> Any:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A weight counts as that many copies of its row, and may be zero."""
+        began = clock()
+        problem = self._problem(self._rows(X, reset=True), sample_weight)
+        problem.prepare()
+        search = self._search(problem, clock() - began)
+        seed = self.random_state.randint(2**31) if isinstance(self.random_state, np.random.RandomState) else self.random_state
+        run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
+        for outcome in search.steps(run):
+            if self.verbose and outcome is Outcome.BEST:
+                print(f"Iteration {run.iteration}, {run.seconds:.3f} s: objective {run.best.value:.8g}")
+        self._keep(run.best.solution)
+        self.n_iter_ = run.iteration
+        self.history_ = _history(run, run.started - began)
+        return self
+
+    def _search(self, problem: Clustering, spent: float) -> VNS[Solution]:
+        overrides = self._overrides() + ((f"initial={self.init.replace('k-means', 'kmeans')}",) if isinstance(self.init, str) else ())
+        if isinstance(self.recipe, VNS):
+            search = self.recipe
+            if overrides:
+                raise InputError("With a VNS as the recipe, give components as objects, not by name.")
+        elif isinstance(self.recipe, str) and not os.path.exists(self.recipe):  # noqa: PTH110
+            search = _load_bundled(self.recipe, type(problem), overrides)
+        else:
+            search = load_search(self.recipe, type(problem), overrides)
+
+        changes: dict[str, Any] = {}
+        if self.init is not None and not isinstance(self.init, str):
+            changes["initial"] = self.init if isinstance(self.init, Initial) else Given(self._given(problem))
+        if self.max_iter is not None:
+            changes["stop"] = [Iterations(_at_least_zero("max_iter", self.max_iter, numbers.Integral))]
+        if self.max_time is not None:
+            left = max(0.0, _at_least_zero("max_time", self.max_time, numbers.Real) - spent)
+            changes["stop"] = [*changes.get("stop", ()), Seconds(left)]
+        return attrs.evolve(search, **changes) if changes else search
+
+    def _overrides(self) -> tuple[str, ...]:
+        return ()
+
+    def _given(self, problem: Clustering) -> np.ndarray:
+        centres = np.asarray(self.init)
+        if centres.shape[:1] != (self.n_clusters,):
+            raise InputError(f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}.")
+        if centres.ndim == 2 and isinstance(problem, Medoids):
+            return problem.assign(validation.as_rows(centres), problem.space.sites)[0]
+        return centres
+
+    def _threads(self) -> int:
+        jobs = 1 if self.n_jobs is None else self.n_jobs
+        if not isinstance(jobs, numbers.Integral) or jobs == 0:
+            raise InputError(f"n_jobs is {jobs!r}, but it must be a number of threads, or -1 for all cores.")
+        return int(jobs) if jobs > 0 else max(1, _cores() + 1 + int(jobs))
+
+    def _keep(self, solution: Solution) -> None:
+        solution.warn_of_duplicates()
+        self._metric, self._centre_values = solution.problem.space.metric, solution.centre_values
+        self._n_features_out = len(solution.centres)
+        self.labels_ = solution.labels.copy()
+        self.inertia_ = solution.cost
+
+    def _new_rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        rows = self._rows(X, reset=False)
+        self._metric.check(rows)
+        return rows
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The nearest centre of each row, or -1 for a row that is empty or that no centre reaches."""
+        rows = self._new_rows(X)
+        return self._metric.nearest(rows, self._centre_values)[0]
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The distance from each row to each centre."""
+        rows = self._new_rows(X)
+        return self._metric.pairwise(rows, self._centre_values) ** (1 / self._power)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The cost of the rows, negated so that higher is better."""
+        rows = self._new_rows(X)
+        labels, costs = self._metric.nearest(rows, self._centre_values)
+        return -float(validation.as_weights(sample_weight, len(costs))[labels >= 0] @ costs[labels >= 0])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _at_least_zero(name: str, value: Any, kind: type) -> Any:
+    if not (isinstance(value, kind) and value >= 0):  # type: ignore[operator]
+        raise InputError(f"{name} is {value!r}, but it must be None or a {'whole ' * (kind is numbers.Integral)}number from 0 up.")
+    return value
+
+
+def _history(run: Run[Solution], offset: float) -> np.ndarray:
+    """The run's history, timed from the call of `fit`, and scaled so that it ends on the exact value."""
+    history = np.array(run.history, HISTORY)
+    history["seconds"] += offset
+    if 0 < run.best.value < np.inf:
+        history["cost"] = history["cost"] / run.best.value * run.objective.exact(run.best.solution, run)
+    return history
+
+
+class VNSKMedoids(_Estimator):
+    """K-medoids by variable neighbourhood search.
+
+    Parameters
+    ----------
+    n_clusters : int
+    metric : str or callable
+        A metric of SciPy's or scikit-learn's, "gower", "precomputed" (rows are clients and columns are sites), or a
+        function of two rows, which may then be any objects. "haversine" takes radians, as in scikit-learn.
+    metric_params : dict, optional
+        Keywords for the metric. With `{"radians": False}`, "haversine" takes degrees and gives km.
+    init : str, array or Initial, optional
+        The name of a start, or the starting centres as row numbers or coordinates. The default is the recipe's.
+    recipe : str, path, mapping or VNS
+        The search. Its problem and seed are not used.
+    max_iter : int, optional
+    max_time : float, optional
+        Either limit replaces the recipe's stopping rule: the search uses the whole budget.
+    random_state : int, Generator or RandomState, optional
+    n_jobs : int
+        The number of threads, which does not change the result; -1 for all cores.
+    verbose : int
+        Whether to print each new best.
+
+    Attributes
+    ----------
+    labels_, medoid_indices_, cluster_centers_, n_iter_
+    inertia_ : float
+        The weighted sum of distances, in float64.
+    history_ : structured array
+        `seconds` since `fit` was called, `iteration` and `cost` (the recipe's objective) for each new best.
+    """
+
+    _power = 1
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = None,
+        recipe: Any = "kmedoids.yaml",
+        max_iter: int | None = None,
+        max_time: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_clusters, self.metric, self.metric_params = n_clusters, metric, metric_params
+        self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
+        self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
+
+    def _rows(self, X: Any, reset: bool) -> Any:
+        if callable(self.metric):
+            rows = validation.as_rows(X, objects=True)
+            validate_data(self, X if rows.ndim == 2 else rows[:0], reset=reset, skip_check_array=True)
+            return rows
+        if self.metric == "gower":
+            from vnsframe_cluster.tables import FrameEncoder
+
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            if reset:
+                self._encoder = FrameEncoder.fit(X)
+            return self._encoder.encode(X)
+        dtypes = [np.float64, np.float32] if self.metric == "precomputed" else np.float64
+        rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
+        return validation.as_rows(rows, matrix=self.metric == "precomputed")
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        super().fit(X, y, sample_weight)
+        if self.metric == "gower":
+            self.cluster_centers_ = np.asarray(X, dtype=object if self._encoder.categorical.any() else None)[self.medoid_indices_]
+        return self
+
+    def _problem(self, X: Any, weights: Any) -> Medoids:
+        parameters = {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
+        categorical = self._encoder.categorical if self.metric == "gower" else None
+        return Medoids(X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical)
+
+    def _keep(self, solution: Solution) -> None:
+        super()._keep(solution)
+        self.medoid_indices_ = solution.centres.copy()
+        self.cluster_centers_ = None if isinstance(self._metric, Precomputed) else self._centre_values.copy()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.sparse = self.metric != "precomputed"
+        tags.input_tags.allow_nan = self.metric == "gower" or self.metric in tuple(NORMS)
+        return tags
+
+
+class HCVNS(VNSKMedoids):
+    """The HC_VNS algorithm: `VNSKMedoids` with the paper's recipe, whose objective is Q(C).
+
+    `local_search` replaces the inner searcher: "pam", "clarans", "kmedoids", "kmeans" or that of a plugin.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        local_search: str | None = None,
+        metric: Any = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        init: Any = None,
+        recipe: Any = "paper-hcvns.yaml",
+        max_iter: int | None = None,
+        max_time: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        super().__init__(
+            n_clusters,
+            metric=metric,
+            metric_params=metric_params,
+            init=init,
+            recipe=recipe,
+            max_iter=max_iter,
+            max_time=max_time,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+        self.local_search = local_search
+
+    def _overrides(self) -> tuple[str, ...]:
+        return () if self.local_search is None else (f"local_search={self.local_search}",)
+
+
+class VNSKMeans(_Estimator):
+    """K-means by variable neighbourhood search.
+
+    The parameters and attributes are those of `VNSKMedoids`, without the metric and `medoid_indices_`. `inertia_` is
+    the weighted sum of squared distances.
+    """
+
+    _power = 2
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = None,
+        recipe: Any = "kmeans.yaml",
+        max_iter: int | None = None,
+        max_time: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
+        self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
+
+    def _rows(self, X: Any, reset: bool) -> Any:
+        rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
+        return validation.as_dense_rows(rows)
+
+    def _problem(self, X: Any, weights: Any) -> Means:
+        return Means(X, self.n_clusters, weights=weights)
+
+    def _keep(self, solution: Solution) -> None:
+        super()._keep(solution)
+        self.cluster_centers_ = solution.centres.copy()
