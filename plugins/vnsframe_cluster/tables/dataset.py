@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.tables.cells import AmbiguousError
+from vnsframe_cluster.tables.cells import AmbiguousError, trimmed
 from vnsframe_cluster.tables.costs import pivot
 from vnsframe_cluster.tables.formats import Graph, Points, Source, read
 from vnsframe_cluster.tables.options import SCALES, TableOptions
-from vnsframe_cluster.tables.roles import are_coordinates, choose_columns
+from vnsframe_cluster.tables.roles import are_coordinates, choose_columns, naming_column
 from vnsframe_cluster.tables.schema import Feature, Schema, unlike_units
-from vnsframe_cluster.tables.table import Table
+from vnsframe_cluster.tables.table import Table, listed
 
 _UNITLESS_METRICS = ("hamming", "jaccard")
 
@@ -33,6 +33,7 @@ class Dataset:
     schema: Schema = attrs.field(repr=False)
     """The columns of `values`. Those of a matrix are its sites."""
     options: TableOptions = attrs.field(repr=False)
+    source: str = ""
     weights: np.ndarray | None = attrs.field(default=None, repr=False)
     classes: np.ndarray | None = attrs.field(default=None, repr=False)
     """An integer code for each row's true class."""
@@ -51,53 +52,112 @@ class Dataset:
 
     def like(self, source: Source) -> Dataset:
         """Another file, such as candidate sites, with the same columns, codes and scales."""
-        found = TableOptions(decimal=self.options.decimal, encoding=self.options.encoding, long=self.options.long)
+        found = TableOptions(decimal=self.options.decimal, encoding=self.options.encoding)
         try:
             return load_with(self.schema, source, found)
         except AmbiguousError:
             given = attrs.evolve(found, sep=self.options.sep, header=self.options.header, decimal=self.table.decimal)
             return load_with(self.schema, source, given)
 
+    def row_names(self, rows: np.ndarray) -> list[str]:
+        """What the first column of names calls these rows. Without one, they are #1, #2 and so on."""
+        table, used = self.table, [] if self.is_matrix else self.schema.locate(self.table)
+        column = 0 if self.options.long else naming_column(table, used)
+        cells = [""] * len(rows) if column is None else table.columns[column].take(rows).cast(pa.string()).to_pylist()
+        return [(cell or "").strip() or f"#{row + 1}" for row, cell in zip(rows, cells, strict=True)]
+
+    def site_names(self, sites: np.ndarray | None = None) -> list[str]:
+        """The names of these sites, or of all: the columns of a matrix, or else the rows."""
+        sites = np.arange(self.values.shape[self.is_matrix]) if sites is None else sites
+        if not self.is_matrix:
+            return self.row_names(sites)
+        return [self.schema.features[site].name for site in sites]
+
+    def originals(self, rows: np.ndarray) -> list[list[float | str | None]]:
+        """The clustered columns of these rows, as the file has them."""
+        table = self.table
+        columns = [
+            table.numbers(column).values[rows].tolist()
+            if feature.categories is None
+            else trimmed(table.columns[column].take(rows)).to_pylist()
+            for feature, column in zip(self.schema.features, self.schema.locate(table), strict=True)
+        ]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def refuse_missing(self, method: str) -> None:
+        """Name the missing cells, if there are any, for a method that cannot use them."""
+        if len(cells := np.argwhere(np.isnan(self.values))):
+            columns = self.schema.locate(self.table)
+            places = "; ".join(self.table.place(row, columns[feature]) for row, feature in cells[:5].tolist())
+            raise InputError(
+                f"{self.source}: {method} cannot use missing cells, and there are {len(cells):,}: {places}"
+                f"{'; and more' if len(cells) > 5 else ''}. Fill them in, ignore their columns, or use medoids."
+            )
+
+    def account(self) -> list[str]:
+        """How the file was read, in sentences."""
+        table, names = self.table, self.schema.names
+        lines = [f"Read {len(table):,} rows from {self.source}: {table.format}."]
+        lines.append(f"Used {len(names):,} {'site' if self.is_matrix else 'column'}(s): {listed(names)}.")
+        for reason in dict.fromkeys(self.left_out.values()):
+            lines.append(
+                f"Left out ({reason}): {listed([name for name, why in self.left_out.items() if why == reason])}."
+            )
+        if not self.is_matrix and (missing := np.isnan(self.values)).any():
+            lines.append(
+                f"{missing.sum():,} cell(s) in {missing.any(axis=1).sum():,} row(s) are missing; "
+                "distances use the columns that both rows have."
+            )
+            if empty := missing.all(axis=1).sum():
+                lines.append(f"{empty:,} row(s) have no values, and get cluster -1.")
+        return lines + table.notes
+
 
 def load(source: Source, options: TableOptions, metric: str = "euclidean") -> Dataset:
     """Read a file, or standard input for `-`, and choose and scale its columns."""
     if options.scale not in SCALES:
         raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
-    with _naming(source):
-        content = read(source, options)
-        if isinstance(content, Graph):
-            return _numbered_matrix(content.costs, "OR-Library graph, shortest paths", options, content.n_clusters)
-        if isinstance(content, np.ndarray):
-            if metric == "precomputed" and not (options.columns or options.ignore or options.weight or options.label):
-                return _numbered_matrix(content, "NumPy array", options)
-            chosen = options if options.columns else attrs.evolve(options, columns=("1..-1",))
-            return _from_table(_as_table(content), chosen, metric)
-        if options.long:
-            return _from_long_table(_as_table(content), options)
-        return _from_table(_as_table(content), options, metric, coordinates=isinstance(content, Points))
+    with _naming(source) as name:
+        return attrs.evolve(_from_content(read(source, options), options, metric), source=name)
 
 
 def load_with(schema: Schema, source: Source, options: TableOptions) -> Dataset:
     """Read a file with the columns, codes and scales that were fitted to another."""
-    with _naming(source):
+    with _naming(source) as name:
         content = read(source, options)
         if isinstance(content, Graph):
             raise InputError("A graph has no rows to match with those of another file.")
         table = _as_table(content)
-        if not options.long:
-            return Dataset(values=schema.scaled(schema.encode(table)), table=table, schema=schema, options=options)
-        own = _from_long_table(table, options)
-        columns = {name: column for column, name in enumerate(own.schema.names)}
-        padded = np.column_stack([own.values, np.full(len(own.values), np.inf)])
-        return attrs.evolve(own, values=padded[:, [columns.get(name, -1) for name in schema.names]], schema=schema)
+        if schema.pair_columns:
+            options = attrs.evolve(options, long=True, columns=schema.pair_columns)
+            own = _from_long_table(table, options)
+            columns = {site: column for column, site in enumerate(own.schema.names)}
+            padded = np.column_stack([own.values, np.full(len(own.values), np.inf)])
+            table, values = own.table, padded[:, [columns.get(site, -1) for site in schema.names]]
+        else:
+            values = schema.scaled(schema.encode(table))
+        return Dataset(values=values, table=table, schema=schema, options=options, source=name)
 
 
 @contextlib.contextmanager
-def _naming(source: Source) -> Iterator[None]:
+def _naming(source: Source) -> Iterator[str]:
+    name = "standard input" if str(source) == "-" else str(source)
     try:
-        yield
+        yield name
     except InputError as error:
-        raise type(error)(f"{'Standard input' if str(source) == '-' else source}: {error}") from None
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _from_content(content: Table | Points | Graph | np.ndarray, options: TableOptions, metric: str) -> Dataset:
+    if isinstance(content, Graph):
+        return _numbered_matrix(content.costs, "OR-Library graph, shortest paths", options, content.n_clusters)
+    if options.long:
+        return _from_long_table(_as_table(content), options)
+    if isinstance(content, np.ndarray):
+        if metric == "precomputed" and not (options.columns or options.ignore or options.weight or options.label):
+            return _numbered_matrix(content, "NumPy array", options)
+        options = attrs.evolve(options, columns=options.columns or "1..-1")
+    return _from_table(_as_table(content), options, metric, coordinates=isinstance(content, Points))
 
 
 def _as_table(content: Table | Points | np.ndarray) -> Table:
@@ -125,6 +185,8 @@ def _from_table(table: Table, options: TableOptions, metric: str, *, coordinates
                 f"Standardised the columns, since '{schema.names[unlike[0]]}' has {unlike[1]:,.0f} times the median "
                 "spread. To keep the units, use --scale none."
             )
+    else:
+        table.notes += [f"Scaled the columns: {scale}."] * (scale != "none")
     schema = schema.with_scale(values, scale)
     weight, label = table.find_one(options.weight), table.find_one(options.label)
     return Dataset(
@@ -145,7 +207,7 @@ def _from_long_table(table: Table, options: TableOptions) -> Dataset:
     return Dataset(
         values=costs,
         table=clients,
-        schema=_sites(sites, has_header=True),
+        schema=attrs.evolve(_sites(sites, has_header=True), pair_columns=tuple(table.names[c] for c in columns)),
         options=options,
         weights=_weights(clients, 1, np.zeros(len(clients), bool)) if weight is not None else None,
         classes=_classes(clients, len(clients.columns) - 1) if label is not None else None,

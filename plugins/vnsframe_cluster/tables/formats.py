@@ -15,7 +15,7 @@ import pyarrow as pa
 from vnsframe import InputError
 from vnsframe_cluster.tables.costs import shortest_paths
 from vnsframe_cluster.tables.delimited import read_delimited, split
-from vnsframe_cluster.tables.layout import drop_total_row
+from vnsframe_cluster.tables.layout import without_total_row
 from vnsframe_cluster.tables.options import TableOptions
 from vnsframe_cluster.tables.table import Table
 
@@ -60,8 +60,7 @@ def read(source: Source, options: TableOptions) -> Table | Points | Graph | np.n
         if options.sep is None and options.header is None and (graph := _or_library(text, Path(source).name)):
             return graph
         table = read_delimited(text, options)
-    drop_total_row(table)
-    return table
+    return without_total_row(table)
 
 
 def _bytes(source: Source) -> bytes:

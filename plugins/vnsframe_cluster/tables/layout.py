@@ -138,10 +138,10 @@ def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.Ch
     return columns[:width], None if header is None else names[:width]
 
 
-def drop_total_row(table: Table) -> None:
+def without_total_row(table: Table) -> Table:
     """Drop a last row that adds up the others: in one column if it is labelled as a total, or else in all."""
     if len(table) < 3:
-        return
+        return table
     last = [column[-1].as_py() or "" for column in table.columns if is_text(column)]
     labelled = any(_TOTAL.fullmatch(cell.strip()) for cell in last)
     sums = 0
@@ -152,7 +152,8 @@ def drop_total_row(table: Table) -> None:
             if np.count_nonzero(others) > 1 and np.isclose(total, others.sum(), rtol=1e-3, atol=0):
                 sums += 1
             elif not labelled:
-                return
+                return table
     if sums and (labelled or (len(table) > 5 and (sums > 1 or "" in last))):
         table.notes.append(f"Left out row {table.row_number(len(table) - 1)}, which is the total of the others.")
-        table.drop_last_row()
+        return table.take(np.arange(len(table) - 1))
+    return table

@@ -21,7 +21,9 @@ _PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
 _LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
 _COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
-_DATE_OR_TIME = r"^([0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}|[0-9]{1,2}:[0-9]{2})"
+_DATES = "dates or times"
+_RUN = "an identifier: consecutive numbers"
+_DATE_OR_TIME = r"^([0-9]{4}([-/.][0-9]{1,2}){2}\b|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
 
 
 def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[list[int], dict[int, str]]:
@@ -56,11 +58,27 @@ def is_categorical(table: Table, column: int) -> bool:
     return np.count_nonzero(numbers.words) > numbers.found
 
 
+def naming_column(table: Table, used: list[int]) -> int | None:
+    """The first unused column that tells most rows apart: one of text, or else one of identifiers."""
+    identifier = None
+    for column in (column for column in range(min(len(table.columns), 50)) if column not in used):
+        cells = table.columns[column][:1000]
+        if 2 * len(cells.unique()) <= len(cells):
+            continue
+        if is_categorical(table, column):
+            if _objection_to_text(table, column, "euclidean") != _DATES:
+                return column
+        elif identifier is None and _objection(table, column, "euclidean").startswith("an identifier"):
+            identifier = column
+    return identifier
+
+
 def are_coordinates(names: list[str]) -> bool:
     return all(_COORDINATE.fullmatch(_words(name)) for name in names)
 
 
-_RUN = "an identifier: consecutive numbers"
+def is_longitude(name: str) -> bool:
+    return bool(_LONGITUDE.fullmatch(_words(name)))
 
 
 def _objection(table: Table, column: int, metric: str) -> str:
@@ -74,8 +92,10 @@ def _objection(table: Table, column: int, metric: str) -> str:
         return ""  # Here a name is that of a site.
     if name and whole and _IDENTIFIER.fullmatch(name):
         return "an identifier, by its name"
+    if name and name.split()[-1] == "date" and len(numbers) and numbers.min() > 10_000:
+        return _DATES  # Serial numbers, or 20240131.
     if is_categorical(table, column):
-        return _objection_to_text(table, column) if metric == "gower" else f"text, such as {_example(table, column)}"
+        return _objection_to_text(table, column, metric)
     if not whole or words.any() or len(numbers) < len(table) or len(np.unique(numbers[:1000])) < len(numbers[:1000]):
         return ""
     if metric == "precomputed":
@@ -89,18 +109,17 @@ def _objection(table: Table, column: int, metric: str) -> str:
     return _RUN if run and long_enough and name not in ("x", "y", "z") else ""
 
 
-def _objection_to_text(table: Table, column: int) -> str:
-    cells = trimmed(table.columns[column]).drop_null()
+def _objection_to_text(table: Table, column: int, metric: str) -> str:
+    example = table.quote(int(np.argmax(table.numbers(column).words)), column)
+    cells = trimmed(table.columns[column][: None if metric == "gower" else 1000]).drop_null()
     if pc.all(pc.match_substring_regex(cells[:100], _DATE_OR_TIME)).as_py():
-        return f"dates or times, such as {_example(table, column)}"
+        return _DATES
+    if metric != "gower":
+        return f"text, such as {example}" if re.search("[0-9]", example) else "text"
     distinct = len(cells.unique())
     if distinct == len(cells) > 2 or distinct > max(20, len(cells) / 2):
         return "an identifier: text that seldom repeats"
     return ""
-
-
-def _example(table: Table, column: int) -> str:
-    return table.quote(int(np.argmax(table.numbers(column).words)), column)
 
 
 def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:

@@ -38,6 +38,8 @@ class Schema:
     width: int
     """How many columns the file had."""
     scale: str = "none"
+    pair_columns: tuple[str, ...] = ()
+    """The origin, destination and cost of a long table."""
 
     @classmethod
     def of(cls, table: Table, columns: list[int], metric: str) -> Schema:
@@ -96,6 +98,23 @@ class Schema:
 
     def unscaled(self, values: np.ndarray) -> np.ndarray:
         return values if self.scale == "none" else values * self._spreads + self._offsets
+
+    def adopt(self, values: np.ndarray, source: Schema) -> np.ndarray:
+        """Values that follow another schema, in the columns, codes and scales of this one."""
+        if absent := [name for name in self.names if name not in source.names]:
+            raise InputError(
+                f"The earlier result did not use the column(s) {listed(absent)}; it has {listed(source.names)}."
+            )
+        columns = [source.names.index(name) for name in self.names]
+        adopted = source.unscaled(values)[:, columns]
+        for cells, feature, column in zip(adopted.T, self.features, columns, strict=True):
+            if feature.categories is not None:
+                own = {name: code for code, name in enumerate(feature.categories)}
+                recoded = {
+                    code: own.get(name, np.nan) for code, name in enumerate(source.features[column].categories or ())
+                }
+                cells[:] = [recoded.get(code, np.nan) for code in cells]
+        return self.scaled(adopted)
 
     @property
     def _offsets(self) -> np.ndarray:

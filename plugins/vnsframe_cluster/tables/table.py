@@ -69,9 +69,11 @@ class Table:
         cell = self.columns[column][row].as_py()
         return "an empty cell" if cell in (None, "") else repr(str(cell).strip()[:40])
 
-    def drop_last_row(self) -> None:
-        self.columns = [column[:-1] for column in self.columns]
-        self._numbers = {column: Numbers(values[:-1], words[:-1]) for column, (values, words) in self._numbers.items()}
+    def take(self, rows: np.ndarray) -> Table:
+        """A table of these rows, which still knows where they stand in the file."""
+        place = self.row_number
+        columns = [column.take(rows) for column in self.columns]
+        return attrs.evolve(self, columns=columns, row_number=lambda row: place(int(rows[row])))
 
     def find(self, references: Iterable[str | int]) -> list[int]:
         """The columns meant by names, positions, lists and ranges. A name wins over a position."""

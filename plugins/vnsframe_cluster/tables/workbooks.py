@@ -25,7 +25,8 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
     header, body, notes = find_layout(sample, options.header)
     if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
         notes.append(f"Sheets not read: {listed(others)}. Choose one with --sheet.")
-    cells = list(zip(*rows[body:], strict=True))
+    kept = [row for row in range(body, len(rows)) if any(cell != "" for cell in rows[row])]
+    cells = list(zip(*(rows[row] for row in kept), strict=True))
     if not cells:
         raise InputError(f"Sheet '{name}' has no rows of data.")
 
@@ -37,7 +38,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
         None if header is None else sample[header],
     )
     words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {body}")
-    return Table(columns, names, words, ";" if decimal == "," else ",", decimal, lambda row: body + row + 1, notes)
+    return Table(columns, names, words, ";" if decimal == "," else ",", decimal, lambda row: kept[row] + 1, notes)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> tuple[str, list[list[Any]]]:

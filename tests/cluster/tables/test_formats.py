@@ -42,7 +42,7 @@ def test_a_sheet_is_chosen_by_name_or_position(read, sheet):
 
 
 def test_faults_in_a_workbook_are_named(read):
-    with pytest.raises(InputError, match="no sheet 'Other'. The sheets are Sales"):
+    with pytest.raises(InputError, match=r"no sheet 'Other'\. The sheets are Sales"):
         read(workbook(Sales=SALES), sheet="Other")
     with pytest.raises(InputError, match="row 7, column 'x': 'tbc'"):
         read(workbook(Sales=[*SALES, ["D", DAY, "tbc", 1]]))

@@ -1,0 +1,31 @@
+"""The options that both commands use to read a file."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vnsframe import InputError
+
+FileArgument = Annotated[
+    str, Argument(metavar="FILE", help="CSV or other text, a workbook, Parquet, ARFF, .npy, TSPLIB, OR-Library, or -.")
+]
+SepOption = Annotated[str | None, Option("--sep", metavar="CHAR", help="What separates cells; or 'tab' or 'space'.")]
+DecimalOption = Annotated[str | None, Option("--decimal", metavar=".|,", help="The decimal mark.")]
+HeaderOption = Annotated[
+    str | None, Option("--header", metavar="yes|no|ROW", help="Whether a row names the columns, or its number.")
+]
+EncodingOption = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="The encoding, if not UTF-8, UTF-16 or Windows-1252.")
+]
+SheetOption = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet, by name or position.")]
+
+
+def parse_header(header: str | None) -> bool | int | None:
+    words = {"yes": True, "true": True, "no": False, "false": False, "none": False}
+    if header is None:
+        return None
+    if header.isdecimal():
+        return int(header) or False
+    if header.lower() not in words:
+        raise InputError(f"--header must be yes, no or a row number, not '{header}'.")
+    return words[header.lower()]

@@ -1,0 +1,124 @@
+"""From the command's options to a recipe that repeats the run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import InputError, Recipe, Registry
+from vnsframe.errors import suggest
+from vnsframe.yaml_text import read_yaml
+from vnsframe_cluster.commands.model import Model
+from vnsframe_cluster.components.starts import Given
+from vnsframe_cluster.metrics import METRICS
+from vnsframe_cluster.problems import Clustering, Means, Medoids
+from vnsframe_cluster.tables import Dataset
+from vnsframe_cluster.tables.cells import trimmed
+
+_METHODS = ("medoids", "means")
+_YES, _NO = ("1", "1.0", "yes", "y", "true", "x", "open"), ("0", "0.0", "no", "n", "false", "closed", "")
+
+
+def parse_k(text: str | None) -> range:
+    if text is None:
+        return range(0)
+    match = re.fullmatch(r"([0-9]{1,9})(?:(?:\.\.|-)([0-9]{1,9}))?", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{text}'.")
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def method_of(source: str | None, registry: Registry) -> str | None:
+    """The kind of problem that a recipe was written for."""
+    data = read_yaml(registry.find_recipe(source)) if source else None
+    problem = data.get("problem") if isinstance(data, Mapping) else None
+    kind = problem.get("type") if isinstance(problem, Mapping) else problem
+    return str(kind) if kind in _METHODS else None
+
+
+def new_problem(file: str, method: str, *, metric: str | None, sites: Path | None, **reading: Any) -> Clustering:
+    """A problem that has not read its file yet. `fit_to_data` sets its number of clusters."""
+    data = file if file == "-" else Path(file)
+    if method not in _METHODS:
+        raise InputError(f"--method must be medoids or means, not '{method}'.")
+    if metric is not None and metric not in METRICS:
+        raise InputError(f"There is no metric '{metric}'. {suggest(metric, METRICS)}")
+    if method == "medoids":
+        return Medoids(
+            data, 1, metric=metric or ("precomputed" if reading["long"] else "euclidean"), sites=sites, **reading
+        )
+    if sites or metric not in (None, "euclidean", "sqeuclidean"):
+        raise InputError(
+            "Means place free centres by Euclidean distance. For --sites or another --metric, use medoids."
+        )
+    return Means(data, 1, **reading)
+
+
+def fit_to_data(
+    recipe: Recipe, ks: range, open_sites: Sequence[str], open_column: str | None, earlier: Model | None
+) -> Recipe:
+    """Fill in what only the data can say: its own k, the numbers of named sites, and where earlier centres lie."""
+    problem = recipe.problem
+    if not isinstance(problem, Clustering) or (dataset := problem.dataset) is None:
+        raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
+    k = ks[-1] if ks else len(earlier.centres) if earlier else dataset.n_clusters
+    if k is None:
+        raise InputError("Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20.")
+
+    if isinstance(problem, Means):
+        dataset.refuse_missing("Means")
+        if open_sites or open_column:
+            raise InputError("Means place free centres. To keep sites open, use medoids.")
+    elif isinstance(problem, Medoids) and (open_sites or open_column):
+        candidates = problem.site_dataset or dataset
+        fixed = [*problem.fixed, *_named_sites(candidates, open_sites), *_flagged_sites(candidates, open_column)]
+        read = {"dataset": dataset, "site_dataset": problem.site_dataset}
+        problem = attrs.evolve(problem, fixed=dict.fromkeys(fixed))
+        vars(problem).update(read)  # Standard input can be read only once.
+        if (smallest := ks[0] if ks else k) < problem.n_fixed:
+            raise InputError(f"-k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")
+
+    problem = problem.with_clusters(k)
+    if earlier is None:
+        return attrs.evolve(recipe, problem=problem)
+    search = attrs.evolve(recipe.search, initial=Given(centres=earlier.start_for(problem)))
+    return Recipe(problem, search, recipe.seed)
+
+
+def _named_sites(candidates: Dataset, references: Sequence[str]) -> list[int]:
+    """A name wins over a number, and over a list of names."""
+    if not references:
+        return []
+    names = [name.casefold() for name in candidates.site_names()]
+    found = []
+    for reference in references:
+        for part in [reference] if reference.strip().casefold() in names else reference.split(","):
+            matches = [site for site, name in enumerate(names) if name == part.strip().casefold()]
+            if not matches and (number := re.fullmatch("#?([0-9]{1,9})", part.strip())):
+                matches = [int(number[1]) - 1] if 1 <= int(number[1]) <= len(names) else []
+            if len(matches) > 1:
+                numbers = ", ".join(f"#{site + 1}" for site in matches[:10])
+                raise InputError(f"Several sites are called '{part}'. Give the number of one: {numbers}.")
+            if not matches:
+                hint = suggest(part, candidates.site_names()[:1000])
+                raise InputError(f"There is no site '{part}'; numbers run from 1 to {len(names):,}. {hint:.200}")
+            found += matches
+    return found
+
+
+def _flagged_sites(candidates: Dataset, reference: str | None) -> list[int]:
+    if reference is None:
+        return []
+    if candidates.is_matrix:
+        raise InputError("The sites of a cost table have no columns of their own. Name the open ones with --open.")
+    table = candidates.table
+    column = table.find_one(reference)
+    assert column is not None
+    flags = np.array([flag.lower() for flag in trimmed(table.columns[column]).fill_null("").to_pylist()], object)
+    table.refuse(
+        ~np.isin(flags, _YES + _NO), column, "does not say whether the site is open: write yes or no, or 1 or 0."
+    )
+    return np.flatnonzero(np.isin(flags, _YES)).tolist()

@@ -1,0 +1,173 @@
+"""A finished clustering of a file, with its clusters numbered by falling size."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import Recipe, Result
+from vnsframe.cli import format_number, result_document
+from vnsframe_cluster.choose_k import Trial
+from vnsframe_cluster.problems import Clustering, Medoids
+from vnsframe_cluster.tables import Dataset
+
+TextTable = tuple[list[str], list[list[str]]]
+"""A header and rows."""
+
+
+@attrs.frozen(eq=False, slots=False)
+class Answer:
+    """Whatever is listed by cluster here is in the order of the new numbers."""
+
+    recipe: Recipe
+    result: Result[Any]
+    trials: list[Trial]
+
+    @property
+    def problem(self) -> Clustering:
+        return self.result.solution.problem
+
+    @property
+    def dataset(self) -> Dataset:
+        assert self.problem.dataset is not None
+        return self.problem.dataset
+
+    @property
+    def candidates(self) -> Dataset | None:
+        """The file that the centres were chosen from, unless they are free."""
+        return (self.problem.site_dataset or self.dataset) if isinstance(self.problem, Medoids) else None
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Each cluster's slot in the solution. Of two of one size, the one whose first row comes first leads."""
+        slots, k = self.result.solution.labels + 1, self.problem.n_clusters
+        first = np.full(k + 1, len(slots))
+        np.minimum.at(first, slots, np.arange(len(slots)))
+        return np.lexsort((first[1:], -np.bincount(slots, minlength=k + 1)[1:]))
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return np.append(np.argsort(self.order), -1)[self.result.solution.labels]
+
+    @property
+    def distances(self) -> np.ndarray:
+        return self.result.solution.distances
+
+    @property
+    def centres(self) -> np.ndarray:
+        """Site numbers, or scaled coordinates."""
+        return self.result.solution.centres[self.order]
+
+    @property
+    def centre_values(self) -> np.ndarray:
+        return self.result.solution.centre_values[self.order]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.sums(None)
+
+    def sums(self, values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(self.labels + 1, values, len(self.order) + 1)[1:]
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """The weighted mean over each cluster of the values that are not missing."""
+        known = np.isfinite(values)
+        weights = self.problem.space.weights * known
+        with np.errstate(invalid="ignore"):
+            return self.sums(weights * np.where(known, values, 0.0)) / self.sums(weights)
+
+    @cached_property
+    def site_names(self) -> list[str] | None:
+        """What the centres are called, if they are sites and not rows of the file."""
+        sites = self.candidates
+        if sites is None or (sites is self.dataset and not sites.is_matrix):
+            return None
+        return sites.site_names(self.centres)
+
+    @cached_property
+    def statistics(self) -> dict[str, np.ndarray]:
+        """Figures for each cluster."""
+        found = {"cluster": np.arange(len(self.order)), "size": self.sizes}
+        if self.dataset.weights is not None:
+            found["total_weight"] = self.sums(self.dataset.weights)
+        farthest = np.full(len(self.order) + 1, np.nan)
+        np.fmax.at(farthest, self.labels, self.distances)
+        found |= {"mean_distance": self.means(self.distances), "max_distance": farthest[:-1]}
+        if self.problem.n_fixed:
+            found["already_open"] = np.where(self.order < self.problem.n_fixed, "yes", "no")
+        return found
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """The run's JSON document, renumbered, with how the file was read."""
+        document, dataset = result_document(self.recipe, self.result), self.dataset
+        solution = document["solution"] | {"labels": self.labels, "sizes": self.sizes}
+        if self.candidates is not None:
+            solution["medoid_indices"] = self.centres
+        if not dataset.is_matrix:
+            solution["centres"] = self.original_centres
+        if self.site_names:
+            solution["sites"] = self.site_names
+        data = {
+            "rows": len(dataset.table),
+            "read_as": dataset.table.format,
+            "notes": dataset.table.notes,
+            "columns": dataset.schema.names,
+            "left_out": dataset.left_out,
+            "scale": dataset.schema.scale,
+        }
+        trials = {"trials": [trial._asdict() for trial in self.trials]} if self.trials else {}
+        return document | {"solution": solution, "k": len(self.order), "data": data, **trials}
+
+    @cached_property
+    def original_centres(self) -> list[list[Any]]:
+        """The centres in the file's own units and categories."""
+        if self.candidates is None:
+            return self.dataset.schema.unscaled(self.centres).tolist()
+        return self.candidates.originals(self.centres)
+
+    def account(self) -> list[str]:
+        """How the files were read, and which rows have no cluster."""
+        lines = self.dataset.account()
+        if self.candidates not in (None, self.dataset):
+            lines += self.candidates.account()[:1] + self.candidates.table.notes
+        if self.dataset.schema.metric == "haversine":
+            lines.append("Distances are in km.")
+        elif self.dataset.schema.scale != "none":
+            lines.append("Distances are in scaled units; centres are in the original ones.")
+        return lines
+
+    def cluster_table(self, limit: int) -> TextTable:
+        """The largest clusters, as text."""
+        columns = {
+            name.replace("_", " "): list(map(as_text, own[:limit].tolist())) for name, own in self.statistics.items()
+        }
+        if self.candidates is not None:
+            names = self.candidates.site_names(self.centres[:limit])
+            columns["site" if self.site_names else "medoid"] = [name[:40] for name in names]
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+    def trial_table(self) -> TextTable:
+        header = ["k", "cost", "Q(C)", "silhouette", "Calinski-Harabasz", "unreached"]
+        shown = 6 if any(trial.unreached for trial in self.trials) else 5
+        rows = [
+            [
+                str(trial.k),
+                format_number(trial.cost),
+                *map(as_text, trial[2:shown]),
+                "chosen" * (trial.k == len(self.order)),
+            ]
+            for trial in self.trials
+        ]
+        return [*header[:shown], ""], rows
+
+
+def as_text(value: Any) -> str:
+    """Four significant digits, and every digit before the point."""
+    if isinstance(value, str):
+        return value
+    return "-" if math.isnan(value) else f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

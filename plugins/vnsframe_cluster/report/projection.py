@@ -1,0 +1,80 @@
+"""Rows and centres as points on a plane."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vnsframe_cluster.report.answer import Answer
+from vnsframe_cluster.tables.roles import is_longitude
+
+MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
+
+
+class Projection(NamedTuple):
+    points: np.ndarray
+    labels: np.ndarray
+    centres: np.ndarray
+    axes: tuple[str, str]
+    caption: str
+
+
+def project(answer: Answer) -> Projection:
+    """Two numeric columns are drawn as they are; anything wider by its first two principal components."""
+    dataset, schema = answer.dataset, answer.dataset.schema
+    rows = _sample(answer, MAX_CELLS // (len(answer.order) if dataset.is_matrix else len(schema.features)))
+    labels = answer.labels[rows]
+    shown = f" {len(rows):,} of the {len(answer.labels):,} rows are drawn." if len(rows) < len(answer.labels) else ""
+
+    if dataset.is_matrix:
+        nearest_clients = dataset.values[:, answer.centres].argmin(axis=0)
+        values = dataset.values[np.ix_(np.append(rows, nearest_clients), answer.centres)]
+        values = np.minimum(values, np.max(values, where=np.isfinite(values), initial=0.0))
+        caption = "Principal components of the costs to the chosen sites; each site is drawn on its nearest client."
+    else:
+        values = np.vstack([dataset.values[rows], answer.centre_values])
+        caption = f"Principal components of the {len(schema.features)} columns."
+
+    if dataset.is_matrix or len(schema.features) > 2 or dataset.categorical.any():
+        plane, shares = _principal_plane(
+            _as_gower_sees(values, dataset.categorical) if schema.metric == "gower" else values
+        )
+        across, up = (f"component {number} ({share:.0%} of the variance)" for number, share in enumerate(shares, 1))
+    elif len(schema.features) == 2:
+        turn = -1 if schema.metric == "haversine" or is_longitude(schema.names[1]) else 1
+        plane, (across, up), caption = schema.unscaled(values)[:, ::turn], schema.names[::turn], ""
+    else:
+        heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(len(answer.order)))
+        plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
+    return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip())
+
+
+def _sample(answer: Answer, most: int) -> np.ndarray:
+    """Assigned rows at random, with about 20 at least from each cluster, so that small ones show."""
+    most, labels = np.clip(most, 500, MAX_POINTS), answer.labels
+    least = min(20, most / len(answer.order))
+    chance = np.append(np.maximum(most / len(labels), least / np.maximum(answer.sizes, 1)), 0.0)
+    return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels])
+
+
+def _as_gower_sees(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+    """Numbers over their range, and an indicator for each common category."""
+    columns = []
+    for column, is_category in zip(values.T, categorical, strict=True):
+        if is_category:
+            codes, counts = np.unique(column, return_counts=True)
+            columns += [(column == code) / np.sqrt(2) for code in codes[np.argsort(-counts)[:MAX_CATEGORIES]]]
+        else:
+            columns.append(column / (np.fmax.reduce(column) - np.fmin.reduce(column) or 1.0))
+    return np.column_stack(columns)
+
+
+def _principal_plane(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The points on their first two components, and the share of variance of each. Missing values sit at the mean."""
+    known = ~np.isnan(values)
+    centred = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0.0)
+    fitted = centred[:: max(1, len(centred) * min(centred.shape[1], 1000) // 250_000)]
+    _, strengths, directions = np.linalg.svd(fitted, full_matrices=False)
+    plane, shares = centred @ directions[:2].T, strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)
+    return np.pad(plane, ((0, 0), (0, 2 - len(shares)))), np.pad(shares, (0, 2 - len(shares)))

@@ -1,0 +1,102 @@
+"""The CSV files. They keep the input's decimal mark, and a spreadsheet opens them without running any text."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from vnsframe_cluster.tables.cells import is_text, parse
+from vnsframe_cluster.tables.table import Table
+
+if TYPE_CHECKING:
+    from vnsframe_cluster.report.answer import Answer
+
+Column = tuple[str, pa.ChunkedArray]
+
+
+def rows_csv(table: Table, labels: np.ndarray, distances: np.ndarray, site_names: list[str] | None) -> bytes:
+    """The rows as typed, each with its cluster and distance."""
+    added: dict[str, Any] = {"cluster": labels}
+    if site_names:
+        added["site"] = pa.array([*site_names, ""]).take(labels % (len(site_names) + 1))
+    added["distance"] = np.where(labels < 0, np.nan, distances)
+    own = _typed(table)
+    return _csv([*own, *_computed(added, table, own)], table)
+
+
+def centres_csv(answer: Answer) -> bytes:
+    """Each cluster's figures and centre: the whole original row of a medoid, or a mean in the original units."""
+    table, sites = answer.dataset.table, answer.candidates
+    figures: dict[str, Any] = dict(answer.statistics)
+    if sites is None:
+        own = _computed(
+            dict(zip(answer.dataset.schema.names, np.transpose(answer.original_centres), strict=True)), table
+        )
+    elif sites.is_matrix:
+        own = _computed({"site": answer.site_names}, table)
+    else:
+        own = _typed(sites.table.take(answer.centres))
+        figures["position"], table = answer.centres + 1, sites.table
+    return _csv([*_computed(figures, table, own), *own], table)
+
+
+def _typed(table: Table) -> list[Column]:
+    cells = [
+        _disarmed(column, table.numbers(position).words) if is_text(column) else column
+        for position, column in enumerate(table.columns)
+    ]
+    return list(zip(table.header or table.names, cells, strict=True))
+
+
+def _computed(values: Mapping[str, Any], table: Table, beside: Iterable[Column] = ()) -> list[Column]:
+    """Columns of our own, renamed where the user's have their names."""
+    taken, columns = {name.strip().casefold() for name, _ in beside}, []
+    for name, own in values.items():
+        column = pa.chunked_array([pa.array(own, from_pandas=True)])
+        if is_text(column):
+            column = _disarmed(column, parse(column, table.decimal).words)
+        elif table.decimal == ",":
+            column = pc.replace_substring(column.cast(pa.string()), ".", ",")
+        spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
+        columns.append((next(spelt for spelt in spellings if spelt.casefold() not in taken), column))
+    return columns
+
+
+def _disarmed(column: pa.ChunkedArray, words: np.ndarray) -> pa.ChunkedArray:
+    """An apostrophe goes before each word that a spreadsheet would take for a formula."""
+    if not words.any():
+        return column
+    formulas = pc.and_(pc.match_substring_regex(column, r"^\s*[=+\-@]"), pa.array(words))
+    return pc.if_else(formulas, pc.binary_join_element_wise("'", column, ""), column)
+
+
+def _csv(columns: list[Column], like: Table) -> bytes:
+    sep = ";" if like.sep == ";" or like.decimal == "," else ","
+    names = pa.chunked_array([[name for name, _ in columns]], pa.string())
+    header = io.StringIO()
+    csv.writer(header, delimiter=sep, lineterminator="\n").writerow(
+        _disarmed(names, parse(names, like.decimal).words).to_pylist()
+    )
+    cells = pa.table({str(position): column for position, (_, column) in enumerate(columns)})
+
+    def written(quoting: str) -> bytes:
+        stream = io.BytesIO(header.getvalue().encode())
+        stream.seek(0, io.SEEK_END)
+        pyarrow.csv.write_csv(
+            cells, stream, pyarrow.csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
+        )
+        return stream.getvalue()
+
+    try:
+        content = written("none")
+    except pa.ArrowInvalid:  # Arrow quotes either every text cell or none.
+        content = written("needed")
+    return content if content.isascii() else codecs.BOM_UTF8 + content  # Excel needs the mark to see UTF-8.
