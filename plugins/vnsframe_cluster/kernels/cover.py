@@ -43,7 +43,7 @@ class Cover(NamedTuple):
     nearest: np.ndarray
     second: np.ndarray
     reach: np.ndarray
-    """[tile]: the largest second cost. A site whose bound is above it means nothing to the tile."""
+    """[tile]: the largest second cost. A site whose bound is above it means nothing to the tile. NaN past the last."""
     tile_cost: np.ndarray
     loss: np.ndarray
     """[slot]: what closing the centre would cost. Infinite where it must stay open."""
@@ -71,7 +71,7 @@ def blank_cover(source: Source, centres: np.ndarray, n_fixed: int) -> Cover:
     """A cover in which no client has a centre yet."""
     shape, slots = source.weights.shape, groups(len(centres)) * WIDTH
     axes = source.points.shape[1] if source.mode == DIRECT else 0
-    reach = np.full(groups(shape[0]) * WIDTH, -1, np.float32)
+    reach = np.full(groups(shape[0]) * WIDTH, np.nan, np.float32)
     loss = np.full(slots, np.inf)
     loss[n_fixed : len(centres)] = 0
     return Cover(
@@ -181,7 +181,7 @@ def repair(source: Source, cover: Cover, scratch: Scratch) -> None:
             tile = group * WIDTH + first_lane(scratch.marked[group])
             scratch.marked[group] &= scratch.marked[group] - 1
             _count_loss(source.weights, cover, tile, -1.0)
-            _assign(source, cover, scratch, tile, reach if cover.reach[tile] < 0 else cover.reach[tile])
+            _assign(source, cover, scratch, tile, cover.reach[tile] if cover.reach[tile] >= 0 else reach)
             _count_loss(source.weights, cover, tile, 1.0)
             reach = cover.reach[tile]
         cost = cost + load(cover.tile_cost[group * WIDTH :])
