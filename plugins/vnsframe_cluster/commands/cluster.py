@@ -83,7 +83,7 @@ def cluster(
         method or planning.method_of(source, registry) or (earlier.method if earlier else "medoids"),
         metric=metric,
         sites=sites,
-        columns=columns,
+        columns=columns or (),
         ignore=[*(ignore or ()), *([open_column] if open_column and not sites else ())],
         weight=weight,
         label=label,

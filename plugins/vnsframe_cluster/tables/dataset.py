@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -97,7 +98,7 @@ class Dataset:
     def account(self) -> list[str]:
         """How the file was read, in sentences."""
         table, names = self.table, self.schema.names
-        lines = [f"Read {len(table):,} rows from {self.source}: {table.format}."]
+        lines = [f"Read {len(table):,} rows from {Path(self.source).name}: {table.format}."]
         lines.append(f"Used {len(names):,} {'site' if self.is_matrix else 'column'}(s): {listed(names)}.")
         for reason in dict.fromkeys(self.left_out.values()):
             lines.append(

@@ -1,14 +1,12 @@
 """How to read a data file. Light to import: the problems inherit these fields as recipe keys."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
 
 SCALES = ("none", "auto", "standard", "robust", "minmax")
-
-
-def _as_tuple(value: Any) -> tuple[str | int, ...]:
-    return () if value is None else (value,) if isinstance(value, str | int) else tuple(value)
+Columns = str | int | Sequence[Any]
 
 
 @attrs.frozen(kw_only=True)
@@ -25,9 +23,9 @@ class TableOptions:
     """The text encoding. UTF-8, UTF-16 and Windows-1252 are found from the file; name any other."""
     sheet: str | int | None = None
     """The sheet of a workbook, by name or position. The default is the first that holds a table."""
-    columns: tuple[str | int, ...] = attrs.field(default=(), converter=_as_tuple)
+    columns: Columns = ()
     """The columns to cluster. The default is every numeric column that is not an identifier."""
-    ignore: tuple[str | int, ...] = attrs.field(default=(), converter=_as_tuple)
+    ignore: Columns = ()
     """Columns to leave out."""
     weight: str | int | None = None
     """The column of row weights, such as demand."""

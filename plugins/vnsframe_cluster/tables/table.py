@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import attrs
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from vnsframe import InputError
 from vnsframe_cluster.tables.cells import Numbers, parse
+from vnsframe_cluster.tables.options import Columns
 
 
 @attrs.define(eq=False, slots=False)
@@ -75,14 +76,15 @@ class Table:
         columns = [column.take(rows) for column in self.columns]
         return attrs.evolve(self, columns=columns, row_number=lambda row: place(int(rows[row])))
 
-    def find(self, references: Iterable[str | int]) -> list[int]:
+    def find(self, references: Columns) -> list[int]:
         """The columns meant by names, positions, lists and ranges. A name wins over a position."""
+        references = [references] if isinstance(references, str | int) else references
         return list(dict.fromkeys(column for reference in references for column in self._find(str(reference).strip())))
 
     def find_one(self, reference: str | int | None) -> int | None:
         if reference is None:
             return None
-        found = self.find([reference])
+        found = self.find(reference)
         if len(found) != 1:
             raise InputError(f"'{reference}' must be one column.")
         return found[0]
@@ -99,7 +101,7 @@ class Table:
         if (column := self.named(reference)) is not None:
             return [column]
         if "," in reference:
-            return self.find(part for part in reference.split(",") if part.strip())
+            return self.find([part for part in reference.split(",") if part.strip()])
         if re.fullmatch(r"-?[0-9]{1,9}", reference):
             if not 1 <= abs(position := int(reference)) <= width:
                 raise InputError(f"There is no column {position}: positions run from 1 to {width}.")

@@ -1,0 +1,117 @@
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+GROUPS = [2] * 10 + [0] * 30 + [1] * 20
+
+
+@pytest.mark.parametrize("options", ["", "--method means", "--metric gower", "--recipe kmeans.yaml"])
+def test_clusters_are_numbered_by_falling_size(vnsframe, customers, options):
+    solution = vnsframe.json(f"cluster customers.csv -k 3 {options}")["solution"]
+    assert (solution["labels"], solution["sizes"]) == (GROUPS, [30, 20, 10])
+    assert [round(centre[0] / 5) * 5 for centre in solution["centres"]] == [45, 70, 20]
+    assert ("medoid_indices" in solution) == ("means" not in options)
+    assert [GROUPS[row] for row in solution.get("medoid_indices", [10, 40, 0])] == [0, 1, 2]
+
+
+def test_the_summary_says_what_was_done_and_nothing_is_written(vnsframe, customers):
+    text = vnsframe("cluster customers.csv -k 3").out
+    for part in ["60 rows", "age, spend", "(an identifier, by its name): id", "(text): plan", "Standardised"]:
+        assert part in text
+    assert [path.name for path in Path().iterdir()] == ["customers.csv"]
+
+
+def test_the_files_hold_the_rows_as_typed_and_the_whole_medoids(vnsframe, customers):
+    document = vnsframe.json("cluster customers.csv -k 3 --out result")
+    lines = Path("result/rows.csv").read_text().splitlines()
+    assert [line.rsplit(",", 2)[0] for line in lines] == Path("customers.csv").read_text().splitlines()
+    rows, centres = (pd.read_csv(f"result/{name}.csv", dtype={"id": str}) for name in ("rows", "centres"))
+    assert rows.cluster.tolist() == GROUPS
+    assert rows.distance.sum() == pytest.approx(document["solution"]["cost"])
+    medoids = customers.iloc[document["solution"]["medoid_indices"]].reset_index(drop=True)
+    pd.testing.assert_frame_equal(centres[medoids.columns], medoids)
+    assert "already holds" in vnsframe.error("cluster customers.csv -k 2 --out result")
+
+
+def test_means_are_saved_in_the_units_and_dialect_of_the_file(vnsframe, customers):
+    customers.to_csv("german.csv", sep=";", decimal=",", index=False)
+    vnsframe("cluster german.csv -k 3 --method means --out result")
+    centres = pd.read_csv("result/centres.csv", sep=";", decimal=",")
+    np.testing.assert_allclose(centres[["age", "spend"]], customers.groupby(np.array(GROUPS))[["age", "spend"]].mean())
+
+
+def test_text_stays_text_in_spreadsheets_the_page_and_the_terminal(vnsframe):
+    Path("odd.csv").write_text(
+        'name,=x,$<b>y$ 東京,cluster\n=1+1,-1,2,a\n"<script>é, ""q""</script>",9,3,a\n[bold]\x1b[2J,20,7,@b\n', "utf-8"
+    )
+    text = vnsframe("cluster odd.csv -k 3 --encoding utf-8 --out result")
+    assert "[bold]" in text.out and "\x1b" not in text.out and not text.err.count("Glyph")
+    rows = pd.read_csv("result/rows.csv", dtype=str)
+    assert rows.columns.tolist() == ["name", "'=x", "$<b>y$ 東京", "cluster", "cluster_2", "distance"]
+    assert rows.iloc[:2, :2].to_numpy().tolist() == [["'=1+1", "-1"], ['<script>é, "q"</script>', "9"]]
+    assert ",=" not in Path("result/centres.csv").read_text("utf-8").replace('"', "")
+    page = Path("result/report.html").read_text("utf-8")
+    assert (
+        "&lt;script&gt;" in page
+        and "<script" not in page
+        and "<b>" not in page
+        and "http" not in page.replace("http-equiv", "")
+    )
+
+
+@pytest.mark.parametrize("options", ["-k 4 --ignore age", "-k 2..6", "-k 5 --method means", "-k 4 --open 1,2"])
+def test_the_saved_recipe_repeats_the_run(vnsframe, customers, options):
+    first = vnsframe.json(f"cluster customers.csv {options} --out result")
+    again = vnsframe.json("run result/recipe.yaml")
+    assert (again["objective"], again["iterations"]) == (first["objective"], first["iterations"])
+
+
+def test_rows_with_gaps_keep_their_place(vnsframe):
+    Path("gaps.csv").write_text("name,x,y\na,1,1\nb,?,1.5\nc,,\nd,9,9\ne,1,2\nf,9,NA\n")
+    assert vnsframe.json("cluster gaps.csv -k 2 --out result")["solution"]["labels"] == [0, 0, -1, 1, 0, 1]
+    assert Path("result/rows.csv").read_text().splitlines()[3] == "c,,,-1,"
+    assert "row 3, column 'x'; row 4, column 'x'" in vnsframe.error("cluster gaps.csv -k 2 --method means")
+
+
+def test_standard_input_is_read_once(vnsframe, customers, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("customers.csv").read_bytes())))
+    assert vnsframe.json("cluster - -k 2..5 --open 0000")["solution"]["labels"] == GROUPS
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "-k 5"),
+        ("-k 0", "from 1"),
+        ("-k 9..2", "rising range"),
+        ("-k 61", "from 1 to 60"),
+        ("-k 2..61", "from 1 to 60"),
+        ("-k 2 --method modes", "medoids or means"),
+        ("-k 2 --metric manhatan", "manhattan"),
+        ("-k 2 --method means --metric cosine", "use medoids"),
+        ("-k 2 --header maybe", "yes, no or a row"),
+        ("-k 2 --set stop.iteration=3", "iterations"),
+        ("-k 1 --open 1,2", "includes the 2 sites"),
+        ("-k 2 --open Atlantis", "no site 'Atlantis'"),
+    ],
+)
+def test_a_wrong_option_gives_one_clear_line(vnsframe, customers, options, message):
+    error = vnsframe.error(f"cluster customers.csv {options} --out result")
+    assert message in error and error.count("\n") == 1
+    assert not Path("result").exists()
+
+
+def test_the_commands_import_nothing_heavy():
+    code = "import sys, vnsframe_cluster.commands; print({'numpy', 'pyarrow', 'pandas', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_recipe_reads_a_file_with_the_same_keys(vnsframe, customers):
+    line = "run kmedoids.yaml --set problem.data=customers.csv --set problem.n_clusters=3 --set problem.ignore=spend"
+    cost = vnsframe.json("cluster customers.csv -k 3 --columns age")["solution"]["cost"]
+    assert vnsframe.json(line)["solution"]["cost"] == pytest.approx(cost)
