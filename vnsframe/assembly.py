@@ -130,7 +130,7 @@ class Assembler:
         with _at(name, *given):
             if isinstance(name, base):
                 return self.create(name, given)
-            if attrs.has(base) and not inspect.isabstract(base) and name in (None, base.name):
+            if parameters(base) and not inspect.isabstract(base) and name in (None, base.name):
                 return self.create(base, given)
             if not isinstance(name, str):
                 names = (cls.name for cls in self.registry.of_kind(base.kind, self.problem_type))

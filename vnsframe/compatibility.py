@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from vnsframe.errors import InputError
-from vnsframe.interfaces import Component, LocalSearch, Neighbourhood
+from vnsframe.interfaces import Component, LocalSearch, Neighbourhood, Objective
 from vnsframe.schema import parts, provides, works_on
 from vnsframe.stopping import Seconds
 from vnsframe.vns import VNS
@@ -26,7 +26,7 @@ def check_search(search: VNS[Any], problem: Any, *, registry: Registry | None = 
     """
     if search.objective is None:
         raise InputError("The search needs an `objective`.")
-    _Check(problem, registry, search if open_ended else None).visit(search, (), timed=False)
+    _Check(problem, registry, search if open_ended else None).visit(search, (), search.objective, timed=False)
 
 
 @attrs.frozen
@@ -35,21 +35,22 @@ class _Check:
     registry: Registry | None
     open_ended: VNS[Any] | None
 
-    def visit(self, component: Component, offered: Offered, timed: bool) -> None:
+    def visit(self, component: Component, offered: Offered, objective: Objective[Any], timed: bool) -> None:
         """Check a component and all that it holds. It is `timed` if a search above it sets a deadline."""
         self.check_problem(component)
         held = list(parts(component))
+        objective = next((part for part in held if isinstance(part, Objective)), objective)
         if isinstance(component, VNS):
             timed = timed or any(isinstance(rule, Seconds) for rule in component.stop)
             self.check_loop(component, timed)
             offered = component.neighbourhood or offered
         elif isinstance(component, LocalSearch):
-            self.check_pair(component, offered)
+            self.check_pair(component, offered, objective)
             offered = tuple(part for part in held if isinstance(part, Neighbourhood)) or offered or None
         else:
             offered = None
         for part in held:
-            self.visit(part, offered, timed)
+            self.visit(part, offered, objective, timed)
 
     def check_problem(self, component: Component) -> None:
         wanted = component.problem_type
@@ -75,13 +76,14 @@ class _Check:
                 "or `change: {type: sequential, at_last: stop}`."
             )
 
-    def check_pair(self, searcher: LocalSearch[Any], offered: Offered) -> None:
+    def check_pair(self, searcher: LocalSearch[Any], offered: Offered, objective: Objective[Any]) -> None:
         if searcher.needs is None or offered is None:
             return
         for neighbourhood in offered:
             if not (provides(type(neighbourhood), searcher.needs) or isinstance(neighbourhood, searcher.needs)):
                 pairs = self.pairs()
                 raise InputError(f"The local_search '{searcher.name}' cannot explore '{neighbourhood.name}'. {pairs}")
+            searcher.check_neighbourhood(neighbourhood, objective)
         if not offered:
             raise InputError(f"The local_search '{searcher.name}' needs a `neighbourhood`. {self.pairs()}")
 

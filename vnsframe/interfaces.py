@@ -98,6 +98,9 @@ class LocalSearch(Component, Generic[S]):
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
         """The best solution found. Leave the start unchanged, and return soon after `run.expired`."""
 
+    def check_neighbourhood(self, neighbourhood: Any, objective: Objective[S]) -> None:
+        """Raise InputError if a neighbourhood that meets `needs` still cannot be searched under this objective."""
+
 
 class Acceptance(Component, Generic[S]):
     """Does the candidate replace the current solution?"""

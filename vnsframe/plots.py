@@ -19,7 +19,7 @@ def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float, **st
     records = [record for record in history if math.isfinite(record.value)]
     if records:
         times, values = [record.seconds for record in records], [record.value for record in records]
-        marks = {"marker": "o", "markersize": 3, "markevery": slice(0, -1)}
+        marks: dict[str, Any] = {"marker": "o", "markersize": 3, "markevery": slice(0, -1)}
         axes.step([*times, max(seconds, times[-1])], [*values, values[-1]], where="post", **marks | style)
     axes.set_xlabel("seconds")
     axes.grid(alpha=0.25)

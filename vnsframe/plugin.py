@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from vnsframe import acceptance, change, stopping
+from vnsframe import acceptance, change, descent, multi_start, stopping
 from vnsframe.hooks import hookimpl
 from vnsframe.interfaces import Component
 from vnsframe.vns import VNS
@@ -13,9 +13,23 @@ from vnsframe.vns import VNS
 def vnsframe_components() -> list[type[Component]]:
     return [
         VNS,
+        descent.FirstImprovement,
+        descent.BestImprovement,
+        multi_start.MultiStart,
+        multi_start.Restart,
         acceptance.Better,
         acceptance.BetterOrEqual,
+        acceptance.Always,
+        acceptance.Skewed,
+        acceptance.Annealing,
+        acceptance.Threshold,
+        acceptance.RecordToRecord,
+        acceptance.GreatDeluge,
+        acceptance.LateAcceptance,
         change.Sequential,
+        change.Pipe,
+        change.Cyclic,
+        change.Adaptive,
         stopping.Iterations,
         stopping.Seconds,
         stopping.Stagnation,

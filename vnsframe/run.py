@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import attrs
 
 from vnsframe.errors import ComponentError
-from vnsframe.interfaces import Objective, S
+from vnsframe.interfaces import Initial, Objective, S
 
 if TYPE_CHECKING:
     import numpy as np
@@ -57,6 +57,11 @@ class Tally:
     successes: int = 0
     seconds: float = 0.0
 
+    def add(self, other: Tally) -> None:
+        self.tries += other.tries
+        self.successes += other.successes
+        self.seconds += other.seconds
+
 
 class Run(Generic[S]):
     """The state of one search, handed to every method of its components."""
@@ -73,6 +78,8 @@ class Run(Generic[S]):
         self.clock: Callable[[], float] = problem.clock
         self.started = self.clock()
         self.deadline = math.inf
+        self.initial: Initial[S] | None = None
+        self.level = 1
         self.iteration = 0
         self.k = 1
         self.sizes = 1
@@ -124,6 +131,10 @@ class Run(Generic[S]):
             if self._reports_to is not None:
                 self._reports_to.report(candidate)
 
+    def tally(self, name: str, size: int) -> Tally:
+        """The tally of a neighbourhood's size. Nested searches count apart, since their tries are of another order."""
+        return self.tallies.setdefault((name if self.level == 1 else f"{name} (level {self.level})", size), Tally())
+
     def child(self, problem: Any = None, objective: Objective[S] | None = None, *, detached: bool = False) -> Run[S]:
         """A run with its own generator and memory, under this one's deadline and cancellation.
 
@@ -138,6 +149,7 @@ class Run(Generic[S]):
         )
         child.clock, child.started = self.clock, self.clock()
         child.deadline, child._cancelled = self.deadline, self._cancelled
+        child.initial, child.level = self.initial, self.level + 1
         if not detached:
             child.tallies = self.tallies
             if child.problem is self.problem and child.objective == self.objective:

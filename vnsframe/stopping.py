@@ -14,6 +14,7 @@ class Iterations(Stop):
     """Stop after this many iterations."""
 
     limit: int = attrs.field(validator=ge(0))
+    """With 0, the result is the start."""
 
     def progress(self, run: Run[Any]) -> float:
         return run.iteration / self.limit if self.limit else 1.0
@@ -24,6 +25,7 @@ class Seconds(Stop):
     """Stop after this much time. It is also the deadline of the local search and of nested searches."""
 
     limit: float = attrs.field(validator=ge(0))
+    """Counted from when the problem is prepared."""
 
     def begin(self, run: Run[Any]) -> None:
         run.deadline = min(run.deadline, run.started + self.limit)

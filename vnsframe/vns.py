@@ -32,12 +32,15 @@ class VNS(LocalSearch[S]):
     neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
     """What the local search explores. k indexes it when there is no shake. Nested, the default is the parent's."""
     local_search: LocalSearch[S] | None = None
+    """Improves the shaken solution. It may be another search."""
     objective: Objective[S] | None = None
-    """Nested, the default is the parent's."""
+    """What to minimise. Nested, the default is the parent's."""
     acceptance: Acceptance[S] = attrs.field(factory=Better)
+    """Whether a candidate replaces the current solution."""
     change: Change = attrs.field()
-    """The default is sequential: at the last size a shake wraps, and a search without one stays."""
+    """Which k comes next. The default is sequential: at the last size a shake wraps, and a search without one stays."""
     stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
+    """The first rule that is met ends the search. A recipe may write `{iterations: 100, seconds: 2}`."""
 
     @change.default
     def _sequential(self) -> Change:
@@ -79,8 +82,11 @@ class VNS(LocalSearch[S]):
         return Run(problem, self.objective, np.random.default_rng(seed), threads)
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
-        inner = self if self.neighbourhood or neighbourhood is None else attrs.evolve(self, neighbourhood=neighbourhood)
-        return inner.solve(run.child(objective=self.objective), solution)
+        return self.within(neighbourhood).solve(run.child(objective=self.objective), solution)
+
+    def within(self, neighbourhood: Any) -> VNS[S]:
+        """This search, with its parent's neighbourhood if it has none of its own."""
+        return self if self.neighbourhood or neighbourhood is None else attrs.evolve(self, neighbourhood=neighbourhood)
 
     def solve(self, run: Run[S], start: S | None = None) -> S:
         """Step a run, usually a child, to its end and return its best solution."""
@@ -130,6 +136,7 @@ class VNS(LocalSearch[S]):
         """Build the start, and list for each k the shake, the neighbourhood to explore, their sizes and the tally."""
         for rule in self.stop:
             rule.begin(run)
+        run.initial = self.initial or run.initial
         if start is None:
             if self.initial is None:
                 raise InputError("The search needs an `initial` component or a start.")
@@ -139,9 +146,12 @@ class VNS(LocalSearch[S]):
 
         explored = self.neighbourhood[0] if self.neighbourhood else None
         ladder: list[tuple[Any, int, Any, int, Tally]] = []
+        names: list[str] = []
         for varied in self.shake or self.neighbourhood:
+            names.append(varied.name)
+            name = f"{varied.name} #{names.count(varied.name)}" if varied.name in names[:-1] else varied.name
             for size in range(1, varied.sizes(run) + 1):
-                tally = run.tallies.setdefault((varied.name, size), Tally())
+                tally = run.tally(name, size)
                 ladder.append((varied, size, explored, 1, tally) if self.shake else (None, 0, varied, size, tally))
         ladder = ladder or [(None, 0, None, 1, Tally())]
         run.sizes = len(ladder)

@@ -63,7 +63,7 @@ def print_summary(recipe: Recipe, result: Result[Any]) -> None:
 def _tally_rows(tallies: dict[tuple[str, int], Tally]) -> list[tuple[str, ...]]:
     """One row for each size that was tried, with the sizes of a long ladder from `MAX_SIZES_SHOWN` on summed."""
     groups: dict[tuple[str, int], dict[int, Tally]] = {}
-    for (name, size), tally in sorted(tallies.items()):
+    for (name, size), tally in tallies.items():
         if tally.tries:
             groups.setdefault((name, min(size, MAX_SIZES_SHOWN)), {})[size] = tally
     return [
