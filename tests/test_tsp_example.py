@@ -1,0 +1,77 @@
+"""The example plugin, found through its own entry point as if it were installed."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from vnsframe import InputError, Registry, load_recipe
+from vnsframe.cli import main
+from vnsframe.testing import check_component
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "tsp-plugin"
+
+
+@pytest.fixture(autouse=True)
+def installed(tmp_path, monkeypatch):
+    project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]
+    (info := tmp_path / "vnsframe_tsp-0.1.0.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
+    entries = "".join(f"{name} = {module}\n" for name, module in project["entry-points"]["vnsframe"].items())
+    (info / "entry_points.txt").write_text(f"[vnsframe]\n{entries}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(EXAMPLE)
+    monkeypatch.chdir(tmp_path)
+
+
+def write_grid(path, kind="EUC_2D", dimension=48):
+    """A 6 × 8 grid with a spacing of 10, whose shortest tour is 480 long."""
+    cities = np.random.default_rng(0).permutation([(10 * x, 10 * y) for x in range(6) for y in range(8)])
+    lines = [f"{number} {x} {y}" for number, (x, y) in enumerate(cities, 1)]
+    head = ["NAME: grid", f"DIMENSION : {dimension}", f"EDGE_WEIGHT_TYPE: {kind}", "NODE_COORD_SECTION"]
+    Path(path).write_text("\r\n".join([*head, *lines, "EOF"]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_command_finds_the_shortest_tour_of_a_grid(seed, capsys):
+    write_grid("grid.tsp")
+    with pytest.raises(SystemExit, match="0"):
+        main(
+            ["run", "tsp-gvns.yaml", "--set=problem.data=grid.tsp", "--set=stop.target=480", f"--seed={seed}", "--json"]
+        )
+    document = json.loads(capsys.readouterr().out)
+    assert document["objective"] == 480
+    assert sorted(document["solution"]["tour"]) == list(range(48))
+
+
+def test_the_recipe_runs_without_a_data_file_and_passes_its_checks():
+    result = load_recipe("tsp-gvns", ["stop={iterations: 5}", "acceptance=skewed"], seed=0).run(check=True)
+    assert result.objective < result.initial_objective / 3
+
+
+@pytest.mark.parametrize("cities", [5, 9])
+def test_every_component_keeps_its_contract_and_every_delta_is_true(cities):
+    from vnsframe_tsp.neighbourhoods import OrOpt, TwoOpt
+    from vnsframe_tsp.problem import TSP, Length, RandomTour
+
+    problem = TSP(np.random.default_rng(1).uniform(0, 100, (cities, 2)))
+    for cls in (cls for cls, plugin in Registry.load().components.items() if plugin == "vnsframe_tsp"):
+        check_component(problem if cls is TSP else cls(), problem=problem, initial=RandomTour(), objective=Length())
+
+    run = load_recipe("tsp-gvns", problem=problem).search.new_run(problem, seed=0)
+    tour = RandomTour().build(run)
+    for neighbourhood in (TwoOpt(), OrOpt()):
+        for k in range(1, neighbourhood.sizes(run) + 1):
+            deltas, neighbours = neighbourhood.price(tour, k, run), list(neighbourhood.neighbours(tour, k, run))
+            changes = [run.score(neighbour).value - run.score(tour).value for neighbour in neighbours]
+            assert changes == deltas[np.isfinite(deltas)].tolist()
+            assert all(sorted(neighbour) == list(range(cities)) for neighbour in neighbours)
+
+
+@pytest.mark.parametrize(("fault", "message"), [({"kind": "GEO"}, "not GEO"), ({"dimension": 50}, "has 48 cities")])
+def test_a_file_that_would_be_misread_is_refused(fault, message):
+    write_grid("grid.tsp", **fault)
+    with pytest.raises(InputError, match=message):
+        load_recipe("tsp-gvns", ["problem.data=grid.tsp"]).run()
