@@ -39,8 +39,8 @@ def checked(component: C, copies: dict[int, Any] | None = None) -> C:
             return type(value)(map(convert, value))
         return checked(value, copies) if isinstance(value, Component) else value
 
-    cls: type = _original_class(component)
-    twin = _recast(component, cls if isinstance(component, VNS) else _checking_class(cls))
+    cls = _original_class(component)
+    twin = _recast(component, cls if isinstance(component, VNS) else _checking_class(cls))  # type: ignore[arg-type]
     for field in parameters(cls).values():
         object.__setattr__(twin, field.name, convert(getattr(component, field.name)))
     return copies.setdefault(id(component), twin)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-import importlib.metadata
 import importlib.util
 import inspect
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable
+from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -35,7 +35,7 @@ class Registry:
     def load(cls, plugins: Iterable[str | Path | ModuleType] = ()) -> Registry:
         """The installed plugins, and these Python files or modules."""
         registry = cls()
-        for entry in importlib.metadata.entry_points(group="vnsframe"):
+        for entry in entry_points(group="vnsframe"):
             try:
                 registry._manager.register(entry.load(), entry.name)
             except Exception as error:

@@ -11,12 +11,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.scanner import Scanner
 
 from vnsframe.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 40
-MAX_VALUES = 100_000
+MAX_VALUES = 20_000
 """Counted with every alias expanded."""
 
 
@@ -53,6 +54,16 @@ def parse_yaml(content: str | bytes, origin: str, folder: Path, *, numbered: boo
             _check_limits(node, origin)
             return super().construct_document(node)
 
+    class WaryScanner(Scanner):
+        """Stops early on text that is sure to break a limit, since the parser is slow to get to the end of it."""
+
+        def fetch_more_tokens(self) -> Any:
+            if self.flow_level + len(self.indents) > MAX_DEPTH:
+                raise _too_deep(origin)
+            if self.tokens_taken > 4 * MAX_VALUES:
+                raise _too_many(origin)
+            return super().fetch_more_tokens()
+
     def text(constructor: Constructor, node: Node) -> Text:
         return Text.at(constructor.construct_scalar(node), place(node.start_mark), folder)
 
@@ -65,18 +76,16 @@ def parse_yaml(content: str | bytes, origin: str, folder: Path, *, numbered: boo
         Constructor.add_constructor(f"tag:yaml.org,2002:{tag}", refuse)
     Constructor.add_constructor(None, refuse)
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = Constructor
+    yaml.Scanner, yaml.Constructor = WaryScanner, Constructor
     try:
         return yaml.load(content)
     except InputError:
         raise
-    except RecursionError:
-        raise _too_deep(origin) from None
     except DuplicateKeyError as error:
         key = str(error.problem).split('"')[1]
         raise InputError(f"{place(error.problem_mark)}: The key '{key}' is given twice.") from None
     except (YAMLError, ValueError, TypeError, KeyError) as error:
-        reason = getattr(error, "problem", None) or str(error).splitlines()[0]
+        reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise InputError(f"{place(getattr(error, 'problem_mark', None))}: This is not valid YAML: {reason}.") from None
 
 
@@ -107,8 +116,12 @@ def _check_limits(root: Node, origin: str) -> None:
         if isinstance(node, MappingNode | SequenceNode):
             children = [child for pair in node.value for child in pair] if isinstance(node, MappingNode) else node.value
             if (values := values + len(children)) > MAX_VALUES:
-                raise InputError(f"{origin} holds more than the limit of {MAX_VALUES:,} values, with aliases expanded.")
+                raise _too_many(origin)
             pending += [(child, depth + 1) for child in children]
+
+
+def _too_many(origin: str) -> InputError:
+    return InputError(f"{origin} holds more than the limit of {MAX_VALUES:,} values, with aliases expanded.")
 
 
 def _too_deep(origin: str) -> InputError:
