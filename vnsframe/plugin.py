@@ -39,8 +39,9 @@ def vnsframe_components() -> list[type[Component]]:
 
 @hookimpl
 def vnsframe_commands() -> list[Callable[..., Any]]:
+    from vnsframe.cli.compare import compare
     from vnsframe.cli.list import list_
     from vnsframe.cli.run import run
     from vnsframe.cli.show import show
 
-    return [run, list_, show]
+    return [run, compare, list_, show]

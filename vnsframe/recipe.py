@@ -52,7 +52,7 @@ class Recipe:
     def objective_title(self) -> str:
         """What reports call the objective."""
         objective = self.search.objective
-        return "objective" if objective is None else objective.title or objective.name
+        return "objective" if objective is None else objective.title or objective.name.replace("_", " ")
 
     def run(self, threads: int = 1, callbacks: Iterable[Callback] = (), *, check: bool = False) -> Result[Any]:
         """Run the search on the problem; see `VNS.run`."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.util
 import inspect
 import sys
 import traceback
@@ -138,11 +137,11 @@ def _component(cls: Any) -> type[Component]:
 
 
 def _import_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"vnsframe_plugin_{path.stem}", path)
-    if spec is None or spec.loader is None:
-        raise ImportError("it is not a Python file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)  # Annotations are looked up there.
-    spec.loader.exec_module(module)
+    """Run a file as a module, without leaving compiled code beside it."""
+    module = ModuleType(f"vnsframe_plugin_{path.stem}")
+    module.__file__ = str(path.absolute())
+    sys.modules[module.__name__] = module  # Annotations are looked up there.
+    exec(compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
     return module
 
 

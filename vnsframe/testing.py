@@ -55,14 +55,16 @@ def check_component(
     search = VNS(**given).checked()
     subject: Any = problem if component is problem else getattr(search, component.kind)
     subject = subject[0] if isinstance(subject, tuple) else subject
-    state, generators = Snapshot(subject, "self"), _global_generators()
+    state = Snapshot(subject, "self")
 
     def exercise(seed: int) -> list[Any]:
         run = search.new_run(problem, seed=seed)
         return [snapshot(item, run).contents for item in _EXERCISES[component.kind](subject, search, run)]
 
     for seed in range(_SEEDS):
-        first, second = exercise(seed), exercise(seed)
+        first = exercise(seed)
+        generators = _global_generators()  # Not sooner: a library that the first run imports may draw as it loads.
+        second = exercise(seed)
         if _global_generators() != generators:
             raise broken(component, "drew from a global generator. Draw from `run.rng`")
         if component is not problem and (path := state.changed()):

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.framework import toys
+from vnsframe.cli.output import FILES, KEYS
 from vnsframe.storage import replacing
 
 NOISY = """
@@ -51,8 +52,7 @@ RUN = ["run", "recipe.yaml", "--plugin", toys.__file__, "--plugin", "noisy.py"]
 
 
 @pytest.fixture
-def run(command, recipe_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+def run(command, recipe_file, tmp_path):
     (tmp_path / "noisy.py").write_text(NOISY)
     return lambda *arguments: command(*RUN, *arguments)
 
@@ -77,7 +77,8 @@ def test_json_is_alone_on_standard_output_and_notices_are_single_lines(run):
 def test_a_saved_recipe_repeats_the_run(run, command, tmp_path):
     printed = json.loads(run("--out", "a/b", "--json")[1])
     folder = tmp_path / "a" / "b"
-    assert {path.name for path in folder.iterdir()} == {"result.json", "recipe.yaml", "trace.csv", "convergence.png"}
+    assert {path.name for path in folder.iterdir()} == set(FILES)
+    assert list(printed) == list(KEYS)
     assert json.loads((folder / "result.json").read_text()) == printed
     assert float((folder / "trace.csv").read_text().split(",")[-1]) == printed["objective"]
     again = command("run", "a/b/recipe.yaml", "--plugin", toys.__file__, "--json")[1]

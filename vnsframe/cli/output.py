@@ -23,6 +23,19 @@ FILES = {
     "trace.csv": "One row for each new best solution: `seconds`, `iteration`, `objective`.",
     "convergence.png": "The best objective against time.",
 }
+KEYS = {
+    "format": "The version of this format.",
+    "objective": "The exact value of the best solution.",
+    "initial_objective": "The exact value of the start.",
+    "iterations": "How many the outermost search made.",
+    "seconds": "The time of the search, without reading the data.",
+    "cancelled": "Whether Ctrl-C ended the run.",
+    "seed": "The seed that was given or drawn.",
+    "measures": "Further figures that the problem gives for the solution, by name.",
+    "tallies": "For each `neighbourhood` and `size`: its `tries`, `successes` and `seconds`.",
+    "recipe": "The resolved recipe.",
+    "solution": "The best solution, as the problem describes it.",
+}
 
 
 def result_document(recipe: Recipe, result: Result[Any]) -> dict[str, Any]:

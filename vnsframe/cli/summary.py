@@ -37,7 +37,9 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), ri
     console = Console()
     if not console.is_terminal:
         console.width = 120
-    console.print(table)
+    with console.capture() as captured:
+        console.print(table)
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
 
 
 def format_number(value: float) -> str:

@@ -1,0 +1,123 @@
+"""Writes reference.md from the code: `python docs/make_reference.py`."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import typer.main
+
+from vnsframe import VNS, Registry, yaml_text
+from vnsframe.catalogue import KINDS, catalogue, parameter_entries, recipe_summary
+from vnsframe.cli.app import build_app
+from vnsframe.cli.output import FILES
+from vnsframe.cli.output import KEYS as RESULT_KEYS
+from vnsframe.recipe import KEYS
+from vnsframe.storage import FORMAT
+
+PAGE = Path(__file__).with_name("reference.md")
+BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_baselines")
+
+RECIPES = """\
+## Recipes
+
+A recipe is a YAML 1.2 mapping. A component is a name, or a mapping with `type` and its parameters. A path is relative
+to the recipe's file, and under `--set` to the current folder. `neighborhood` is accepted for `neighbourhood`.
+"""
+OVERRIDES = [
+    ("`--set local_search=pam`", "Replaces the component, with all its parameters."),
+    ("`--set shake.most=5`", "Sets one parameter, also where the recipe gives a bare name."),
+    ("`--set problem.type=means`", "Changes the type, and keeps those parameters that the new type takes."),
+    ("`--set shake.0.most=5`", "Picks from a list, counting from 0."),
+    ("`--set stop.seconds=null`", "Removes a stopping rule."),
+]
+COMMANDS = """\
+## Commands
+
+The status is 0 on success, 1 for input that cannot be used, 2 for a malformed command line and 130 after Ctrl-C.
+Progress, warnings and errors go to standard error.
+"""
+FORMATS = f"""\
+## Stored formats
+
+`--out` writes each of these files atomically, and refuses a folder that holds one of them unless `--force` is given.
+The result and the recipe carry `format: {FORMAT}`. JSON has no infinity, so it is written as null. A resolved recipe
+has `<in memory>` for data that came as an array, and is refused until that is given again. It repeats a run exactly
+unless a time limit or Ctrl-C ended the run.
+"""
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines)
+
+
+def parameter_table(cls: Any, title: str = "Parameter") -> str:
+    rows = [(f"`{row['name']}`", row["type"], row["default"], row["doc"]) for row in parameter_entries(cls)]
+    return table([title, "Type", "Default", "Meaning"], rows) if rows else ""
+
+
+def recipes(registry: Registry) -> Iterator[str]:
+    yield RECIPES
+    yield parameter_table(VNS, "Key of the search")
+    yield table(["Other key", "Meaning"], [(f"`{key}`", meaning) for key, meaning in KEYS.items()])
+    yield table(["Override", "Effect"], OVERRIDES)
+    bundled = sorted((path.name, recipe_summary(path)) for path, by in registry.recipes.items() if by in BUNDLED)
+    yield table(["Bundled file", "What it is"], [(f"`{name}`", summary) for name, summary in bundled])
+
+
+def components(registry: Registry) -> Iterator[str]:
+    yield "## Components"
+    entries = [entry for entry in catalogue(registry) if entry["plugin"] in BUNDLED]
+    for kind in KINDS:
+        yield f"### {kind}"
+        for entry in (entry for entry in entries if entry["kind"] == kind):
+            problems = f" Problems: {entry['problems']}." if entry["problems"] else ""
+            yield f"#### `{entry['name']}`"
+            yield entry["doc"]
+            yield f"Class `{entry['class'].__name__}`, from `{entry['plugin']}`.{problems}"
+            yield (
+                "Its parameters are the keys of a search." if entry["class"] is VNS else parameter_table(entry["class"])
+            )
+
+
+def commands(registry: Registry) -> Iterator[str]:
+    yield COMMANDS
+    registry.commands = {command: plugin for command, plugin in registry.commands.items() if plugin in BUNDLED}
+    group: Any = typer.main.get_command(build_app(registry))
+    for name, command in sorted(group.commands.items()):
+        yield f"### `vnsframe {name}`"
+        yield inspect.cleandoc(command.help or "")
+        yield table(["Argument", "Meaning"], [(f"`{usage(one)}`", one.help or "") for one in command.params])
+
+
+def usage(parameter: Any) -> str:
+    if parameter.param_type_name == "argument":
+        return parameter.metavar or parameter.name.upper()
+    value = "" if parameter.is_flag else parameter.metavar or "|".join(getattr(parameter.type, "choices", ["VALUE"]))
+    return f"{', '.join([*parameter.opts, *parameter.secondary_opts])} {value}".strip()
+
+
+def formats() -> Iterator[str]:
+    yield FORMATS
+    yield table(["File", "Holds"], [(f"`{name}`", meaning) for name, meaning in FILES.items()])
+    yield table(["Key of the result", "Meaning"], [(f"`{key}`", meaning) for key, meaning in RESULT_KEYS.items()])
+    yield "## Limits"
+    yield "Input past a limit is refused at once, with the figure."
+    limits = {
+        "Size of a YAML file, in bytes": yaml_text.MAX_BYTES,
+        "Levels of nesting in it": yaml_text.MAX_DEPTH,
+        "Keys and values in it, with aliases expanded": yaml_text.MAX_VALUES,
+    }
+    yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
+
+
+def reference() -> str:
+    registry = Registry.load()
+    head = ["# Reference", "This page is generated from the code by `python docs/make_reference.py`."]
+    blocks = [*head, *recipes(registry), *components(registry), *commands(registry), *formats()]
+    return "\n\n".join(block.strip() for block in blocks if block) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
