@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from vnsframe import Recipe, Result, Seconds, load_search
+from vnsframe import VNS, Iterations, Recipe, Result, Seconds
 from vnsframe_cluster import measures
+from vnsframe_cluster.components.neighbourhoods import All
+from vnsframe_cluster.components.objectives import SumOfDistances
+from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.components.stopping import Converged
 from vnsframe_cluster.problems import Clustering, Medoids
 from vnsframe_cluster.solutions import Solution
 
-ROUGH_GAIN = 0.02
-"""While values of k are compared, `converged` asks for at least this gain: finer work does not change their order."""
+SAMPLE = 500
+ROUGH = Converged(gain=0.02, window=4, per_centre=0.25)
+"""What stands in for `converged` while values of k are compared. Each starts near its optimum, so little is lost."""
 
 
 class Trial(NamedTuple):
@@ -51,33 +55,36 @@ def choose_k(recipe: Recipe, ks: Sequence[int], run: Callable[[Recipe], Result[A
     spread = _overall_distances(problem)
 
     trials: list[Trial] = []
-    start = None
-    for k in ks:
-        attempt = _variant(recipe, k, start, 0.5 / len(ks), ROUGH_GAIN)
-        result = run(attempt)
-        start = result.solution
-        trials.append(_trial(start, spread))
-        if max(trials, key=_merit).k == k:
-            best = attempt, result
-        if result.cancelled:
-            return Choice(best[0], attrs.evolve(best[1], cancelled=True), trials[::-1])
+    start, best, cancelled = None, None, False
+    try:
+        for k in ks:
+            attempt = _variant(recipe, k, start, 0.5 / len(ks), rough=True)
+            result = run(attempt)
+            start, cancelled = result.solution, result.cancelled
+            trials.insert(0, _trial(start, spread))
+            if max(trials, key=_merit).k == k:
+                best = Choice(attempt, result, trials)
+            if cancelled:
+                break
+    except KeyboardInterrupt:  # Ctrl-C between two runs.
+        if best is None:
+            raise
+        cancelled = True
+    assert best is not None
+    if cancelled:
+        return best._replace(result=attrs.evolve(best.result, cancelled=True))
 
-    k = max(trials, key=_merit).k
-    final = _variant(recipe, k, best[1].solution, 0.5, 0.0)
+    k = len(best.result.solution.centres)
+    final = _variant(recipe, k, best.result.solution, 0.5, rough=False)
     result = run(final)
-    return Choice(final, result, [_trial(result.solution, spread) if own.k == k else own for own in trials[::-1]])
+    return Choice(final, result, [_trial(result.solution, spread) if own.k == k else own for own in trials])
 
 
-def _variant(recipe: Recipe, k: int, start: Solution | None, share: float, gain: float) -> Recipe:
-    """The recipe at this k, with a share of its time and no finer convergence than `gain`."""
-    stop = [
-        Seconds(rule.limit * share)
-        if isinstance(rule, Seconds)
-        else attrs.evolve(rule, gain=max(rule.gain, gain))
-        if isinstance(rule, Converged)
-        else rule
-        for rule in recipe.search.stop
-    ]
+def _variant(recipe: Recipe, k: int, start: Solution | None, share: float, *, rough: bool) -> Recipe:
+    """The recipe at this k, with a share of its time."""
+    stop = [Seconds(rule.limit * share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
+    if rough:
+        stop = [ROUGH if isinstance(rule, Converged) else rule for rule in stop]
     initial = recipe.search.initial if start is None else Given(centres=start.centres.tolist())
     problem: Any = recipe.problem
     return Recipe(problem.with_clusters(k), attrs.evolve(recipe.search, initial=initial, stop=stop), recipe.seed)
@@ -93,11 +100,19 @@ def _overall_distances(problem: Clustering) -> np.ndarray:
     space = problem.space
     if not isinstance(problem, Medoids):
         return problem.with_clusters(1).solution(np.average(space.clients, 0, space.weights)[None]).distances
-    search = attrs.evolve(load_search("kmedoids.yaml", Medoids), stop=Converged(ROUGH_GAIN))
+    # The best of a sample of sites for a sample of clients, which a descent then refines.
+    rng, sites = np.random.default_rng(0), space.candidates
+    clients = rng.choice(len(space.weights), SAMPLE, p=space.weights / space.weights.sum())
+    sites = rng.choice(sites, min(SAMPLE, len(sites)), replace=False)
+    start = sites[_capped(space.metric.pairwise(space.clients[clients], space.sites[sites])).sum(axis=0).argmin()]
     single = Medoids(space, 1) if problem.fixed else problem.with_clusters(1)
-    distances = search.run(single, seed=0).solution.distances
-    # A client that no single site reaches is as far as the farthest that one does.
-    return np.minimum(distances, np.max(distances, where=np.isfinite(distances), initial=0.0))
+    search = VNS(neighbourhood=All(), local_search=Settle(), objective=SumOfDistances(), stop=Iterations(1))
+    return _capped(search.run(single, seed=0, start=single.solution([start])).solution.distances)
+
+
+def _capped(costs: np.ndarray) -> np.ndarray:
+    """A client out of reach counts as being as far as the farthest within it."""
+    return np.minimum(costs, np.max(costs, where=np.isfinite(costs), initial=0.0))
 
 
 def _trial(solution: Solution, overall: np.ndarray) -> Trial:

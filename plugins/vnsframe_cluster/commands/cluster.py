@@ -40,6 +40,7 @@ def cluster(
     sites: Annotated[
         Path | None, Option(metavar="FILE", help="Candidate sites, with the same columns. The default is the rows.")
     ] = None,
+    sites_sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet that holds the candidate sites.")] = None,
     open_sites: Annotated[
         list[str] | None,
         Option("--open", metavar="SITES", help="Sites that must stay open, by name or number. They count towards K."),
@@ -82,9 +83,9 @@ def cluster(
         file,
         method or planning.method_of(source, registry) or (earlier.method if earlier else "medoids"),
         metric=metric,
-        sites=sites,
+        sites=sites or (Path(file) if sites_sheet else None),
         columns=columns or (),
-        ignore=[*(ignore or ()), *([open_column] if open_column and not sites else ())],
+        ignore=[*(ignore or ()), *([open_column] if open_column and not (sites or sites_sheet) else ())],
         weight=weight,
         label=label,
         scale=scale,
@@ -94,6 +95,7 @@ def cluster(
         header=options.parse_header(header),
         encoding=encoding,
         sheet=sheet,
+        sites_sheet=sites_sheet,
     )
     if source is None:  # With a fixed seed, the same file gives the same answer.
         source, overrides = f"k{problem.name}.yaml", ["seed=0", *(overrides or ())]

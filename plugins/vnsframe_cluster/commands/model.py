@@ -41,6 +41,7 @@ class Model:
     def of(cls, answer: Answer) -> Model:
         dataset, space = answer.dataset, answer.problem.space
         bounds = [] if dataset.is_matrix else [np.fmin.reduce(dataset.values), np.fmax.reduce(dataset.values)]
+        given = getattr(answer.problem, "metric_params", None)
         return cls(
             method=answer.problem.name,
             schema=dataset.schema,
@@ -48,9 +49,7 @@ class Model:
             precedence=np.argsort(answer.order).tolist(),
             site_names=answer.site_names,
             bounds=[row.tolist() for row in bounds],
-            metric_params=getattr(space.metric, "parameters", None)
-            or getattr(answer.problem, "metric_params", 0)
-            or {},
+            metric_params=getattr(space.metric, "parameters", given or {}),
         )
 
     def as_data(self) -> dict[str, Any]:
@@ -113,4 +112,4 @@ class Model:
             return False
         if matrix:
             return centres.shape == (k, 1) and bool(np.isin(centres, range(width)).all())
-        return centres.shape == (k, width) and np.shape(self.bounds) == (2, width)
+        return centres.shape == (k, width) and np.array(self.bounds, float).shape == (2, width)

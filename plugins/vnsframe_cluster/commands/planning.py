@@ -48,13 +48,13 @@ def new_problem(file: str, method: str, *, metric: str | None, sites: Path | Non
         raise InputError(f"There is no metric '{metric}'. {suggest(metric, METRICS)}")
     if method == "medoids":
         return Medoids(
-            data, 1, metric=metric or ("precomputed" if reading["long"] else "euclidean"), sites=sites, **reading
+            data, 0, metric=metric or ("precomputed" if reading["long"] else "euclidean"), sites=sites, **reading
         )
     if sites or metric not in (None, "euclidean", "sqeuclidean"):
         raise InputError(
             "Means place free centres by Euclidean distance. For --sites or another --metric, use medoids."
         )
-    return Means(data, 1, **reading)
+    return Means(data, 0, **reading)
 
 
 def fit_to_data(
@@ -64,10 +64,14 @@ def fit_to_data(
     problem = recipe.problem
     if not isinstance(problem, Clustering) or (dataset := problem.dataset) is None:
         raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
-    k = ks[-1] if ks else len(earlier.centres) if earlier else dataset.n_clusters
+    k = ks[-1] if ks else len(earlier.centres) if earlier else problem.n_clusters or dataset.n_clusters
     if k is None:
         raise InputError("Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20.")
 
+    if dataset.is_matrix and getattr(problem, "sites", None):
+        raise InputError("The file holds costs, which name their own sites, so --sites cannot be used.")
+    if dataset.schema.metric == "haversine":
+        dataset.refuse_missing("Haversine distances", "remove their rows")
     if isinstance(problem, Means):
         dataset.refuse_missing("Means")
         if open_sites or open_column:
@@ -76,7 +80,7 @@ def fit_to_data(
         candidates = problem.site_dataset or dataset
         fixed = [*problem.fixed, *_named_sites(candidates, open_sites), *_flagged_sites(candidates, open_column)]
         read = {"dataset": dataset, "site_dataset": problem.site_dataset}
-        problem = attrs.evolve(problem, fixed=dict.fromkeys(fixed))
+        problem = attrs.evolve(problem, fixed=sorted(set(fixed)))
         vars(problem).update(read)  # Standard input can be read only once.
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
             raise InputError(f"-k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")

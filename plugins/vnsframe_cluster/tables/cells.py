@@ -1,6 +1,5 @@
 """What the text in a cell means: a number, a missing value or a word."""
 
-import contextlib
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -65,12 +64,13 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
     """Read every cell as a number. A unit is allowed if it is that of the first cell; 12% is 0.12."""
-    if not is_text(column) or decimal == ".":
-        with contextlib.suppress(pa.ArrowInvalid):
-            column[:100].cast(pa.float64(), safe=False)  # Arrow is slow to give up on a whole column of words.
-            return Numbers(column.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(column), bool))
-
+    if (not is_text(column) or decimal == ".") and (numbers := _cast(column)):
+        return numbers
     text = trimmed(column)
+    grouped = decimal == "," and pc.any(pc.match_substring(text, ".")).as_py()
+    if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
+        return numbers
+
     first = _QUANTITY[decimal].fullmatch("".join(text.drop_null()[:1].to_pylist()))
     unit = (first[1] or first[2] or "").strip() if first else ""
     if unit:
@@ -82,6 +82,15 @@ def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
         text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
     values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
     return Numbers(values / 100 if unit == "%" else values, ~valid.fill_null(True).to_numpy())
+
+
+def _cast(column: pa.ChunkedArray) -> Numbers | None:
+    """The quick way, for a column of plain numbers."""
+    try:
+        column[:100].cast(pa.float64(), safe=False)  # Arrow is slow to give up on a whole column of words.
+        return Numbers(column.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(column), bool))
+    except pa.ArrowInvalid:
+        return None
 
 
 def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool) -> str:

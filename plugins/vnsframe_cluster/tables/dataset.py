@@ -53,7 +53,9 @@ class Dataset:
 
     def like(self, source: Source) -> Dataset:
         """Another file, such as candidate sites, with the same columns, codes and scales."""
-        found = TableOptions(decimal=self.options.decimal, encoding=self.options.encoding)
+        found = TableOptions(
+            decimal=self.options.decimal, encoding=self.options.encoding, sheet=self.options.sites_sheet
+        )
         try:
             return load_with(self.schema, source, found)
         except AmbiguousError:
@@ -85,14 +87,14 @@ class Dataset:
         ]
         return [list(row) for row in zip(*columns, strict=True)]
 
-    def refuse_missing(self, method: str) -> None:
+    def refuse_missing(self, method: str, otherwise: str = "ignore their columns, or use medoids") -> None:
         """Name the missing cells, if there are any, for a method that cannot use them."""
         if len(cells := np.argwhere(np.isnan(self.values))):
             columns = self.schema.locate(self.table)
             places = "; ".join(self.table.place(row, columns[feature]) for row, feature in cells[:5].tolist())
             raise InputError(
                 f"{self.source}: {method} cannot use missing cells, and there are {len(cells):,}: {places}"
-                f"{'; and more' if len(cells) > 5 else ''}. Fill them in, ignore their columns, or use medoids."
+                f"{'; and more' if len(cells) > 5 else ''}. Fill them in, or {otherwise}."
             )
 
     def account(self) -> list[str]:

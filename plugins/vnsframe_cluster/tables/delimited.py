@@ -33,12 +33,8 @@ class _Reading(NamedTuple):
 
     @classmethod
     def of(cls, sample: str, sep: str) -> "_Reading":
-        try:
-            rows = [
-                [cell.strip() for cell in row] for row in _records(_squeezed(sample) if sep == " " else sample, sep)
-            ]
-        except csv.Error:
-            rows = []
+        records = _records(_squeezed(sample) if sep == " " else sample, sep)
+        rows = [[cell.strip() for cell in row] for row in records]
         widths = Counter(len(row) for row in reversed(rows) if any(row))
         return cls(sep, rows, widths.most_common(1)[0][0] if widths else 0)
 
@@ -194,6 +190,7 @@ def _squeezed(text: str) -> str:
 
 
 def _records(text: str, sep: str) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     return csv.reader(io.StringIO(text), delimiter=sep, skipinitialspace=True)
 
 

@@ -23,6 +23,8 @@ class TableOptions:
     """The text encoding. UTF-8, UTF-16 and Windows-1252 are found from the file; name any other."""
     sheet: str | int | None = None
     """The sheet of a workbook, by name or position. The default is the first that holds a table."""
+    sites_sheet: str | int | None = None
+    """The sheet that holds the candidate sites, if they are in a workbook."""
     columns: Columns = ()
     """The columns to cluster. The default is every numeric column that is not an identifier."""
     ignore: Columns = ()

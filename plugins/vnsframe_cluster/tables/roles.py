@@ -53,9 +53,11 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
 
 
 def is_categorical(table: Table, column: int) -> bool:
-    """Whether words outnumber numbers. If they do not, each word is a slip."""
-    numbers = table.numbers(column)
-    return np.count_nonzero(numbers.words) > numbers.found
+    """Whether the column is text. If it is not, each word in it is a slip, or a home-made mark of a missing value."""
+    values, words = numbers = table.numbers(column)
+    if np.count_nonzero(words) <= numbers.found:
+        return False
+    return len(np.unique(values[~np.isnan(values)])) < 5 or len(table.columns[column].filter(words).unique()) > 2
 
 
 def naming_column(table: Table, used: list[int]) -> int | None:

@@ -64,3 +64,11 @@ def test_a_rectangular_matrix_names_its_sites(vnsframe):
 def test_an_or_library_file_brings_its_own_k(vnsframe):
     Path("graph.txt").write_text("4 3 2\n1 2 1\n2 3 50\n3 4 2\n")
     assert vnsframe.json("cluster graph.txt")["solution"]["cost"] == 3
+
+
+def test_clients_and_sites_may_share_a_workbook(vnsframe):
+    with pd.ExcelWriter("plan.xlsx") as book:
+        for name in ("towns", "depots"):
+            pd.read_csv(f"{name}.csv").to_excel(book, sheet_name=name, index=False)
+    solution = vnsframe.json("cluster plan.xlsx --sites-sheet depots --metric haversine -k 2")["solution"]
+    assert solution["sites"] == ["Leeds", "Bristol"]

@@ -41,6 +41,11 @@ def test_a_sheet_is_chosen_by_name_or_position(read, sheet):
     assert read(workbook(First=SALES, Second=[["x"], [7], [9]]), sheet=sheet).values.tolist() == [[7], [9]]
 
 
+def test_a_blank_row_of_a_sheet_is_no_row_and_serial_dates_are_no_feature(read):
+    rows = [["Order date", "x"], [45300, 1], [], [45310, 2], [45290, 4]]
+    assert read(workbook(Sales=rows)).values.tolist() == [[1], [2], [4]]
+
+
 def test_faults_in_a_workbook_are_named(read):
     with pytest.raises(InputError, match=r"no sheet 'Other'\. The sheets are Sales"):
         read(workbook(Sales=SALES), sheet="Other")

@@ -119,6 +119,10 @@ def test_a_decimal_comma_is_found_far_down_the_file(read):
     assert read("x;y\n" + "1;2\n" * 30_000 + "1,5;2\n").values[-1].tolist() == [1.5, 2]
 
 
+def test_a_very_long_cell_is_carried(read):
+    assert read(f'shape,x\n"{"a, b " * 40_000}",1\nc,2\n').values.tolist() == [[1], [2]]
+
+
 def test_missing_cells_keep_their_rows(read):
     values = read("x,y\n?,1\n2,NA\n,\n n/a ,\n4,5\n").values
     np.testing.assert_array_equal(values, [[np.nan, 1], [2, np.nan], [np.nan] * 2, [np.nan] * 2, [4, 5]])
@@ -129,6 +133,7 @@ def test_missing_cells_keep_their_rows(read):
     [
         ("Title\n\nx,y\n1,2\n\n3,about 4\n5,6\n", "row 6, column 'y': 'about 4' is not a number"),
         ("name,x\nAl,none\nBo,4\nCy,6\n", "row 2, column 'x': 'none'"),
+        ("x,y\n" + "-,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': '-'"),
         ("oops,2\n3,4.5\n5,6\n", "row 1, column 'column_1': 'oops'"),
         ("x,y\ncm,kg\n1,2\n3,4\n", "row 2, column 'x': 'cm'"),
         ("x,y\n1 kg,2\n3 g,4\n5 kg,6\n", "row 3, column 'x': '3 g'"),
