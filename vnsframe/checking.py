@@ -40,7 +40,7 @@ def checked(component: C, copies: dict[int, Any] | None = None) -> C:
         return checked(value, copies) if isinstance(value, Component) else value
 
     cls = _original_class(component)
-    twin = _recast(component, cls if isinstance(component, VNS) else _checking_class(cls))  # type: ignore[arg-type]
+    twin = _recast(component, cls if isinstance(component, VNS) else _checking_class(cls))
     for field in parameters(cls).values():
         object.__setattr__(twin, field.name, convert(getattr(component, field.name)))
     return copies.setdefault(id(component), twin)
@@ -61,7 +61,7 @@ def exact_value(solution: Any, run: Run[Any]) -> float:
     return _unchecked(run.objective).exact(solution, run)
 
 
-def _original_class(component: Any) -> type:
+def _original_class(component: Any) -> Any:
     return vars(type(component)).get("_checks", type(component))
 
 
@@ -105,7 +105,8 @@ def _compare(component: Component, *snapshots: Snapshot) -> None:
 
 def _data(run: Run[Any]) -> list[Snapshot]:
     """The state of the arrays and lists that the problem was given."""
-    given = {name: getattr(run.problem, field.name) for name, field in parameters(type(run.problem)).items()}
+    cls: type = type(run.problem)
+    given = {name: getattr(run.problem, field.name) for name, field in parameters(cls).items()}
     return [Snapshot(data, f"problem.{name}") for name, data in given.items() if isinstance(data, np.ndarray | list)]
 
 

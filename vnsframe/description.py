@@ -37,7 +37,7 @@ def describe_value(value: Any, arrays: bool = True) -> Any:
         return describe_component(value)
     if isinstance(value, enum.Enum):
         return value.value
-    if hasattr(value, "tolist") and value.size <= MAX_VALUES and (arrays or not value.ndim):
+    if hasattr(value, "tolist") and hasattr(value, "size") and value.size <= MAX_VALUES and (arrays or not value.ndim):
         value = value.tolist()
     if value is None or isinstance(value, bool | int | float):
         return value

@@ -10,7 +10,7 @@ from vnsframe.registry import Registry
 
 
 def list_(json: options.JsonOption = False, plugins: options.PluginOption = None) -> None:
-    """List the components and recipes, and the plugin that each comes from."""
+    """List the components and recipes of each plugin."""
     from vnsframe.catalogue import KINDS, catalogue, first_paragraph, recipe_summary
 
     registry = Registry.load(plugins or ())

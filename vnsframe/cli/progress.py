@@ -70,7 +70,7 @@ def _progress_bar(run: Run[Any]) -> contextlib.AbstractContextManager[Any]:
     def line() -> Table:
         done = max(run.progress, run.seconds / max(run.deadline - run.started, 1e-9))
         best = f"best {run.history[-1].value:,.7g}" if run.history else "building the start"
-        state = "stopping; Ctrl-C again breaks off" if run.cancelled else f"iteration {run.iteration:,}"
+        state = "stopping" if run.cancelled else f"iteration {run.iteration:,}"
         grid = Table.grid(padding=(0, 2))
         grid.add_row(ProgressBar(1, done, width=24), Text(f"{run.seconds:.1f} s  {best}  {state}"))
         return grid

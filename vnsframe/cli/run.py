@@ -29,10 +29,11 @@ def run(
     folder = OutputFolder(out, force) if out else None
     recipe = load_recipe(source, overrides or (), registry=Registry.load(plugins or ()), seed=seed, seconds=seconds)
     result = run_recipe(recipe, jobs=jobs, check=check)
+    document = result_document(recipe, result) if folder or json else None
     if folder:
-        folder.save(recipe, result)
+        folder.save(recipe, result, document)
     if json:
-        print_json(result_document(recipe, result))
+        print_json(document)
     else:
         print_summary(recipe, result)
         if folder:
