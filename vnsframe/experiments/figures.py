@@ -1,0 +1,172 @@
+"""The plots of a comparison. A recipe has the same colour in all of them."""
+
+import contextlib
+import io
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
+
+from vnsframe.experiments.comparison import Comparison
+from vnsframe.experiments.experiment import Chart
+from vnsframe.experiments.journal import Entry
+from vnsframe.experiments.statistics import growth
+from vnsframe.experiments.tables import format_cell
+
+MAX_RECIPES = 20
+MAX_PANELS = 30
+MARKERS = "os^vDPX<>*"
+STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "vnsframe",
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "grid.alpha": 0.3,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+}
+
+
+def chart_table(comparison: Comparison, chart: Chart) -> pd.DataFrame:
+    """The figures behind a chart: a mean for each recipe and instance or, against sizes, a median and its growth."""
+    groups = comparison.values(chart.measure).groupby("instance")
+    table = (groups.median() if chart.sizes else groups.mean()).reindex(list(chart.instances)).T
+    if chart.sizes:
+        table[f"power of {chart.axis}"] = [round(growth(np.array(chart.sizes), row), 2) for row in table.to_numpy()]
+    return table.rename_axis(index="recipe", columns=None).reset_index(allow_duplicates=True)
+
+
+class Plotter:
+    """Each public method returns the bytes of an image file."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        leaders = set(comparison.ranks["recipe"][:MAX_RECIPES])
+        self.recipes = [recipe.name for recipe in comparison.experiment.recipes if recipe.name in leaders]
+        shades = mpl.colormaps["tab20"].colors  # type: ignore[attr-defined]
+        self._colours = dict(zip(self.recipes, shades[::2] + shades[1::2], strict=False))
+        self._values = comparison.values(comparison.measure)
+
+    def chart(self, chart: Chart) -> bytes:
+        """As PNG."""
+        with _styled():
+            figure = self._growth(chart) if chart.sizes else self._panels(chart)
+            figure.suptitle(chart.title, x=0.01, ha="left", fontweight="bold")
+            return _saved(figure, "png")
+
+    def boxes(self, instance: str) -> bytes:
+        """As SVG: the measure of each recipe over the seeds."""
+        with _styled():
+            figure = Figure((9, 0.8 + 0.3 * len(self.recipes)))
+            self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure)
+            return _saved(figure, "svg")
+
+    def curves(self, runs: dict[str, dict[str, list[Entry]]]) -> bytes:
+        """As SVG: a panel for each objective, with the runs of each recipe that minimises it."""
+        with _styled():
+            figure = Figure((9, 3 * math.ceil(len(runs) / 3) + 0.3))
+            lines: dict[str, Any] = {}
+            for axes, (title, recipes) in zip(_grid(figure, len(runs), 3), runs.items(), strict=False):
+                lines |= self._draw_curves(axes, {name: recipes[name] for name in self.recipes if name in recipes})
+                axes.set(xlabel="seconds", ylabel=title)
+            names = [name for name in self.recipes if name in lines]
+            columns = max(1, 100 // (8 + max(map(len, names), default=0)))
+            figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(names) / columns))
+            figure.legend([lines[name] for name in names], names, loc="outside lower center", ncols=columns)
+            return _saved(figure, "svg")
+
+    def _panels(self, chart: Chart) -> Figure:
+        values, instances = self.comparison.values(chart.measure), chart.instances[:MAX_PANELS]
+        columns = min(len(instances), 2 if len(instances) == 4 else 3)
+        figure = Figure((10, 0.4 + math.ceil(len(instances) / columns) * (0.9 + 0.25 * len(self.recipes))))
+        for n, (axes, instance) in enumerate(zip(_grid(figure, len(instances), columns), instances, strict=False)):
+            self._draw_boxes(axes, values[values.index.get_level_values("instance") == instance], chart.measure)
+            axes.set_title(instance)
+            axes.tick_params(labelleft=n % columns == 0)
+            axes.locator_params(axis="x", nbins=4)
+        return figure
+
+    def _draw_boxes(self, axes: Axes, values: pd.DataFrame, measure: str) -> None:
+        """The dots keep a recipe visible whose box has no width."""
+        samples = [column[np.isfinite(column)] for column in values[self.recipes].to_numpy().T]
+        style = {"patch_artist": True, "showfliers": False, "widths": 0.6, "medianprops": {"color": "black"}}
+        drawn = axes.boxplot(samples, orientation="horizontal", tick_labels=self.recipes, **style)  # type: ignore[arg-type]
+        for n, (box, sample, colour) in enumerate(zip(drawn["boxes"], samples, self._colours.values(), strict=True), 1):
+            box.set(facecolor=(*colour, 0.25), edgecolor=colour)
+            axes.plot(sample, n + np.linspace(-0.2, 0.2, len(sample) + 2)[1:-1], ".", color=colour, markersize=4)
+        axes.set(xlabel=measure, ylim=(len(samples) + 0.5, 0.5))
+        axes.grid(axis="x")
+
+    def _growth(self, chart: Chart) -> Figure:
+        figure, table = Figure((8, 4.2)), chart_table(self.comparison, chart).set_index("recipe")
+        axes, lines, labels = figure.subplots(), [], []
+        for n, (name, colour) in enumerate(self._colours.items()):
+            *medians, power = table.loc[name]
+            lines += axes.plot(chart.sizes, medians, color=colour, marker=MARKERS[n % len(MARKERS)], markersize=5)
+            labels.append(f"{name}: power {format_cell(power)}")
+        axes.set(xlabel=chart.axis, ylabel=f"{chart.measure}, median of the seeds")
+        _logarithmic(axes, "xy" if (table.iloc[:, :-1] > 0).any(axis=None) else "x")
+        axes.xaxis.set_major_locator(FixedLocator(chart.sizes, nbins=8))
+        axes.grid()
+        figure.legend(lines, labels, loc="outside right center")
+        return figure
+
+    def _draw_curves(self, axes: Axes, recipes: dict[str, list[Entry]]) -> dict[str, Any]:
+        """The median of the best value so far, in a band from the first to the third quartile."""
+        lines = {}
+        for name, entries in recipes.items():
+            first = max(1e-6, *(entry.history[0][0] for entry in entries))
+            times = np.geomspace(first, max(first, *(entry.seconds for entry in entries)) * 1.01, 80)
+            low, median, high = np.quantile([_best_by(entry, times) for entry in entries], [0.25, 0.5, 0.75], axis=0)
+            colour = self._colours[name]
+            [lines[name]] = axes.step(times, median, where="post", color=colour, marker="o", markevery=[-1], ms=4)
+            axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
+        _logarithmic(axes, "x")
+        axes.grid()
+        return lines
+
+
+def _best_by(entry: Entry, times: np.ndarray) -> np.ndarray:
+    seconds, values = np.array(entry.history).T
+    return np.where(np.isfinite(values), values, np.nan)[np.searchsorted(seconds, times * (1 + 1e-9), "right") - 1]
+
+
+def _logarithmic(axes: Axes, which: str) -> None:
+    """With plain numbers, since the usual powers of ten need the maths parser that users' names must not meet."""
+    for letter in which:
+        axes.set(**{f"{letter}scale": "log"})
+        axis = getattr(axes, f"{letter}axis")
+        low, high = axis.get_view_interval()
+        locator = LogLocator(subs=(1,) if high > 30 * low else (1, 2, 5))
+        axis.set(
+            major_locator=locator, major_formatter=lambda value, _: format_cell(value), minor_locator=NullLocator()
+        )
+
+
+def _grid(figure: Figure, count: int, columns: int) -> Sequence[Axes]:
+    columns = min(columns, count)
+    return [figure.add_subplot(math.ceil(count / columns), columns, n + 1) for n in range(count)]
+
+
+@contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def _saved(figure: Figure, kind: str) -> bytes:
+    figure.savefig(image := io.BytesIO(), format=kind, dpi=110, metadata={"Date": None})
+    return image.getvalue()
