@@ -7,6 +7,7 @@ _HOMES = {
     "problems": ("Clustering", "Means", "Medoids"),
     "solutions": ("Solution",),
     "parts": ("Part",),
+    "metrics": ("Norm",),
     "estimators": ("HCVNS", "VNSKMeans", "VNSKMedoids"),
     "components.regions": ("NamesRegion", "Region", "SiteNeighbourhood", "SiteSearch"),
     "components.neighbourhoods": ("All", "Knn"),
