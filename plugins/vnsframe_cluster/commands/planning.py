@@ -78,9 +78,10 @@ def fit_to_data(
             raise InputError("Means place free centres. To keep sites open, use medoids.")
     elif isinstance(problem, Medoids) and (open_sites or open_column):
         candidates = problem.site_dataset or dataset
-        fixed = [*problem.fixed, *_named_sites(candidates, open_sites), *_flagged_sites(candidates, open_column)]
+        given = _named_sites(candidates, open_sites) + _flagged_sites(candidates, open_column)
+        fixed: Any = sorted({*problem.fixed, *given})
         read = {"dataset": dataset, "site_dataset": problem.site_dataset}
-        problem = attrs.evolve(problem, fixed=sorted(set(fixed)))
+        problem = attrs.evolve(problem, fixed=fixed)
         vars(problem).update(read)  # Standard input can be read only once.
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
             raise InputError(f"-k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")

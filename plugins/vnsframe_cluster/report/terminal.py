@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from vnsframe.cli import print_summary, print_table, printable
+from vnsframe.cli import format_number, print_summary, print_table, printable
 from vnsframe_cluster.tables import Dataset
 from vnsframe_cluster.tables.table import listed
 
@@ -29,6 +29,8 @@ def print_answer(answer: Answer) -> None:
     print_table(rows, header, right=range(len(answer.statistics)))
     if (more := len(answer.order) - len(rows)) > 0:
         print(f"... and {more:,} smaller clusters.")
+    if len(answer.result.solution.unreached):
+        print(f"The clients that are reached cost {format_number(answer.result.solution.cost)}.")
     print()
     print_summary(answer.recipe, attrs.evolve(answer.result, tallies={}))
 

@@ -45,8 +45,9 @@ class Schema:
     def of(cls, table: Table, columns: list[int], metric: str) -> Schema:
         features = []
         for column in columns:
-            text = metric == "gower" and is_categorical(table, column)
-            categories = tuple(dict.fromkeys(_categories(table, column)[1])) if text else None
+            categories = (
+                _distinct_categories(table, column) if metric == "gower" and is_categorical(table, column) else None
+            )
             features.append(Feature(table.names[column], column, categories))
         return cls(tuple(features), metric, table.header is not None, len(table.columns))
 
@@ -62,8 +63,8 @@ class Schema:
                 row[:] = self._numbers(table, column, feature)
             else:
                 cells, found = _categories(table, column)
-                codes = {name: code for code, name in enumerate(feature.categories)}
-                row[:] = np.array([*(codes.setdefault(name, len(codes)) for name in found), np.nan])[cells]
+                codes = {_key(name): code for code, name in enumerate(feature.categories)}
+                row[:] = np.array([*(codes.setdefault(_key(name), len(codes)) for name in found), np.nan])[cells]
         return np.ascontiguousarray(values.T)
 
     def locate(self, table: Table) -> list[int]:
@@ -164,4 +165,23 @@ def _categories(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
     cells = trimmed(table.columns[column])
     distinct = cells.drop_null().unique()
     positions = pc.index_in(cells, distinct).fill_null(-1).to_numpy()
-    return positions, [unicodedata.normalize("NFC", name) for name in distinct.to_pylist()]
+    return positions, distinct.to_pylist()
+
+
+def _distinct_categories(table: Table, column: int) -> tuple[str, ...]:
+    """The first spelling of each category."""
+    first: dict[str, str] = {}
+    merged = [
+        f"'{name}' as '{first[_key(name)]}'"
+        for name in _categories(table, column)[1]
+        if first.setdefault(_key(name), name) != name
+    ]
+    if merged:
+        table.notes.append(f"In column '{table.names[column]}', counted {listed(merged, 5)}.")
+    return tuple(first.values())
+
+
+def _key(category: str) -> str:
+    """`Gold`, `gold` and `GOLD.` are one category. In a short code, such as the genotype `Aa`, case may matter."""
+    text = unicodedata.normalize("NFKC", category)
+    return text.casefold().removesuffix(".") if len(text) > 2 else text

@@ -124,6 +124,12 @@ def test_gower_codes_categories_but_not_names(read, write):
     assert first.like(write("age,spend,visits,plan\n1,2,3,new\n1,2,3, gold\n")).values[:, 3].tolist() == [2, 1]
 
 
+def test_spellings_of_a_word_are_one_category_but_short_codes_stay_apart(read):
+    dataset = read("plan,gene\nGold,Aa\ngold.,AA\nbasic,aa\nGold,Aa\n", "gower")
+    assert dataset.values.T.tolist() == [[0, 0, 1, 0], [0, 1, 2, 0]]
+    assert "'gold.' as 'Gold'" in dataset.table.notes[0]
+
+
 @pytest.mark.parametrize("header", ["colour,size\n", ""])
 def test_a_table_of_words_alone_is_read_for_gower(read, header):
     assert read(header + "red,very big\nblue,small\nred,small\n", "gower").values.tolist() == [[0, 0], [1, 1], [0, 1]]
