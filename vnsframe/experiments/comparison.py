@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -43,30 +44,17 @@ def run_experiment(
     """The journal's successful runs, and then the others as they finish."""
     if jobs < 1:
         raise InputError(f"There must be at least 1 job, not {jobs}.")
-    checked = False
-    with contextlib.closing(_entries(experiment, journal, jobs, scheduler)) as entries:
-        for entry in entries:
-            if not (checked or entry.error):
-                experiment.check_measures(entry.measures)
-                checked = True
-            yield entry
-
-
-def _entries(
-    experiment: Experiment, journal: Journal | None, jobs: int, scheduler: str | None
-) -> Generator[Entry, None, None]:
     tasks, stored = {task.key: task for task in experiment.tasks}, journal.read() if journal else {}
     done = {key: stored[key] for key in tasks if key in stored and stored[key].error is None}
-    yield from done.values()
-    if not (missing := [task for key, task in tasks.items() if key not in done]):
-        return
-    files = experiment.files
-    entries = on_cluster(missing, files, scheduler) if scheduler else on_this_machine(missing, files, jobs)
-    with contextlib.closing(entries):
-        for entry in entries:
-            if journal:
-                task = tasks[entry.key]
+    missing, files = [task for key, task in tasks.items() if key not in done], experiment.files
+    workers = on_cluster(missing, files, scheduler) if scheduler else on_this_machine(missing, files, jobs)
+    with contextlib.closing(workers):
+        for entry in itertools.chain(done.values(), workers if missing else ()):
+            task = tasks[entry.key]
+            if journal and entry.key not in done:
                 journal.append(entry, recipe=task.recipe, instance=task.instance, seed=task.seed)
+            if entry.error is None:
+                experiment.check_measure(task, entry.measures)
             yield entry
 
 
@@ -111,13 +99,13 @@ class Comparison:
         instances = {instance.name: instance for instance in self.experiment.instances}
         rows = []
         for task, entry in self.finished:
-            row = {"recipe": task.recipe, "instance": task.instance, "seed": task.seed}
+            row: dict[str, Any] = {"recipe": task.recipe, "instance": task.instance, "seed": task.seed}
             row |= {name: getattr(entry, name) for name in ("objective", "seconds", "initial_objective")}
             row["iterations"] = None if entry.error else entry.iterations
-            extra = entry.measures | recipes[task.recipe].point | instances[task.instance].point
-            row |= {f"{name} (own)" if name in row else name: value for name, value in extra.items()}
+            for extra in (entry.measures, recipes[task.recipe].point, instances[task.instance].point):
+                row |= {f"{name} (2)" if name in row else name: value for name, value in extra.items()}
             if best := instances[task.instance].best_known:
-                row["gap %"] = 100 * self.sign * (row.get(self.measure, float("nan")) - best) / abs(best)  # type: ignore[operator]
+                row["gap %"] = 100 * self.sign * (row.get(self.measure, float("nan")) - best) / abs(best)
             rows.append(row | {"error": entry.error})
         first = ["recipe", "instance", "seed", "objective", "seconds", "initial_objective", "iterations"]
         names = dict.fromkeys([*first, self.measure, *(name for row in rows for name in row)])
@@ -162,7 +150,7 @@ class Comparison:
         table["sd"] = table["sd"].mask(table["sd"] < 1e-12 * table["mean"].abs(), 0.0)  # Rounding, not spread.
         ranks = {name: mean_ranks(rows) for name, rows in self._ranked.groupby("instance", sort=False)}
         table["rank"] = [ranks[instance][recipe] if instance in ranks else np.nan for instance, recipe in table.index]
-        return table.join(groups[means].mean(), rsuffix=" (own)").reset_index()
+        return table.join(groups[means].mean().rename(columns={name: f"{name} (2)" for name in table})).reset_index()
 
     @functools.cached_property
     def ranks(self) -> pd.DataFrame:

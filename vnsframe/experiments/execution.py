@@ -42,7 +42,7 @@ def execute(task: Task, folder: Path) -> Entry:
             )
             for path, name in task.files.items():
                 message = message.replace(str(folder / name), path)
-            return Entry(task.key, error=message, worker=_worker())
+            return Entry(task.key, error=message or type(error).__name__, worker=_worker())
 
 
 def _timed(key: str, recipe: Recipe) -> Entry:

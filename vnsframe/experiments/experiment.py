@@ -29,6 +29,8 @@ class Variant:
     """A recipe or an instance, at one point of its grid."""
 
     name: str
+    family: str
+    """The name without the point."""
     data: Mapping[str, Any]
     point: dict[str, Any]
     best_known: float | None = None
@@ -55,29 +57,24 @@ class Experiment:
     seeds: tuple[int, ...]
     seconds: float | None
     measure: str | None
-    """What the recipes are compared by; None for the objective that they share."""
+    """What the recipes are compared by; None if the experiment does not say and they share no objective."""
     maximise: bool
     charts: tuple[Chart, ...]
     tasks: tuple[Task, ...] = attrs.field(repr=False)
     files: dict[str, bytes] = attrs.field(repr=False)
     """The data files and plugins, under the names that the tasks know them by."""
 
-    def check_measures(self, offered: Iterable[str]) -> None:
-        """Refuse to rank by what runs do not have. Only a finished run tells which measures a problem offers."""
-        offered = [*offered, "seconds", "iterations"]
-        for measure in filter(None, (self.measure, *(chart.measure for chart in self.charts))):
-            if measure not in (*offered, "objective"):
-                raise InputError(f"The runs have no measure '{measure}'. {suggest(measure, [*offered, 'objective'])}")
-        if self.measure is None and not self.shares_objective:
+    def check_measure(self, task: Task, measures: Iterable[str]) -> None:
+        """Refuse to rank by what a run lacks. Only a finished run tells which measures its problem offers."""
+        offered = [*measures, "seconds", "iterations"]
+        if self.measure is None:
             raise InputError(
                 "The recipes differ in their objective or problem, so their objectives cannot be compared. "
                 f"Say what can with `measure`, as in --set measure='{offered[0]}'. {suggest('', offered)}"
             )
-
-    @property
-    def shares_objective(self) -> bool:
-        """Whether, on each instance, all recipes minimise the same thing."""
-        return len({(task.instance, task.goal) for task in self.tasks}) == len(self.instances)
+        if self.measure not in (*offered, "objective"):
+            choices = suggest(self.measure, [*offered, "objective"])
+            raise InputError(f"'{task.recipe}' on '{task.instance}' has no measure '{self.measure}'. {choices}")
 
 
 def load_experiment(source: Source, overrides: Iterable[str] = (), *, plugins: Iterable[Path] = ()) -> Experiment:
@@ -101,10 +98,12 @@ def load_experiment(source: Source, overrides: Iterable[str] = (), *, plugins: I
     seconds, packer, tasks = top.value("seconds", float), Packer(registry, plugins), []
     for instance in instances:
         packed = [_task(recipe, instance, seconds, packer) for recipe in recipes]
+        _check_grids(recipes, packed)
         # Recipes take turns, so a change in the machine's load falls on all of them.
         tasks += [attrs.evolve(task, seed=seed) for seed in seeds for task in packed]
 
-    measure = top.value("measure", str)
+    shared = len({(task.instance, task.goal) for task in tasks}) == len(instances)
+    measure = top.value("measure", str, "objective" if shared else None)
     charts = _charts(top.section("figures"), [instance.name for instance in instances], measure or "objective")
     title, maximise = top.value("title", str, Path(name).stem), top.value("maximise", bool, False)
     if maximise and measure in (None, "objective"):
@@ -117,10 +116,12 @@ def load_experiment(source: Source, overrides: Iterable[str] = (), *, plugins: I
 def _recipe_sections(top: Section) -> list[Section]:
     listed = top.data["recipes"]
     if isinstance(listed, list) and all(isinstance(item, str | Path) for item in listed):
-        return [Section(moved(Path(item).stem, item), {"recipe": item}) for item in listed]
-    if not isinstance(listed, Mapping):
+        entries = [(moved(Path(item).stem, item), item) for item in listed]
+    else:
+        entries = list(top.section("recipes")) if isinstance(listed, Mapping) else []
+    if not entries:
         raise refusal(top.placed("recipes"), "'recipes' must be a list of files, or map a name to each recipe.")
-    return [Section(name, {"recipe": item} if isinstance(item, str | Path) else item) for name, item in listed.items()]
+    return [Section(name, {"recipe": item} if isinstance(item, str | Path) else item) for name, item in entries]
 
 
 def _instance_sections(top: Section) -> list[Section]:
@@ -147,10 +148,20 @@ def _check_size(recipes: int, instances: int, seeds: int | list[int]) -> None:
 
 def _recipes(section: Section, registry: Registry) -> Iterator[Variant]:
     """An entry is a recipe written in place, or names one under `recipe` and changes it by its other keys."""
-    base = _read_recipe(section.data["recipe"], registry) if "recipe" in section.data else {}
-    changes = {key: value for key, value in section if key not in ("recipe", "grid")}
+    source = section.data.get("recipe", section.data.get("type"))  # `--set` turns a bare name into a `type`.
+    changes = {key: value for key, value in section.data.items() if key not in ("recipe", "type", "grid")}
+    base = _changed({}, changes) if source is None else _changed(_read_recipe(source, registry), _dotted(changes))
     for name, point in section.grid_points():
-        yield Variant(name, _changed(_changed(base, changes), point), _cells(point))
+        yield Variant(name, str(section.key), _changed(base, point), _cells(point))
+
+
+def _dotted(changes: Mapping[Any, Any], prefix: str = "") -> dict[Any, Any]:
+    """A mapping changes only its own keys, unless it is a whole component or all of the stopping rules."""
+    flat = {}
+    for key, value in changes.items():
+        partial = isinstance(value, Mapping) and "type" not in value and key != "stop"
+        flat |= _dotted(value, f"{prefix}{key}.") if partial else {moved(f"{prefix}{key}", key): value}
+    return flat
 
 
 def _read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
@@ -166,11 +177,11 @@ def _read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
 
 
 def _instances(section: Section) -> Iterator[Variant]:
-    keys = {key: value for key, value in section if key not in ("best_known", "grid")}
+    keys = {key: value for key, value in section.data.items() if key not in ("best_known", "grid")}
     if (best_known := section.value("best_known", float)) is not None and section.grid_size() > 1:
         raise refusal(section.placed("best_known"), "One `best_known` cannot hold for a whole grid of instances.")
     for name, point in section.grid_points():
-        yield Variant(name, keys | point, _cells(point), best_known)
+        yield Variant(name, str(section.key), keys | point, _cells(point), best_known)
 
 
 def _cells(point: dict[Any, Any]) -> dict[str, Any]:
@@ -202,6 +213,16 @@ def _task(recipe: Variant, instance: Variant, seconds: float | None, packer: Pac
         return packer.pack(recipe.name, instance.name, load_recipe(data, registry=packer.registry, seconds=seconds))
     except InputError as error:
         raise InputError(f"'{recipe.name}' cannot run on '{instance.name}'. {error}") from None
+
+
+def _check_grids(recipes: Iterable[Variant], tasks: Iterable[Task]) -> None:
+    seen: dict[tuple[str, str], str] = {}
+    for recipe, task in zip(recipes, tasks, strict=True):
+        if (twin := seen.setdefault((recipe.family, task.digest), recipe.name)) != recipe.name:
+            raise InputError(
+                f"'{twin}' and '{recipe.name}' are the same on '{task.instance}'. "
+                "The instance's keys, `seconds` and `seeds` replace what a recipe's grid says of them."
+            )
 
 
 def _charts(figures: Section, instances: list[str], measure: str) -> tuple[Chart, ...]:

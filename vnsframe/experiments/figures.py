@@ -117,7 +117,9 @@ class Plotter:
             lines += axes.plot(chart.sizes, medians, color=colour, marker=MARKERS[n % len(MARKERS)], markersize=5)
             labels.append(f"{name}: power {format_cell(power)}")
         axes.set(xlabel=chart.axis, ylabel=f"{chart.measure}, median of the seeds")
-        _logarithmic(axes, "xy" if (table.iloc[:, :-1] > 0).any(axis=None) else "x")
+        positive = 0 < axes.dataLim.y0 <= axes.dataLim.y1 < math.inf
+        axes.set_xlim(chart.sizes[0] / 1.15, chart.sizes[-1] * 1.15)
+        _logarithmic(axes, "xy" if positive else "x")
         axes.xaxis.set_major_locator(FixedLocator(chart.sizes, nbins=8))
         axes.grid()
         figure.legend(lines, labels, loc="outside right center")
@@ -133,7 +135,7 @@ class Plotter:
             colour = self._colours[name]
             [lines[name]] = axes.step(times, median, where="post", color=colour, marker="o", markevery=[-1], ms=4)
             axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
-        _logarithmic(axes, "x")
+        _logarithmic(axes, "x" if np.isfinite(axes.dataLim.x0) else "")
         axes.grid()
         return lines
 

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from vnsframe.errors import InputError, suggest
 from vnsframe.experiments import figures, statistics, tables
 from vnsframe.experiments.comparison import ALL, Comparison
 from vnsframe.experiments.journal import Entry
@@ -19,6 +20,14 @@ MAX_PLOTTED_INSTANCES = 40
 
 def save(comparison: Comparison, folder: Path) -> None:
     write_atomically(folder / "runs.csv", tables.to_csv(comparison.runs))
+    for chart in comparison.experiment.charts:
+        if (
+            chart.measure not in (known := comparison.runs.select_dtypes("number").columns)
+            and comparison.runs["error"].isna().any()
+        ):
+            raise InputError(
+                f"No run has the measure '{chart.measure}' of '{chart.name}'. {suggest(chart.measure, known)}"
+            )
     titled = list(_titled_tables(comparison))
     markdown = (f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(table)}" for title, table in titled)
     write_atomically(folder / "tables.md", "\n".join(markdown))

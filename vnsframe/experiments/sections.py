@@ -41,7 +41,8 @@ class Section:
             raise refusal(self.key, f"'{self.key}' must be a mapping of keys to values.")
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
-        return iter(self.data.items())
+        """The keys and values, less those that were taken out by setting them to null."""
+        return ((key, value) for key, value in self.data.items() if value is not None)
 
     def allow(self, *keys: str) -> None:
         for key in self.data:
@@ -69,7 +70,7 @@ class Section:
 
     def grid_points(self) -> Iterator[tuple[str, dict[Any, Any]]]:
         """Each combination of the `grid`'s values, with a name that tells it from the others."""
-        grid = self.section("grid").data
+        grid = dict(iter(self.section("grid")))
         for values in itertools.product(*grid.values()):
             point = dict(zip(grid, values, strict=True))
             details = ", ".join(f"{key}={written(value)}" for key, value in point.items())

@@ -54,7 +54,7 @@ class Task:
         return load_recipe(_map_text(self.resolved, locate), registry=registry, seed=self.seed)
 
 
-@functools.lru_cache(maxsize=1)
+@functools.cache
 def _registry(plugins: tuple[Path, ...]) -> Registry:
     """Importing a plugin file again would compile its functions again."""
     return Registry.load(plugins)

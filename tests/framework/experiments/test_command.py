@@ -1,0 +1,69 @@
+import json
+import re
+
+import pandas as pd
+import pytest
+
+from vnsframe.experiments import compare
+
+ARGUMENTS = ("compare", "trial.yaml", "--plugin", "walk.py", "--jobs", 1)
+
+
+def test_json_lists_the_runs_and_nothing_is_written_without_out(command, folder):
+    before = set(folder.iterdir())
+    status, out, _ = command(*ARGUMENTS, "--json")
+    runs = json.loads(out)["runs"]
+    assert (status, len(runs)) == (0, 12)
+    assert list(runs[0])[:5] == ["recipe", "instance", "seed", "objective", "seconds"]
+    assert set(folder.iterdir()) - {folder / "__pycache__"} == before
+
+
+def test_failures_are_shown_and_fail_the_command(command):
+    failing = (*ARGUMENTS, "--set", "recipes.timid={recipe: walk.yaml, shake.trick: raise}")
+    status, out, errors = command(*failing)
+    assert status == 1
+    assert re.search(r"near +timid +ZeroDivisionError: no luck +0 1 2", out)
+    assert "6 of 12 runs failed" in errors
+    assert [run["objective"] is None for run in json.loads(command(*failing, "--json")[1])["runs"]] == [False, True] * 6
+
+
+def test_time_gives_every_run_the_budget(command):
+    runs = json.loads(command(*ARGUMENTS, "--time", 0, "--json")[1])["runs"]
+    assert {run["iterations"] for run in runs} == {0}
+
+
+def test_a_folder_with_other_results_is_refused_but_a_journal_resumes(command, folder, no_report):
+    (folder / "out").mkdir()
+    (folder / "out" / "report.html").write_text("mine")
+    status, _, errors = command(*ARGUMENTS, "--out", "out")
+    assert status == 1 and "already holds report.html" in errors
+    assert command(*ARGUMENTS, "--out", "out", "--force")[0] == command(*ARGUMENTS, "--out", "out")[0] == 0
+
+
+def test_the_saved_files_hold_the_results_and_names_stay_text(command, folder):
+    name = "=<b>[red]$x^|&_"
+    path = folder / "trial.yaml"
+    figures = "figures: {boxes: {}, growth: {measure: seconds, sizes: {near: 1, far: 10}}}\n"
+    path.write_text(path.read_text().replace("timid", f"'{name}'") + figures)
+    status, out, _ = command(*ARGUMENTS, "--out", "out")
+    saved = {file.name: file.read_bytes() for file in (folder / "out").iterdir()}
+    assert status == 0 and name in out
+    assert saved["boxes.png"].startswith(b"\x89PNG") and saved["growth.png"].startswith(b"\x89PNG")
+
+    runs = pd.read_csv(folder / "out" / "runs.csv", converters={"objective": float})
+    assert set(runs.recipe) == {"bold", f"'{name}"}
+    assert runs.objective.tolist() == [json.loads(line)["objective"] for line in saved["journal.jsonl"].splitlines()]
+    assert r"| =\<b\>\[red\]\$x^\|\&\_ |" in saved["tables.md"].decode()
+    assert r"\$x\textasciicircum |\&\_" in saved["tables.tex"].decode() and b"gap \\%" in saved["tables.tex"]
+    page = saved["report.html"].decode()
+    assert "=&lt;b&gt;" in page and "<b>" not in page
+    assert re.findall(r'(?:src|href)="(?!data:|#)', page) == []
+    assert page.count("data:image/svg+xml") == 4 and page.count("Wilcoxon tests, paired") == 3
+
+
+@pytest.mark.parametrize("change", ["floor: .inf", "data: walk.yaml"])
+def test_a_report_is_made_even_if_no_run_has_a_finite_result(trial, folder, change):
+    keys = change if "data" in change else f"data: near.txt, {change}"
+    figures = "figures={a: {}, b: {sizes: {only: 3}}}"
+    compare(trial(f"instances={{only: {{{keys}}}}}", figures, "seeds=2"), out="out")
+    assert ("Failed runs" if "data" in change else ">inf<") in (folder / "out" / "report.html").read_text()
