@@ -10,7 +10,7 @@ _HOMES = {
     "metrics": ("Norm",),
     "estimators": ("HCVNS", "VNSKMeans", "VNSKMedoids"),
     "components.regions": ("NamesRegion", "Region", "SiteNeighbourhood", "SiteSearch"),
-    "components.neighbourhoods": ("All", "Knn"),
+    "components.neighbourhoods": ("All", "Knn", "Pool"),
     "components.shakes": ("Jump", "Swap"),
     "components.searchers": ("Clarans", "KMeans", "KMedoids", "Pam"),
     "components.settle": ("Settle",),
@@ -18,7 +18,9 @@ _HOMES = {
     "components.starts": ("Build", "Given", "KMeansPlusPlus", "Random"),
     "components.strong_starts": ("Merge", "Sample"),
     "components.objectives": ("DaviesBouldin", "MedoidSilhouette", "QC", "SumOfDistances", "SumOfSquares"),
-    "components.stopping": ("Converged",),
+    "components.pacing": ("Converged", "Escalate"),
+    "components.relax": ("Relax",),
+    "components.decompose": ("Decompose",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -13,9 +13,9 @@ from vnsframe import VNS, Iterations, Recipe, Result, Seconds
 from vnsframe_cluster import measures
 from vnsframe_cluster.components.neighbourhoods import All
 from vnsframe_cluster.components.objectives import SumOfDistances
+from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.components.stopping import Converged
 from vnsframe_cluster.problems import Clustering, Medoids
 from vnsframe_cluster.solutions import Solution
 

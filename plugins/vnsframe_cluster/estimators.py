@@ -51,7 +51,11 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         problem = self._problem(self._rows(X, reset=True), sample_weight)
         problem.prepare()
         search = self._search(problem, clock() - began)
-        seed = self.random_state.randint(2**31) if isinstance(self.random_state, np.random.RandomState) else self.random_state
+        seed = (
+            self.random_state.randint(2**31)
+            if isinstance(self.random_state, np.random.RandomState)
+            else self.random_state
+        )
         run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
         for outcome in search.steps(run):
             if self.verbose and outcome is Outcome.BEST:
@@ -62,7 +66,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return self
 
     def _search(self, problem: Clustering, spent: float) -> VNS[Solution]:
-        overrides = self._overrides() + ((f"initial={self.init.replace('k-means', 'kmeans')}",) if isinstance(self.init, str) else ())
+        overrides = self._overrides() + (
+            (f"initial={self.init.replace('k-means', 'kmeans')}",) if isinstance(self.init, str) else ()
+        )
         if isinstance(self.recipe, VNS):
             search = self.recipe
             if overrides:
@@ -88,7 +94,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     def _given(self, problem: Clustering) -> np.ndarray:
         centres = np.asarray(self.init)
         if centres.shape[:1] != (self.n_clusters,):
-            raise InputError(f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}.")
+            raise InputError(
+                f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."
+            )
         if centres.ndim == 2 and isinstance(problem, Medoids):
             return problem.assign(validation.as_rows(centres), problem.space.sites)[0]
         return centres
@@ -136,7 +144,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
 
 def _at_least_zero(name: str, value: Any, kind: type) -> Any:
     if not (isinstance(value, kind) and value >= 0):  # type: ignore[operator]
-        raise InputError(f"{name} is {value!r}, but it must be None or a {'whole ' * (kind is numbers.Integral)}number from 0 up.")
+        raise InputError(
+            f"{name} is {value!r}, but it must be None or a {'whole ' * (kind is numbers.Integral)}number from 0 up."
+        )
     return value
 
 
@@ -221,13 +231,19 @@ class VNSKMedoids(_Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         super().fit(X, y, sample_weight)
         if self.metric == "gower":
-            self.cluster_centers_ = np.asarray(X, dtype=object if self._encoder.categorical.any() else None)[self.medoid_indices_]
+            self.cluster_centers_ = np.asarray(X, dtype=object if self._encoder.categorical.any() else None)[
+                self.medoid_indices_
+            ]
         return self
 
     def _problem(self, X: Any, weights: Any) -> Medoids:
-        parameters = {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
+        parameters = (
+            {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
+        )
         categorical = self._encoder.categorical if self.metric == "gower" else None
-        return Medoids(X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical)
+        return Medoids(
+            X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical
+        )
 
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)

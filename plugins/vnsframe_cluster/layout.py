@@ -13,7 +13,7 @@ from vnsframe_cluster.metrics import BLOCK, Norm, Precomputed
 from vnsframe_cluster.space import Space
 
 LANDMARKS = 16
-FEWEST_AXES_TO_CACHE = 6
+FEWEST_AXES_TO_CACHE = 33
 """With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
 SINGLE_PRECISION_RANGE = 1e5
 """Coordinates are float32 unless the data's extent is more than this multiple of its finest detail."""
@@ -36,14 +36,13 @@ class Layout:
             mode, norm = SUPPLIED, norms.SQUARED
         tiles = build_tiles(clients, np.arange(len(clients)))
         weights = np.where(tiles.index >= 0, space.weights[tiles.index], 0.0)
-        shared = space.shared and len(space.candidates) == len(clients)
-        site_tiles = tiles if shared else build_tiles(sites, space.candidates)
-        self.source = Source(mode, norm, shared, tiles, weights, site_tiles, sites, None)  # type: ignore[arg-type]
+        site_tiles = tiles if space.shared else build_tiles(sites, space.candidates)
+        self.source = Source(mode, norm, space.shared, tiles, weights, site_tiles, sites, None)  # type: ignore[arg-type]
 
     def _embed(self, metric: Norm) -> tuple[np.ndarray, np.ndarray]:
         """Centre the coordinates and bring them within ±1, so that neither offset nor unit costs any precision."""
-        self.rows = metric.embed(self.space.clients)
-        tables = [self.rows] if self.space.shared else [self.rows, metric.embed(self.space.sites)]
+        self.rows = _filled(metric.embed(self.space.clients))
+        tables = [self.rows] if self.space.shared else [self.rows, _filled(metric.embed(self.space.sites))]
         sample = np.ascontiguousarray(self.rows[:: -(-len(self.rows) // 32)])
         self.origin = np.sort(sample, axis=0)[len(sample) // 2]
         extent = max(exact.extent(table, self.origin) for table in tables)
@@ -90,6 +89,12 @@ class Layout:
                 unreached = np.divide(self.penalty, space.weights, out=np.ones(len(block)), where=space.weights > 0)
                 block = np.where(np.isfinite(block), block, unreached[:, None])
             supply(cache, index, some, _read_only(block), np.arange(len(some), dtype=np.int32), 1.0)
+
+
+def _filled(rows: np.ndarray) -> np.ndarray:
+    """An empty row has no weight and is no site, so it can stand wherever another does."""
+    empty = np.isnan(rows[:, 0])
+    return np.where(empty[:, None], rows[empty.argmin()], rows) if empty.any() else rows
 
 
 def _inverse_power_of_two(value: float) -> float:

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster.kernels import exact, norms
-from vnsframe_cluster.validation import has_missing
+from vnsframe_cluster.validation import has_missing, is_incomplete
 
 EARTH_RADIUS_KM = 6371.0088
 BLOCK = 2**22
@@ -33,13 +33,16 @@ METRICS = (*NORMS, "cosine", "haversine", "gower", "precomputed", *SCIPY_METRICS
 
 
 class Metric(ABC):
+    sample_size: ClassVar[tuple[int, int]] = (3000, 50)
+    """How many clients a search can afford at this metric's speed: at the least, and for each centre."""
+
     @abstractmethod
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         """[client, site]"""
 
     def check(self, clients: Any) -> None:
         """Refuse new rows that the metric cannot take."""
-        if has_missing(clients):
+        if has_missing(clients) and is_incomplete(clients):
             raise InputError("The rows have missing values (NaN), but the data that was clustered had none.")
 
     def nearest(self, clients: Any, sites: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -57,6 +60,8 @@ class Metric(ABC):
 class Norm(Metric):
     """A metric of the fast path: a multiple of a norm between embedded rows."""
 
+    sample_size = (20_000, 200)
+
     norm: int
     factor: float = 1.0
 
@@ -69,11 +74,14 @@ class Norm(Metric):
         columns = exact.as_columns(self.embed(sites))
         out = np.empty((len(clients), len(columns) * columns.shape[2]))
         exact.all_distances(self.embed(clients), columns, self.norm, out)
+        out[np.isnan(clients[:, 0])] = np.nan
         return out[:, : len(sites)] * self.factor
 
     def nearest(self, clients: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         labels, costs = np.full(len(clients), -1, np.intp), np.empty(len(clients))
         exact.least_distances(self.embed(clients), exact.as_columns(self.embed(sites)), self.norm, labels, costs)
+        empty = np.isnan(clients[:, 0])
+        labels[empty], costs[empty] = -1, np.nan
         return labels, costs * self.factor
 
 
@@ -108,7 +116,9 @@ class Haversine(Norm):
         if (outside := np.abs(latitude) > np.pi / 2 + 1e-6).any():
             allowed = "±π/2; convert degrees with numpy.radians" if self.radians else "±90; latitude comes first"
             raise InputError(f"The latitude {rows[outside.argmax(), 0]:g} is outside {allowed}.")
-        return np.column_stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)])
+        return np.column_stack(
+            [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
+        )
 
 
 @attrs.frozen(eq=False)
@@ -147,19 +157,24 @@ class Library(Metric):
 
         name = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean"}.get(self.name, self.name)
         if isinstance(clients, np.ndarray):
-            return _checked(cdist(clients, sites, name, **self.parameters), self.name)
+            costs, filled = cdist(clients, sites, name, **self.parameters), ~np.isnan(clients[:, :1])
+            return np.where(filled, _checked(np.where(filled, costs, 0.0), self.name), np.nan)
         if name in ("euclidean", "sqeuclidean", "cityblock", "cosine"):
             from sklearn.metrics import pairwise_distances
 
             return pairwise_distances(clients, sites, name.removeprefix("sq")) ** (2 if name == "sqeuclidean" else 1)
         step = max(1, BLOCK // clients.shape[1])
         dense = sites if isinstance(sites, np.ndarray) else sites.toarray()
-        return np.vstack([self.pairwise(clients[i : i + step].toarray(), dense) for i in range(0, clients.shape[0], step)])
+        return np.vstack(
+            [self.pairwise(clients[i : i + step].toarray(), dense) for i in range(0, clients.shape[0], step)]
+        )
 
 
 @attrs.frozen(eq=False)
 class Function(Metric):
     """A user's function of a client and a site, which may be objects of any kind."""
+
+    sample_size = (700, 20)
 
     function: Callable[..., float]
     parameters: dict[str, Any]
@@ -177,6 +192,8 @@ class Function(Metric):
 class Precomputed(Metric):
     """A client is its row of costs, and a site is the number of its column."""
 
+    sample_size = Norm.sample_size
+
     def check(self, clients: Any) -> None:
         if np.isnan(clients.min()):
             raise InputError("The cost matrix holds NaN; use inf for an unreachable pair.")
@@ -188,7 +205,9 @@ class Precomputed(Metric):
 def _checked(costs: np.ndarray, name: str) -> np.ndarray:
     if not -1e-9 <= costs.min() <= costs.max() < np.inf:
         wrong = costs[~((costs >= -1e-9) & (costs < np.inf))][0]
-        raise InputError(f"The metric '{name}' gave {wrong} for a pair of rows; distances must be finite and at least 0.")
+        raise InputError(
+            f"The metric '{name}' gave {wrong} for a pair of rows; distances must be finite and at least 0."
+        )
     return np.maximum(costs, 0)
 
 
@@ -199,14 +218,18 @@ def fit_metric(metric: Any, rows: Any, parameters: dict[str, Any], categorical: 
     if metric not in METRICS:
         raise InputError(f"Unknown metric {metric!r}. Use a function or one of: {', '.join(sorted(METRICS))}.")
     dense = isinstance(rows, np.ndarray)
-    if extra := set(parameters) - ({"radians"} if metric == "haversine" else {"p", "w", "V", "VI"} if metric in SCIPY_METRICS else set()):
+    if extra := set(parameters) - (
+        {"radians"} if metric == "haversine" else {"p", "w", "V", "VI"} if metric in SCIPY_METRICS else set()
+    ):
         raise InputError(f"The metric '{metric}' has no parameter '{min(extra)}'.")
     if metric == "precomputed":
         return Precomputed()
     if metric == "gower" or (incomplete and metric in NORMS):
         return _fit_partial(metric, rows, categorical)
     if incomplete:
-        raise InputError(f"The metric '{metric}' cannot use rows with missing values (NaN); euclidean, manhattan and gower can.")
+        raise InputError(
+            f"The metric '{metric}' cannot use rows with missing values (NaN); euclidean, manhattan and gower can."
+        )
     if dense and metric in NORMS:
         return Norm(NORMS[metric])
     if dense and metric == "cosine":
@@ -214,10 +237,10 @@ def fit_metric(metric: Any, rows: Any, parameters: dict[str, Any], categorical: 
     if metric == "haversine":
         return Haversine(factor=1.0, radians=True) if parameters.get("radians") else Haversine()
     if metric == "seuclidean" and "V" not in parameters:
-        variance = np.var(rows, axis=0, ddof=1)
+        variance = np.nanvar(rows, axis=0, ddof=1)
         parameters = {"V": np.where(variance > 0, variance, 1.0)}
     if metric == "mahalanobis" and "VI" not in parameters:
-        parameters = {"VI": np.linalg.pinv(np.atleast_2d(np.cov(rows.T)))}
+        parameters = {"VI": np.linalg.pinv(np.atleast_2d(np.cov(rows[~np.isnan(rows[:, 0])].T)))}
     return Library(metric, parameters)
 
 
@@ -226,7 +249,9 @@ def _fit_partial(metric: str, rows: np.ndarray, categorical: Any) -> Partial:
     nominal = np.zeros(len(ranges), bool)
     if metric == "gower":
         nominal = nominal if categorical is None else np.array(categorical, bool)
-        return Partial(norms.MANHATTAN, 1 / np.where(nominal | (ranges == 0), 1.0, ranges), nominal, 1 / len(ranges), 1.0)
+        return Partial(
+            norms.MANHATTAN, 1 / np.where(nominal | (ranges == 0), 1.0, ranges), nominal, 1 / len(ranges), 1.0
+        )
     # Scaled up, one shared column can stand for all of them.
     widest = Norm(NORMS[metric]).pairwise(np.zeros((1, len(ranges))), np.full((1, len(ranges)), ranges.max()))
     return Partial(NORMS[metric], np.ones(len(ranges)), nominal, 1.0, float(widest[0, 0]))

@@ -9,7 +9,19 @@ from vnsframe import hookimpl
 
 @hookimpl
 def vnsframe_components() -> Iterable[type]:
-    from vnsframe_cluster.components import means, neighbourhoods, objectives, searchers, settle, shakes, starts, stopping, strong_starts
+    from vnsframe_cluster.components import (
+        decompose,
+        means,
+        neighbourhoods,
+        objectives,
+        pacing,
+        relax,
+        searchers,
+        settle,
+        shakes,
+        starts,
+        strong_starts,
+    )
     from vnsframe_cluster.problems import Means, Medoids
 
     return (
@@ -19,8 +31,15 @@ def vnsframe_components() -> Iterable[type]:
         *(searchers.Pam, searchers.Clarans, searchers.KMedoids, searchers.KMeans, settle.Settle, means.Hartigan),
         *(objectives.QC, objectives.SumOfDistances, objectives.SumOfSquares),
         *(objectives.DaviesBouldin, objectives.MedoidSilhouette),
-        stopping.Converged,
+        *(neighbourhoods.Pool, relax.Relax, decompose.Decompose, pacing.Escalate, pacing.Converged),
     )
+
+
+@hookimpl
+def vnsframe_commands() -> Iterable[Callable[..., Any]]:
+    from vnsframe_cluster.commands import assign, cluster
+
+    return cluster, assign
 
 
 @hookimpl

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from vnsframe_cluster.tables import Dataset
 
 
-
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
 class Clustering(TableOptions, Problem[Solution]):
     """Weighted clients, each served by the nearest of K centres."""
@@ -57,8 +56,12 @@ class Clustering(TableOptions, Problem[Solution]):
         if isinstance(self.data, Space):
             return self.data
         if self.dataset is not None:
-            return self._build_space(self.dataset.values, self.dataset.weights if self.weights is None else self.weights)
-        return self._build_space(datasets.load_named(self.data)[0] if isinstance(self.data, str) else self.data, self.weights)
+            return self._build_space(
+                self.dataset.values, self.dataset.weights if self.weights is None else self.weights
+            )
+        return self._build_space(
+            datasets.load_named(self.data)[0] if isinstance(self.data, str) else self.data, self.weights
+        )
 
     @abstractmethod
     def _build_space(self, rows: Any, weights: Any) -> Space: ...
@@ -81,11 +84,19 @@ class Clustering(TableOptions, Problem[Solution]):
         """How many of the centres, from the first, may not move."""
         return 0
 
+    @property
+    def sample_size(self) -> int:
+        """How many clients are enough to search on, given what the metric costs."""
+        least, per_centre = self.space.metric.sample_size
+        return max(least, per_centre * self.n_clusters)
+
     def prepare(self) -> None:
         n_sites, k = len(self.space.candidates), self.n_clusters
         if not isinstance(k, numbers.Integral) or isinstance(k, bool) or not max(1, self.n_fixed) <= k <= n_sites:
             what = "rows" if self.space.shared and n_sites == len(self.space.weights) else "sites that may be centres"
-            raise InputError(f"The number of clusters is {k!r}, but it must be a whole number from {max(1, self.n_fixed)} to {n_sites}, the number of {what}.")
+            raise InputError(
+                f"The number of clusters is {k!r}, but it must be a whole number from {max(1, self.n_fixed)} to {n_sites}, the number of {what}."
+            )
 
     @abstractmethod
     def solution(self, centres: Any) -> Solution:
@@ -114,7 +125,13 @@ class Clustering(TableOptions, Problem[Solution]):
         return {"labels": solution.labels.tolist(), "cost": solution.cost}
 
     def measures(self, solution: Solution) -> dict[str, float]:
-        classes = self.dataset.classes if self.dataset else datasets.load_named(self.data)[1] if isinstance(self.data, str) else None
+        classes = (
+            self.dataset.classes
+            if self.dataset
+            else datasets.load_named(self.data)[1]
+            if isinstance(self.data, str)
+            else None
+        )
         return measures.summary(solution, classes)
 
     def clock(self) -> float:
@@ -181,7 +198,9 @@ class Medoids(Clustering):
         """The solution with these sites open. They must include the fixed ones."""
         sites = validation.as_sites(centres, len(self.space.eligible), "centres")
         if not (eligible := self.space.eligible[sites]).all():
-            raise InputError(f"Site {sites[eligible.argmin()]} may not be a centre: it is not eligible, or lacks too many values.")
+            raise InputError(
+                f"Site {sites[eligible.argmin()]} may not be a centre: it is not eligible, or lacks too many values."
+            )
         if self.fixed:
             sites = np.concatenate([self.fixed, sites[~np.isin(sites, self.fixed)]]).astype(np.int32)
         if len(sites) != self.n_clusters:
@@ -211,7 +230,9 @@ class Means(Clustering):
         if self.dataset is not None and self.dataset.is_matrix:
             raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
         rows = validation.as_dense_rows(rows)
-        if validation.has_missing(rows):
+        if validation.has_missing(rows) and validation.is_incomplete(rows):
+            if self.dataset is not None:
+                self.dataset.refuse_missing("Means")
             cells = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(np.isnan(rows))[:5])
             raise InputError(f"Means cannot use missing values (NaN), such as at {cells} (from 0). Medoids can.")
         return build_space(rows, "sqeuclidean", weights=weights)
@@ -225,12 +246,16 @@ class Means(Clustering):
         frame, workspace, k = self.frame, self.workspace, self.n_clusters
         centres = np.array(validation.as_rows(centres), order="C")
         if centres.shape != (k, len(frame.origin)) or validation.has_missing(centres):
-            raise InputError(f"The centres must be {k} rows of {len(frame.origin)} numbers; their shape is {centres.shape}.")
+            raise InputError(
+                f"The centres must be {k} rows of {len(frame.origin)} numbers; their shape is {centres.shape}."
+            )
         places = np.clip((centres - frame.origin) * frame.scale, -1e12, 1e12).astype(workspace.source.points.dtype)
         cover = blank_cover(workspace.source, np.full(k, -1, np.int32), 0)
         workspace.call(assign_all, cover, places)
         member = np.full_like(cover.label, -1)
-        clusters = means.Clusters(member, np.zeros_like(centres), np.zeros(k), np.zeros(k, int), centres, places, np.full(k, -1))
+        clusters = means.Clusters(
+            member, np.zeros_like(centres), np.zeros(k), np.zeros(k, int), centres, places, np.full(k, -1)
+        )
         solution = MeansSolution(self, cover, clusters=clusters)
         solution.move(-1, -1)
         return solution

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vnsframe_cluster.kernels import neighbours, norms, settle
+from vnsframe_cluster.kernels import middles, neighbours, norms
 from vnsframe_cluster.kernels.source import SUPPLIED
 from vnsframe_cluster.problems import Clustering
 from vnsframe_cluster.solutions import MeansSolution, Solution
@@ -12,7 +12,7 @@ def cluster_means(solution: Solution) -> np.ndarray:
     """[slot, axis]: in the kernels' coordinates."""
     workspace = solution.problem.workspace
     means = workspace.source.points[solution.cover.centres]
-    workspace.call(settle.find_means, solution.cover, means)
+    workspace.call(middles.find_means, solution.cover, means)
     return means
 
 
@@ -43,6 +43,17 @@ def sites_near_centres(solution: Solution, count: int) -> np.ndarray:
         for slot, centre in enumerate(solution.centres):
             found[slot] = sites[np.argpartition(space.between(sites, centre[None])[:, 0], count)[:count]]
     return found
+
+
+def promising_sites(solution: Solution, near: int, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """So many sites near each cluster's mean, and so many random ones in all, perhaps with repeats."""
+    problem, candidates = solution.problem, solution.problem.space.candidates
+    if draws >= len(candidates):
+        return candidates
+    central = (
+        sites_near_points(problem, cluster_means(solution), near, problem.space.eligible) if near else candidates[:0]
+    )
+    return np.append(central[central >= 0], rng.choice(candidates, draws, replace=False))
 
 
 def sites_within(solution: Solution, sites: np.ndarray, radius: float) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vnsframe_cluster.kernels import draws
-from vnsframe_cluster.kernels.cover import blank_cover
+from vnsframe_cluster.kernels.cover import Cover, blank_cover
 from vnsframe_cluster.problems import Clustering, Medoids
 from vnsframe_cluster.solutions import Solution
 
@@ -29,7 +29,11 @@ class Seeding:
         """Go on from the centres of a solution of the same clients."""
         self.opened, cover = len(solution.cover.centres), self.cover
         cover.centres[: self.opened] = solution.cover.centres
-        cover.nearest[:], cover.tile_cost[:], cover.cost[:] = solution.cover.nearest, solution.cover.tile_cost, solution.cover.cost
+        cover.nearest[:], cover.tile_cost[:], cover.cost[:] = (
+            solution.cover.nearest,
+            solution.cover.tile_cost,
+            solution.cover.cost,
+        )
         cover.reach[: len(cover.nearest)] = cover.nearest.max(axis=1)
 
     def open(self, sites: np.ndarray) -> None:
@@ -44,15 +48,10 @@ class Seeding:
         workspace, first, sites = self.workspace, self.opened, np.empty(uniforms.shape[1], np.int32)
         while self.opened < first + len(uniforms):
             rest = uniforms[self.opened - first :][: max(1, workspace.rows_per_call // len(sites))]
-            self.opened = draws.add_centres(workspace.source, self.cover, workspace.scratch, workspace.single, sites, rest, self.opened)
+            self.opened = draws.add_centres(
+                workspace.source, self.cover, workspace.scratch, workspace.single, sites, rest, self.opened
+            )
             workspace.supply()
-
-    def savings(self, sites: np.ndarray) -> np.ndarray:
-        """What opening each site would save."""
-        found = np.empty(len(sites))
-        for part in self.workspace.batches(len(sites)):
-            self.workspace.call(draws.savings, self.cover, sites[part], found[part])
-        return found
 
     def sites(self, rng: np.random.Generator) -> np.ndarray:
         """The sites, with random ones in the place of any that are missing or repeated."""
@@ -63,3 +62,11 @@ class Seeding:
             keep &= sites >= 0
             sites[~keep] = rng.choice(np.setdiff1d(self.problem.space.candidates, sites), np.sum(~keep), replace=False)
         return sites
+
+
+def savings(problem: Clustering, cover: Cover, sites: np.ndarray) -> np.ndarray:
+    """What opening each site would take off the nearest costs of a seeding's cover."""
+    found = np.empty(len(sites))
+    for part in problem.workspace.batches(len(sites)):
+        problem.workspace.call(draws.savings, cover, sites[part], found[part])
+    return found

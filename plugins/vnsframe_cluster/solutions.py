@@ -40,6 +40,11 @@ class Solution:
         """The centres as the metric takes them."""
         raise NotImplementedError
 
+    @property
+    def places(self) -> np.ndarray:
+        """The centres in the kernels' coordinates."""
+        raise NotImplementedError
+
     @functools.cached_property
     def _assignment(self) -> tuple[np.ndarray, np.ndarray]:
         labels, distances = self.problem.assign(self.problem.space.clients, self.centre_values)
@@ -104,7 +109,10 @@ class Solution:
         if self.cost == 0 and self.problem.space.shared:
             distinct = len(np.unique(self.labels[(self.labels >= 0) & (self.problem.space.weights > 0)]))
             if distinct < len(self.centres):
-                warnings.warn(f"The data has only {distinct} distinct points, fewer than the {len(self.centres)} clusters.", stacklevel=2)
+                warnings.warn(
+                    f"The data has only {distinct} distinct points, fewer than the {len(self.centres)} clusters.",
+                    stacklevel=2,
+                )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.centres)} centres, cost {self.cost:.6g})"
@@ -126,20 +134,34 @@ class MedoidsSolution(Solution):
     def centre_values(self) -> Any:
         return self.problem.space.sites[self.centres]
 
+    @property
+    def places(self) -> np.ndarray:
+        return self.problem.layout.source.points[self.cover.centres]
+
     def move(self, slot: int, site: int) -> None:
-        self.scan(np.array([site]), np.array([slot]), swaps.FORCE)
+        sites, slots = np.array([site], np.int32), np.array([slot], np.int32)
+        self.problem.workspace.call(swaps.scan, self.cover, sites, slots, np.array([np.inf]))
 
     def best_swaps(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each site, the slot that it best takes over, and the change in cost."""
-        return self.scan(sites, np.full(len(sites), swaps.ANY_SLOT), swaps.PRICE)
+        return self.try_swaps(sites, below=-np.inf)
 
-    def scan(self, sites: np.ndarray, slots: np.ndarray, mode: int) -> tuple[np.ndarray, np.ndarray]:
-        """The slots and deltas of `kernels.swaps.scan`. Any mode but PRICE is for a fresh `copy` only."""
-        workspace = self.problem.workspace
-        sites, slots, deltas = sites.astype(np.int32), slots.astype(np.int32), np.empty(len(sites))
+    def try_swaps(
+        self, sites: np.ndarray, slots: Any = swaps.ANY_SLOT, below: Any = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """On a fresh `copy`, make in turn each swap that changes the cost by less than `below`.
+
+        Each site takes over its given slot, or else the best. Returns the slots and the changes, made or not.
+        """
+        workspace, unit = self.problem.workspace, self.problem.layout.unit
+        sites, slots, deltas = (
+            sites.astype(np.int32),
+            np.full(len(sites), slots, np.int32),
+            np.full(len(sites), below / unit),
+        )
         for part in workspace.batches(len(sites)):
-            workspace.call(swaps.scan, self.cover, sites[part], slots[part], deltas[part], mode)
-        return slots, deltas * self.problem.layout.unit
+            workspace.call(swaps.scan, self.cover, sites[part], slots[part], deltas[part])
+        return slots, deltas * unit
 
 
 @attrs.define(eq=False, slots=False, repr=False, on_setattr=attrs.setters.frozen)
@@ -159,9 +181,15 @@ class MeansSolution(Solution):
     def centre_values(self) -> np.ndarray:
         return self.centres
 
+    @property
+    def places(self) -> np.ndarray:
+        return self.clusters.places.copy()
+
     def _with(self, cover: Cover, settled_by: object) -> Self:
         clusters = means.Clusters(*[array.copy() for array in self.clusters])
         return type(self)(self.problem, cover, settled_by, clusters=clusters)
 
     def move(self, slot: int, site: int) -> None:
-        self.problem.workspace.call(means.move_centre, self.cover, self.problem.frame, self.clusters, int(slot), int(site))
+        self.problem.workspace.call(
+            means.move_centre, self.cover, self.problem.frame, self.clusters, int(slot), int(site)
+        )

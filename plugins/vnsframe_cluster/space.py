@@ -83,16 +83,22 @@ def build_space(
     sites = clients if shared else validation.as_rows(sites, objects=callable(metric))
     usable = _as_mask(eligible, sites.shape[0])
     if callable(metric):
-        return Space(fit_metric(metric, clients, parameters or {}, None, False), clients, sites, weights, usable, shared)
+        return Space(
+            fit_metric(metric, clients, parameters or {}, None, False), clients, sites, weights, usable, shared
+        )
     if sites.shape[1] != clients.shape[1]:
         raise InputError(f"The sites have {sites.shape[1]} columns, but the clients have {clients.shape[1]}.")
-    incomplete = validation.has_missing(clients) or (not shared and validation.has_missing(sites))
-    if incomplete and isinstance(clients, np.ndarray):
-        # Sparse rows are near everything, so they would win as medoids.
+    incomplete = False
+    if validation.has_missing(clients) or (not shared and validation.has_missing(sites)):
+        if not isinstance(clients, np.ndarray):
+            raise InputError("Sparse data cannot have missing values (NaN).")
+        incomplete = validation.is_incomplete(clients) or validation.is_incomplete(sites)
+        # A row with few values is near everything, so it would win as a medoid.
         cells = np.count_nonzero(~np.isnan(sites), axis=1)
         usable = usable & (cells >= max(1, np.median(cells)))
         weights = validation.as_weights(np.where(np.isnan(clients).all(axis=1), 0.0, weights), len(weights))
-    return Space(fit_metric(metric, clients, parameters or {}, categorical, incomplete), clients, sites, weights, usable, shared)
+    fitted = fit_metric(metric, clients, parameters or {}, categorical, incomplete)
+    return Space(fitted, clients, sites, weights, usable, shared)
 
 
 def _as_mask(eligible: Any, n_sites: int) -> np.ndarray:

@@ -59,14 +59,26 @@ def has_missing(rows: Any) -> bool:
     return True
 
 
+def is_incomplete(rows: np.ndarray) -> bool:
+    """Whether a row lacks some of its values, but not all."""
+    missing = np.isnan(rows)
+    return bool(np.any(missing != missing[:, :1]))
+
+
 def _first(cells: np.ndarray) -> str:
-    return " at row {}, column {} (from 0)".format(*np.unravel_index(cells.argmax(), cells.shape)) if cells.ndim == 2 else ""
+    return (
+        " at row {}, column {} (from 0)".format(*np.unravel_index(cells.argmax(), cells.shape))
+        if cells.ndim == 2
+        else ""
+    )
 
 
 def as_weights(weights: Any, n_rows: int) -> np.ndarray:
     weights = np.ones(n_rows) if weights is None else np.array(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
-        raise InputError(f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}.")
+        raise InputError(
+            f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}."
+        )
     if not 0 <= weights.min() <= weights.max() < np.inf:
         row = np.argmin((weights >= 0) & (weights < np.inf))
         raise InputError(f"Row {row} (from 0) has the weight {weights[row]:g}; weights must be finite and at least 0.")
@@ -81,7 +93,9 @@ def as_sites(sites: Any, n_sites: int, what: str) -> np.ndarray:
     if found.ndim != 1 or (found.size and found.dtype.kind not in "iu"):
         raise InputError(f"The {what} must be a list of whole numbers from 0 to {n_sites - 1}; got {sites!r:.80}.")
     if found.size and not 0 <= found.min() <= found.max() < n_sites:
-        raise InputError(f"The {what} include {found[(found < 0) | (found >= n_sites)][0]}; they must be from 0 to {n_sites - 1}.")
+        raise InputError(
+            f"The {what} include {found[(found < 0) | (found >= n_sites)][0]}; they must be from 0 to {n_sites - 1}."
+        )
     if len(set(found.tolist())) < len(found):
         raise InputError(f"The {what} include {np.bincount(found).argmax()} more than once; they must be distinct.")
     return found.astype(np.int32)
@@ -94,8 +108,14 @@ def largest_cost(matrix: np.ndarray) -> float:
     least, most = extremes[:, 0].min(), extremes[:, 1].max()
     if np.isnan(least):
         raise InputError(f"The cost matrix holds NaN{_first(np.isnan(matrix))}; use inf for an unreachable pair.")
-    if len(matrix) == matrix.shape[1] > 1 and all(row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)):
-        raise InputError("This looks like a similarity matrix: each row is largest on the diagonal. Give distances, such as 1 − similarity.")
+    if len(matrix) == matrix.shape[1] > 1 and all(
+        row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)
+    ):
+        raise InputError(
+            "This looks like a similarity matrix: each row is largest on the diagonal. Give distances, such as 1 − similarity."
+        )
     if least < -1e-6 * (most if most < np.inf else 1):
-        raise InputError(f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0.")
+        raise InputError(
+            f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0."
+        )
     return float(most)

@@ -35,6 +35,8 @@ class Workspace:
         n_sites, row_bytes = len(source.points), source.weights.size * 4
         budget = min(2**30, max(CACHE_BYTES, n_sites * row_bytes)) if isinstance(metric, Precomputed) else CACHE_BYTES
         mode, lines = source.mode, min(n_sites, budget // row_bytes)
+        if mode == CACHED:  # Fresh memory costs more than a computed row, so only the rows in regular use get a line.
+            lines = min(lines, 24 * n_centres + 2 * BATCH)
         if free_centres or (mode == CACHED and lines < min(n_sites, 2 * n_centres + BATCH)):
             mode = DIRECT
         lines = 0 if mode == DIRECT else min(n_sites, max(lines, n_centres + BATCH // 4))

@@ -63,3 +63,27 @@ class Knn(SiteNeighbourhood):
         if self.scope == "data":
             return Region(sites)
         return Region(sites, np.union1d(sites, solution.centres) if isinstance(problem, Medoids) else sites)
+
+
+@attrs.frozen
+class Pool(SiteNeighbourhood):
+    """The sites whose swaps are cheapest, among those near each cluster's mean, random ones, and earlier candidates and centres."""
+
+    problem_type = Medoids
+
+    size: int = attrs.field(default=4, validator=ge(1))
+    """How many sites are kept for each centre."""
+    draws: int = attrs.field(default=12, validator=ge(0))
+    """How many random sites are priced for each centre, whenever the pool is asked for."""
+
+    def region(self, solution: Any, k: int, run: Run[Solution]) -> Region:
+        problem = solution.problem
+        earlier: list[np.ndarray] = run.memory(self, list)
+        fresh = proximity.promising_sites(solution, self.size, self.draws * problem.n_clusters, run.rng)
+        sites = closed(solution, np.unique(np.concatenate([*earlier, fresh])))
+        deltas = np.full(len(sites), np.inf)
+        for part in problem.workspace.batches(len(sites)):
+            if not run.expired:
+                deltas[part] = solution.best_swaps(sites[part])[1]
+        earlier[:] = sites[np.argsort(deltas, kind="stable")[: self.size * problem.n_clusters]], solution.centres
+        return Region(earlier[0])

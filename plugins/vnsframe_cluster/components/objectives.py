@@ -38,6 +38,7 @@ class PowerSum(ClusterObjective):
 class SumOfDistances(PowerSum):
     """The weighted sum of the distances from clients to their centres: the cost of k-medoids and p-median."""
 
+    title = "sum of distances"
     power = 1
 
 
@@ -45,13 +46,23 @@ class SumOfDistances(PowerSum):
 class SumOfSquares(PowerSum):
     """The weighted sum of the squared distances from clients to their centres: the cost of k-means."""
 
+    title = "sum of squares"
     power = 2
+
+
+def value_to_beat(run: Run[Solution]) -> float:
+    """The current solution's cost in the kernels' unit, if that cost is what the run minimises; otherwise infinity."""
+    if run.history and isinstance(run.objective, PowerSum) and run.objective.power == run.problem.power:
+        return float(run.current.solution.cover.cost[0])
+    return math.inf
 
 
 class Separating(ClusterObjective):
     def check(self, problem: Clustering) -> None:
         if not problem.space.relates_sites or problem.space.unreachable:
-            raise InputError(f"The objective '{self.name}' needs the distances between sites, which this matrix lacks. Use sum_of_distances.")
+            raise InputError(
+                f"The objective '{self.name}' needs the distances between sites, which this matrix lacks. Use sum_of_distances."
+            )
 
 
 @attrs.frozen

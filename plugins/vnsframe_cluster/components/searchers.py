@@ -8,7 +8,7 @@ from attrs.validators import ge, optional
 
 from vnsframe import InputError, Run
 from vnsframe_cluster import proximity
-from vnsframe_cluster.components.means import descend
+from vnsframe_cluster.components.means import refine
 from vnsframe_cluster.components.regions import SiteSearch, closed
 from vnsframe_cluster.kernels import swaps
 from vnsframe_cluster.metrics import Norm
@@ -42,7 +42,7 @@ class Pam(SiteSearch):
         turn = idle = 0
         while idle < len(parts) and not run.expired:
             sites = parts[turn % len(parts)]
-            _, deltas = solution.scan(sites, np.full(len(sites), swaps.ANY_SLOT), swaps.EAGER)
+            _, deltas = solution.try_swaps(sites)
             turn, idle = turn + 1, 0 if deltas.min() < 0 else idle + 1
 
     def _steepest(self, solution: MedoidsSolution, parts: list[np.ndarray], run: Run[Solution]) -> None:
@@ -74,7 +74,7 @@ class Clarans(SiteSearch):
         while failures < patience and not run.expired and len(offer := closed(solution, sites)):
             count = min(patience - failures, problem.workspace.rows_per_call, 1024)
             slots = run.rng.integers(problem.n_fixed, problem.n_clusters, count)
-            _, deltas = solution.scan(offer[run.rng.integers(len(offer), size=count)], slots, swaps.EAGER)
+            _, deltas = solution.try_swaps(offer[run.rng.integers(len(offer), size=count)], slots)
             made = np.flatnonzero(deltas < 0)
             failures = count - 1 - made[-1] if len(made) else failures + count
         return solution
@@ -119,11 +119,16 @@ class KMeans(SiteSearch):
 
     def check(self, problem: Clustering) -> None:
         if not isinstance(problem.space.metric, Norm):
-            raise InputError("The searcher 'kmeans' needs complete vectors and a metric of the fast path. Use pam, clarans or kmedoids.")
+            raise InputError(
+                "The searcher 'kmeans' needs complete vectors and a metric of the fast path. Use pam, clarans or kmedoids."
+            )
 
     def improve(self, solution: Any, sites: np.ndarray, run: Run[Solution]) -> Solution:
         if isinstance(solution, MeansSolution):
-            return descend(solution.copy(self), run, passes=0, tolerance=0.0)
+            solution = solution.copy(self)
+            while refine(solution, run, passes=0) > 0:
+                pass
+            return solution
         allowed = np.zeros(len(solution.problem.space.eligible), bool)
         allowed[_with_centres(solution, sites)] = True
         best, seen = solution, set()

@@ -2,9 +2,10 @@
 
 import attrs
 import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, le
 
 from vnsframe import Run
+from vnsframe_cluster.components.objectives import value_to_beat
 from vnsframe_cluster.components.regions import SiteSearch
 from vnsframe_cluster.kernels.neighbours import new_shortlist
 from vnsframe_cluster.kernels.settle import settle
@@ -15,10 +16,14 @@ from vnsframe_cluster.solutions import MedoidsSolution, Solution
 class Settle(SiteSearch):
     """Swap as `pam` does, but try only the candidates nearest the middle of each cluster that has changed."""
 
-    candidates: int = attrs.field(default=8, validator=[ge(1), attrs.validators.le(64)])
+    candidates: int = attrs.field(default=8, validator=[ge(1), le(64)])
     """How many are tried on each visit to a cluster."""
-    slack: float = attrs.field(default=0.01, validator=ge(0))
+    slack: float = attrs.field(default=0.03, converter=float, validator=ge(0))
     """The share of a cluster's clients that may come or go before it is visited again."""
+    tolerance: float = attrs.field(default=1e-5, validator=ge(0))
+    """It stops when a sweep over the clusters gains less than this share of a cluster's mean cost."""
+    hope: float = attrs.field(default=0.3, converter=float, validator=ge(0))
+    """It gives up when a sweep gains less than this share of the way down to the current solution's cost."""
 
     def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         space, workspace = solution.problem.space, solution.problem.workspace
@@ -27,8 +32,10 @@ class Settle(SiteSearch):
         else:
             allowed, solution = np.zeros_like(space.eligible), solution.copy(object())
             allowed[sites] = allowed[solution.cover.centres] = True
-        shortlist = new_shortlist(self.candidates, allowed)
-        visits = max(1, workspace.rows_per_call // self.candidates)
-        while not (run.expired or settle(workspace.source, solution.cover, workspace.scratch, shortlist, float(self.slack), visits)):
+        cover, shortlist = solution.cover, new_shortlist(self.candidates, allowed)
+        least_gain = self.tolerance * (0.0 if space.unreachable else cover.cost[0]) / len(cover.centres)
+        limits = (self.slack, least_gain, value_to_beat(run), self.hope, 1 + workspace.rows_per_call // self.candidates)
+        progress = np.array([0.0, cover.cost[0]])
+        while not (run.expired or settle(workspace.source, cover, workspace.scratch, shortlist, progress, *limits)):
             workspace.supply()
         return solution

@@ -41,20 +41,21 @@ class Jump(Neighbourhood[Solution]):
 
     most: int = attrs.field(default=2, validator=ge(1))
     """The largest k."""
-    tries: int = attrs.field(default=4, validator=[ge(1), le(64)])
-    """How many sites are priced for each jump."""
-    local: float = 0.3
+    tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
+    """How many swaps are priced for each jump."""
+    local: float = attrs.field(default=0.4, validator=[ge(0), le(1)])
+    """The share of jumps that close a centre next door. The others choose among a few centres, or many, or all."""
 
     def sizes(self, run: Run[Solution]) -> int:
         return self.most
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
-        problem, shaken = solution.problem, solution.copy()
-        workspace, sites = problem.workspace, np.empty(self.tries, np.int32)
-        for _ in range(k):
-            u = run.rng.random(self.tries + problem.n_clusters + 2)
-            odds = (problem.n_clusters / 3) ** -u[-1]
-            slot, site = workspace.call(choose_jump, shaken.cover, workspace.single, sites, u, odds, bool(u[-2] < self.local))
+        workspace, shaken = solution.problem.workspace, solution.copy()
+        drawn, fewest = np.empty((3, self.tries), np.int32), min(1.0, 3 / solution.problem.n_clusters)
+        for uniforms in run.rng.random((k, len(shaken.cover.loss) + self.tries + 1)):
+            kind = float(uniforms[-1])
+            odds = 0.0 if kind < self.local else fewest ** ((1 - kind) / (1 - self.local))
+            slot, site = workspace.call(choose_jump, shaken.cover, workspace.single, drawn, uniforms, odds)
             if slot >= 0:
                 shaken.move(slot, site)
         return shaken

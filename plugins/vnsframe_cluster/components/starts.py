@@ -9,7 +9,7 @@ from attrs.validators import ge, le
 from vnsframe import Initial, InputError, Run
 from vnsframe_cluster import validation
 from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.seeding import Seeding
+from vnsframe_cluster.seeding import Seeding, savings
 from vnsframe_cluster.solutions import Solution
 
 
@@ -17,7 +17,6 @@ from vnsframe_cluster.solutions import Solution
 class Random(Initial[Solution]):
     """K sites at random: the paper's Morg. Where the sites are the clients, the odds follow the weights."""
 
-    title = "Morg"
     problem_type = Clustering
 
     def build(self, run: Run[Solution]) -> Solution:
@@ -68,7 +67,7 @@ class Build(Initial[Solution]):
             while stale[best := bounds.argmax()] and not run.expired:
                 count = min(len(sites), 256 if bounds[best] == np.inf else 32)
                 some = np.argpartition(np.where(stale, -bounds, np.inf), count - 1)[:count]
-                bounds[some], stale[some] = seeding.savings(sites[some]), False
+                bounds[some], stale[some] = savings(run.problem, seeding.cover, sites[some]), False
             seeding.open(sites[best, None])
         return complete(seeding, 1, run)
 
@@ -98,7 +97,9 @@ class Given(Initial[Solution]):
             centres = validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
             centres = np.concatenate([problem.fixed, centres[~np.isin(centres, problem.fixed)]]).astype(int)
         elif centres.ndim == 1:
-            centres = problem.space.clients[validation.as_sites(self.centres, len(problem.space.eligible), "given centres")]
+            centres = problem.space.clients[
+                validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
+            ]
         if not len(centres):
             raise InputError("At least one centre must be given.")
         while True:
@@ -116,4 +117,6 @@ class Given(Initial[Solution]):
         seeding.resume(solution)
         seeding.draw(run.rng, 8, seeding.missing)
         added = seeding.sites(run.rng)[len(solution.centres) :]
-        return np.concatenate([solution.centres, added if solution.centres.ndim == 1 else run.problem.space.clients[added]])
+        return np.concatenate(
+            [solution.centres, added if solution.centres.ndim == 1 else run.problem.space.clients[added]]
+        )

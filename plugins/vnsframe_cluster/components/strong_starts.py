@@ -2,10 +2,10 @@
 
 import attrs
 import numpy as np
-from attrs.validators import ge, gt
+from attrs.validators import ge, gt, optional
 
-from vnsframe import VNS, Initial, Run
-from vnsframe_cluster.components.means import descend
+from vnsframe import VNS, Initial, InputError, Run
+from vnsframe_cluster.components.means import refine
 from vnsframe_cluster.components.starts import complete
 from vnsframe_cluster.kernels.means import merge_cheapest
 from vnsframe_cluster.parts import Part
@@ -16,46 +16,48 @@ from vnsframe_cluster.solutions import MeansSolution, Solution
 
 @attrs.frozen
 class Sample(Initial[Solution]):
-    """Solve a weighted sample of the clients. Half of it is drawn by distance, so that remote groups are not lost."""
+    """Solve a weighted sample of the clients, and descend from there on all of them.
+
+    Half of the sample is drawn by distance, so that small remote groups are not lost.
+    """
 
     problem_type = Clustering
 
     search: VNS[Solution]
     """What solves the sample. It needs a start of its own, which is all that is used if the data is small."""
-    least: int = attrs.field(default=1000, validator=ge(1))
-    """The size of the sample, at the least."""
-    per_centre: int = attrs.field(default=20, validator=ge(2))
-    """The size of the sample for each centre, if that is more."""
+    size: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    """The default is 20,000, or 200 for each centre if that is more; with slower metrics, less."""
+
+    def check(self, problem: Clustering) -> None:
+        if self.search.initial is None:
+            raise InputError("The search of the start 'sample' needs an `initial` of its own.")
 
     def build(self, run: Run[Solution]) -> Solution:
-        problem, space = run.problem, run.problem.space
-        size = max(self.least, self.per_centre * problem.n_clusters)
-        assert self.search.initial is not None
-        if 2 * size > np.count_nonzero(space.weights):
-            return self.search.initial.build(run)
-        seeding = Seeding(problem, problem.n_clusters)
-        seeding.draw(run.rng, 1, seeding.missing)
-        clients, weights = self._draw(seeding, size, run.rng)
-        sites = clients if space.shared else np.arange(len(space.eligible))
-        seeds = seeding.sites(run.rng)
-        if space.shared:
-            sites = np.union1d(clients, seeds)
-            w = np.zeros(len(sites))
-            w[np.searchsorted(sites, clients)] = weights
-            clients, weights = sites, w
-        part = Part(problem, clients, sites, weights)
-        return problem.solution(part.lift(self.search.solve(run.child(part.problem, self.search.objective))))
+        problem, search, size = run.problem, self.search, self.size or run.problem.sample_size
+        assert search.initial is not None
+        if 2 * size >= len(problem.space.weights):
+            return search.initial.build(run)
+        part = self._draw(problem, size, run.rng)
+        solution = problem.solution(part.lift(search.solve(run.child(part.problem, search.objective))))
+        if search.local_search is None:
+            return solution
+        return search.local_search.search(solution, search.neighbourhood[0] if search.neighbourhood else None, 1, run)
 
-    def _draw(self, seeding: Seeding, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _draw(self, problem: Clustering, size: int, rng: np.random.Generator) -> Part:
         """Draws are evenly spaced along the tiles, which spreads them over the data better than chance would."""
-        source = seeding.workspace.source
+        seeding, source, space = Seeding(problem, problem.n_clusters), problem.layout.source, problem.space
+        seeding.draw(rng, 1, seeding.missing)
         weights = source.weights.ravel()
-        costs = weights * seeding.cover.nearest.ravel()
-        odds = weights / weights.sum() + costs / (seeding.cover.cost[0] or 1.0)
+        odds = weights / weights.sum() + weights * seeding.cover.nearest.ravel() / (seeding.cover.cost[0] or 1.0)
         ends = np.cumsum(odds)
         step = ends[-1] / size
         drawn = np.unique(np.searchsorted(ends, (np.arange(size) + rng.random()) * step * (1 - 1e-12), side="right"))
-        return source.clients.index.ravel()[drawn], weights[drawn] * np.maximum(step / odds[drawn], 1.0)
+        shares = np.zeros(len(space.weights))
+        shares[source.clients.index.ravel()[drawn]] = weights[drawn] * np.maximum(step / odds[drawn], 1.0)
+        if not space.shared:
+            return Part(problem, np.flatnonzero(shares), np.arange(len(space.eligible)), shares[shares > 0])
+        rows = np.union1d(np.flatnonzero(shares), seeding.sites(rng))  # The seeds make sure of K eligible sites.
+        return Part(problem, rows, rows, shares[rows])
 
 
 @attrs.frozen
@@ -66,15 +68,14 @@ class Merge(Initial[Solution]):
 
     surplus: float = attrs.field(default=2.0, validator=gt(1))
     """How many centres are placed, as a multiple of K."""
-    tries: int = 2
-    rounds: int = 1
 
     def build(self, run: Run[Solution]) -> Solution:
         problem, k = run.problem, run.problem.n_clusters
         crowded = problem.with_clusters(min(round(self.surplus * k), len(problem.space.weights)))
-        solution = complete(Seeding(crowded, crowded.n_clusters), self.tries, run)
+        solution = complete(Seeding(crowded, crowded.n_clusters), 2, run)
         assert isinstance(solution, MeansSolution)
-        clusters = descend(solution, run, passes=4, tolerance=1e-2, rounds=self.rounds).clusters
+        refine(solution, run, passes=4)
+        clusters = solution.clusters
         centres, mass = clusters.centres, np.maximum(clusters.mass, 1e-12 * clusters.mass.max())
         merge_cheapest(centres, mass, len(mass) - k, np.empty(len(mass), int), np.zeros(len(mass)))
         return problem.solution(centres[mass > 0])

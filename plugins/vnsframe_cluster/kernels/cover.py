@@ -142,6 +142,19 @@ def tiles_in_reach(source: Source, cover: Cover, slot: int, group: int) -> int:
 
 
 @inline
+def cluster_tiles(source: Source, cover: Cover, slot: int, tiles: np.ndarray) -> int:
+    """List the tiles that hold the centre's clients, and return their number."""
+    count = 0
+    for group in range(len(cover.reach) // WIDTH):
+        mask = tiles_in_reach(source, cover, slot, group)
+        while mask:
+            tiles[count] = group * WIDTH + first_lane(mask)
+            count += (load(cover.label[tiles[count]]) == slot) != 0
+            mask &= mask - 1
+    return count
+
+
+@inline
 def release(source: Source, cover: Cover, marked: np.ndarray, slot: int) -> None:
     """Mark the tiles that rely on a centre which is about to move."""
     for group in range(len(marked)):

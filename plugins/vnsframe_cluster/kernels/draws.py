@@ -29,8 +29,8 @@ def draw_client(source: Source, cover: Cover, uniform: float) -> tuple[int, int]
 
 @routine
 def site_for(source: Source, scratch: Scratch, shortlist: Shortlist, tile: int, lane: int) -> int:
-    """The client itself, or the site nearest to it. The shortlist has one place."""
-    if source.shared:
+    """The client itself, or else the allowed site nearest to it. The shortlist has one place."""
+    if source.shared and shortlist.allowed[source.clients.index[tile, lane]]:
         return source.clients.index[tile, lane]
     for axis in range(len(scratch.point)):
         scratch.point[axis] = source.clients.columns[tile, axis, lane]

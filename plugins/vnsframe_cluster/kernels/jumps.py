@@ -1,13 +1,14 @@
-"""Jumps: open a site where the error is high, and close a centre elsewhere that is little missed."""
+"""Jumps: open a site where the error is high, and close a centre that is little missed."""
 
 import numpy as np
 
 from vnsframe_cluster.kernels.compiler import kernel
 from vnsframe_cluster.kernels.cover import Cover, Scratch
 from vnsframe_cluster.kernels.draws import draw_client, site_for
+from vnsframe_cluster.kernels.lanes import WIDTH, load, store, where
 from vnsframe_cluster.kernels.neighbours import Shortlist
 from vnsframe_cluster.kernels.source import Source, hold
-from vnsframe_cluster.kernels.swaps import cheapest, price
+from vnsframe_cluster.kernels.swaps import cheapest, is_open, price
 
 
 @kernel
@@ -16,32 +17,30 @@ def choose_jump(
     cover: Cover,
     scratch: Scratch,
     shortlist: Shortlist,
-    sites: np.ndarray,
+    drawn: np.ndarray,
     uniforms: np.ndarray,
     odds: float,
-    local: bool,
 ) -> tuple[int, int]:
-    tries = len(sites)
-    for i in range(tries):
-        tile, lane = draw_client(source, cover, uniforms[i])
+    """The slot and site of the cheapest of some random swaps, or -1 twice if none of them can be made.
+
+    Each opens the site of a drawn client. It closes that client's second-nearest centre, or a cheaper one among a
+    random share `odds` of them all. `uniforms` has a number for each slot, and then one for each draw.
+    """
+    sites, own, next_door = drawn[0], drawn[1], drawn[2]
+    for i in range(len(sites)):
+        tile, lane = draw_client(source, cover, uniforms[len(cover.loss) + i])
         sites[i] = site_for(source, scratch, shortlist, tile, lane)
-    best, closed, opened = np.inf, -1, -1
-    if hold(source, cover.centres, sites):
-        for i in range(tries):
-            tile, lane = draw_client(source, cover, uniforms[i])
-            gain = price(source, cover, cover.loss, sites[i], scratch.deltas)
-            deltas = scratch.deltas
-            if local:
-                slot = np.int64(cover.runner_up[tile, lane])
-            else:
-                for s in range(len(cover.centres)):
-                    if uniforms[tries + s] > odds:
-                        deltas[s] = np.inf
-                deltas[cover.label[tile, lane]] = np.inf
-                slot = cheapest(deltas)
-            taken = False
-            for c in cover.centres:
-                taken |= c == sites[i]
-            if gain + deltas[slot] < best and not taken:
-                best, closed, opened = gain + deltas[slot], slot, sites[i]
+        own[i], next_door[i] = cover.label[tile, lane], cover.runner_up[tile, lane]
+    if not hold(source, cover.centres, sites):
+        return -1, -1
+    best, closed, opened, deltas = np.inf, -1, -1, scratch.deltas
+    for i in range(len(sites)):
+        gain, slot = price(source, cover, sites[i], deltas), np.int64(next_door[i])
+        kept = deltas[slot]
+        for start in range(0, len(deltas), WIDTH):
+            store(deltas[start:], where(load(uniforms[start:]) < odds, load(deltas[start:]), np.inf))
+        deltas[own[i]], deltas[slot] = np.inf, kept
+        slot = cheapest(deltas)
+        if gain + deltas[slot] < best and not is_open(cover, sites[i]):
+            best, closed, opened = gain + deltas[slot], slot, sites[i]
     return closed, opened

@@ -150,7 +150,9 @@ def spread(_: Any, value: Any, array: Any) -> Any:
     """The value in every lane, with the type of the array's elements."""
     lanes = LanesType(array.dtype)
     _, generate = _operation(lanes, (value,), lambda builder, value: value, lanes)
-    return lanes(value, array), lambda context, builder, signature, values: generate(context, builder, signature, values[:1])
+    return lanes(value, array), lambda context, builder, signature, values: generate(
+        context, builder, signature, values[:1]
+    )
 
 
 @intrinsic

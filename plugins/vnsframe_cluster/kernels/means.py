@@ -8,7 +8,7 @@ from vnsframe_cluster.kernels.compiler import inline, kernel, reordering, routin
 from vnsframe_cluster.kernels.cover import Cover, Scratch, claim, place, release, repair
 from vnsframe_cluster.kernels.draws import draw_client
 from vnsframe_cluster.kernels.lanes import EVERY_LANE, WIDTH, first_lane, largest, load, minimum, spread, store, where
-from vnsframe_cluster.kernels.norms import SQUARED, four_distances
+from vnsframe_cluster.kernels.norms import SQUARED, four_distances, squared_distance
 from vnsframe_cluster.kernels.source import Source
 
 CONTESTED = 2.0
@@ -43,14 +43,6 @@ class Clusters(NamedTuple):
 def _count_in(row: np.ndarray, origin: np.ndarray, weight: float, sums: np.ndarray) -> None:
     for axis in range(len(row)):
         sums[axis] += weight * (row[axis] - origin[axis])
-
-
-@reordering
-def _squared(row: np.ndarray, centre: np.ndarray) -> float:
-    result = 0.0
-    for axis in range(len(row)):
-        result += (row[axis] - centre[axis]) * (row[axis] - centre[axis])
-    return result
 
 
 @inline
@@ -105,7 +97,9 @@ def _reassign(source: Source, cover: Cover, scratch: Scratch, frame: Frame, clus
 
 
 @kernel
-def move_centre(source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, slot: int, row: int) -> None:
+def move_centre(
+    source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, slot: int, row: int
+) -> None:
     """Put the centre on a row. With slot -1, only bring new clusters up to their cover."""
     if slot >= 0:
         _stir(source, cover, clusters, scratch.marked, slot, 0)
@@ -144,7 +138,9 @@ def _tempted(source: Source, clusters: Clusters, tile: int, slots: np.ndarray, c
 
 
 @routine
-def _hartigan_pass(source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, turn: int) -> float:
+def _hartigan_pass(
+    source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, turn: int
+) -> float:
     """Move single clients between the clusters of the marked tiles, and return the gain.
 
     A client of weight w saves w m/(m − w) d² by leaving a cluster of mass m, and pays w m/(m + w) d² to join one.
@@ -164,8 +160,8 @@ def _hartigan_pass(source: Source, cover: Cover, scratch: Scratch, frame: Frame,
                 row, left = frame.rows[source.clients.index[tile, lane]], clusters.mass[old] - weight
                 if weight == 0 or clusters.size[old] < 2 or left <= 0:
                     continue
-                saved = _squared(row, clusters.centres[old]) * clusters.mass[old] / left
-                paid = _squared(row, clusters.centres[new]) * clusters.mass[new] / (clusters.mass[new] + weight)
+                saved = squared_distance(row, clusters.centres[old]) * clusters.mass[old] / left
+                paid = squared_distance(row, clusters.centres[new]) * clusters.mass[new] / (clusters.mass[new] + weight)
                 if paid < saved * (1 - 1e-12):
                     gain += (saved - paid) * weight
                     _transfer(source, frame, clusters, tile, lane, new)
@@ -210,7 +206,7 @@ def _cheapest_partner(centres: np.ndarray, mass: np.ndarray, a: int, partner: np
     price[a] = np.inf
     for b in range(len(centres)):
         if b != a and mass[b] > 0:
-            rise = _squared(centres[a], centres[b]) * mass[a] * mass[b] / (mass[a] + mass[b])
+            rise = squared_distance(centres[a], centres[b]) * mass[a] * mass[b] / (mass[a] + mass[b])
             if rise < price[a]:
                 partner[a], price[a] = b, rise
 

@@ -36,23 +36,22 @@ def consider(shortlist: Shortlist, tiles: Tiles, tile: int, point: np.ndarray, n
     mask = found < shortlist.distances[0]
     store(spare, found)
     while mask:
-        site, distance = tiles.index[tile, first_lane(mask)], spare[first_lane(mask)]
-        mask &= mask - 1
-        if site >= 0 and shortlist.allowed[site]:
-            _replace_top(shortlist.sites, shortlist.distances, site, distance)
-            mask &= found < shortlist.distances[0]
+        offer(shortlist, tiles.index[tile, first_lane(mask)], spare[first_lane(mask)])
+        mask &= (mask - 1) & (found < shortlist.distances[0])
 
 
 @inline
-def _replace_top(sites: np.ndarray, keys: np.ndarray, site: int, key: float) -> None:
-    parent, child = 0, 1
-    while child < len(keys):
-        child += keys[min(child + 1, len(keys) - 1)] > keys[child]
-        if keys[child] <= key:
-            break
-        sites[parent], keys[parent] = sites[child], keys[child]
-        parent, child = child, 2 * child + 1
-    sites[parent], keys[parent] = site, key
+def offer(shortlist: Shortlist, site: int, distance: float) -> None:
+    sites, keys = shortlist.sites, shortlist.distances
+    if distance < keys[0] and site >= 0 and shortlist.allowed[site]:
+        parent, child = 0, 1
+        while child < len(keys):
+            child += keys[min(child + 1, len(keys) - 1)] > keys[child]
+            if keys[child] <= distance:
+                break
+            sites[parent], keys[parent] = sites[child], keys[child]
+            parent, child = child, 2 * child + 1
+        sites[parent], keys[parent] = site, distance
 
 
 @routine

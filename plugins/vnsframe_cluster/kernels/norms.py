@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vnsframe_cluster.kernels.compiler import inline
+from vnsframe_cluster.kernels.compiler import inline, reordering
 from vnsframe_cluster.kernels.lanes import Lanes, absolute, load, maximum, minimum, spread, sqrt, where
 
 SQUARED, EUCLIDEAN, ARC, MANHATTAN, CHEBYSHEV = range(5)
@@ -41,6 +41,14 @@ def arcsine(x: Lanes) -> Lanes:
     for coefficient in ARCSINE_SERIES:
         series = series * (x * x) + coefficient
     return where(small, series * x, math.pi / 2 - series * x * 2.0)
+
+
+@reordering
+def squared_distance(a: np.ndarray, b: np.ndarray) -> float:
+    result = a.dtype.type(0)
+    for axis in range(len(a)):
+        result += (a[axis] - b[axis]) * (a[axis] - b[axis])
+    return result
 
 
 @inline

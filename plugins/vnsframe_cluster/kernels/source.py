@@ -19,14 +19,14 @@ TICK, CURSOR, WANTED = range(3)
 
 
 class RowCache(NamedTuple):
-    """The rows of costs of some sites. Each row occupies a line, and lines are reused in turn."""
+    """The rows of costs of some sites. Each row occupies a line, and the clock algorithm chooses which to reuse."""
 
     line: np.ndarray
     """[site]: its line, or -1."""
     site: np.ndarray
     """[line]: its site, or -1."""
     held: np.ndarray
-    """[line]: the tick at which it was last asked for."""
+    """[line]: the tick at which it was last asked for, or 0 once the cursor has spared it."""
     rows: np.ndarray
     """[line, tile, lane]"""
     bounds: np.ndarray
@@ -90,7 +90,9 @@ def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
 @inline
 def _make_room(cache: RowCache, site: int) -> None:
     line = cache.counters[CURSOR]
-    while cache.held[line] == cache.counters[TICK]:
+    while cache.held[line]:
+        if cache.held[line] < cache.counters[TICK]:
+            cache.held[line] = 0
         line = (line + 1) % len(cache.site)
     if cache.site[line] >= 0:
         cache.line[cache.site[line]] = -1

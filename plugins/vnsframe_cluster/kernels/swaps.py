@@ -3,7 +3,17 @@
 import numpy as np
 
 from vnsframe_cluster.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.kernels.cover import Cover, Scratch, claim, fallback_costs, place, release, repair, scatter, tiles_in_reach
+from vnsframe_cluster.kernels.cover import (
+    Cover,
+    Scratch,
+    claim,
+    cluster_tiles,
+    fallback_costs,
+    place,
+    release,
+    repair,
+    scatter,
+)
 from vnsframe_cluster.kernels.lanes import (
     WIDTH,
     double,
@@ -23,14 +33,14 @@ ANY_SLOT = -1
 
 
 @inline
-def price(source: Source, cover: Cover, loss: np.ndarray, site: int, deltas: np.ndarray) -> float:
+def price(source: Source, cover: Cover, site: int, deltas: np.ndarray) -> float:
     """Price all K swaps that open the site: the one that closes a slot changes the cost by the result + deltas[slot].
 
     By the FasterPAM identity, a client at cost d from the site gains min(d − nearest, 0) whichever centre closes, and
     takes max(d, nearest) − second off the loss of its own centre if d < second. Tiles out of reach do neither.
     """
-    for slot in range(0, len(loss), WIDTH):
-        store(deltas[slot:], load(loss[slot:]))
+    for slot in range(0, len(deltas), WIDTH):
+        store(deltas[slot:], load(cover.loss[slot:]))
     gain = spread(0.0, deltas)
     for group in range(len(cover.reach) // WIDTH):
         tiles = bounds(source, site, group) < load(cover.reach[group * WIDTH :])
@@ -74,48 +84,38 @@ def swap(source: Source, cover: Cover, scratch: Scratch, slot: int, site: int) -
     repair(source, cover, scratch)
 
 
-PRICE, EAGER, FORCE = range(3)
+@inline
+def is_open(cover: Cover, site: int) -> bool:
+    found = False
+    for slot in range(len(cover.centres)):
+        found |= cover.centres[slot] == site
+    return found
 
 
 @kernel
 def scan(
-    source: Source, cover: Cover, scratch: Scratch, sites: np.ndarray, slots: np.ndarray, deltas: np.ndarray, mode: int
-) -> int:
-    """Price the swap of each site for its slot, or for the cheapest if that is ANY_SLOT; record the slot and delta.
+    source: Source, cover: Cover, scratch: Scratch, sites: np.ndarray, slots: np.ndarray, deltas: np.ndarray
+) -> None:
+    """Price the swap of each site for its slot, or for the cheapest if that is ANY_SLOT, and record slot and delta.
 
-    A gain too small to trust is recorded as 0. EAGER makes each swap that improves, and FORCE every swap.
-    Returns how many sites came after the last swap.
+    `deltas` comes in holding thresholds: a swap is made if its delta is below its threshold. A gain too small to
+    trust counts as 0.
     """
-    idle = 0
     if hold(source, cover.centres, sites):
         for i in range(len(sites)):
-            gain = price(source, cover, cover.loss, sites[i], scratch.deltas)
+            gain, threshold = price(source, cover, sites[i], scratch.deltas), deltas[i]
             if slots[i] == ANY_SLOT:
                 slots[i] = cheapest(scratch.deltas)
             delta = gain + scratch.deltas[slots[i]]
             deltas[i] = delta if improves(cover, slots[i], delta) else max(delta, 0.0)
-            idle += 1
-            if mode == FORCE or (mode == EAGER and deltas[i] < 0):
+            if deltas[i] < threshold and not is_open(cover, sites[i]):
                 swap(source, cover, scratch, slots[i], sites[i])
-                idle = 0
-    return idle
-
-
-@inline
-def cluster_tiles(source: Source, cover: Cover, slot: int, tiles: np.ndarray) -> int:
-    """List the tiles that hold the centre's clients, and return their number."""
-    count = 0
-    for group in range(len(cover.reach) // WIDTH):
-        mask = tiles_in_reach(source, cover, slot, group)
-        while mask:
-            tiles[count] = group * WIDTH + first_lane(mask)
-            count += (load(cover.label[tiles[count]]) == slot) != 0
-            mask &= mask - 1
-    return count
 
 
 @kernel
-def cluster_costs(source: Source, cover: Cover, scratch: Scratch, slot: int, sites: np.ndarray, out: np.ndarray) -> None:
+def cluster_costs(
+    source: Source, cover: Cover, scratch: Scratch, slot: int, sites: np.ndarray, out: np.ndarray
+) -> None:
     """The change in the cost of the centre's present clients, were each site to serve them instead."""
     if hold(source, cover.centres, sites):
         count = cluster_tiles(source, cover, slot, scratch.tiles)

@@ -7,3 +7,4 @@ objective: qc
 acceptance: better
 stop: {iterations: 100}
 seed: 0
+start_title: Morg

@@ -9,3 +9,4 @@ objective: qc
 acceptance: better
 stop: {iterations: 100}
 seed: 0
+start_title: Morg
