@@ -118,7 +118,7 @@ def _print_comparison(comparison: Comparison) -> None:
     shown = comparison.summary.drop(columns=["worst", *comparison.other_measures], errors="ignore")
     for instance, rows in shown.groupby("instance", sort=False):
         show(instance, rows.drop(columns="instance").dropna(axis=1, how="all"))
-    if len(comparison.experiment.instances) > 1:
+    if len(comparison.experiment.instances) > 1 and comparison.ranks["mean rank"].notna().any():
         show("All instances", comparison.ranks)
     if len(comparison.failures):
         show("Failed runs", comparison.failures)

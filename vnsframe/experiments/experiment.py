@@ -157,7 +157,7 @@ def _recipes(section: Section, registry: Registry) -> Iterator[Variant]:
 
 def _dotted(changes: Mapping[Any, Any], prefix: str = "") -> dict[Any, Any]:
     """A mapping changes only its own keys, unless it is a whole component or all of the stopping rules."""
-    flat = {}
+    flat: dict[Any, Any] = {}
     for key, value in changes.items():
         partial = isinstance(value, Mapping) and "type" not in value and key != "stop"
         flat |= _dotted(value, f"{prefix}{key}.") if partial else {moved(f"{prefix}{key}", key): value}

@@ -108,6 +108,7 @@ class Plotter:
             axes.plot(sample, n + np.linspace(-0.2, 0.2, len(sample) + 2)[1:-1], ".", color=colour, markersize=4)
         axes.set(xlabel=measure, ylim=(len(samples) + 0.5, 0.5))
         axes.grid(axis="x")
+        _cut_off_stray(axes, samples)
 
     def _growth(self, chart: Chart) -> Figure:
         figure, table = Figure((8, 4.2)), chart_table(self.comparison, chart).set_index("recipe")
@@ -140,6 +141,20 @@ class Plotter:
         return lines
 
 
+def _cut_off_stray(axes: Axes, samples: list[np.ndarray]) -> None:
+    """If one recipe strays so far that the others could not be told apart, end the axis early and say what is lost."""
+    drawn = sorted((n for n, sample in enumerate(samples) if len(sample)), key=lambda n: samples[n].max())
+    if len(drawn) < 3:
+        return
+    least, stray = min(samples[n].min() for n in drawn), samples[drawn[-1]]
+    span = samples[drawn[-2]].max() - least
+    if 1e-6 * abs(least) < span < (stray.max() - least) / 8:
+        axes.set_xlim(least - span / 10, end := least + 2 * span)
+        note = f"{np.sum(stray > end)} beyond, up to {format_cell(stray.max(), 3)} →"
+        lift = 0.5 if stray.min() <= end else 0  # Clear of the box, if any of it shows.
+        axes.text(end, drawn[-1] + 1 - lift, note, ha="right", va="center", fontsize=7.5)
+
+
 def _best_by(entry: Entry, times: np.ndarray) -> np.ndarray:
     seconds, values = np.array(entry.history).T
     return np.where(np.isfinite(values), values, np.nan)[np.searchsorted(seconds, times * (1 + 1e-9), "right") - 1]
@@ -151,7 +166,7 @@ def _logarithmic(axes: Axes, which: str) -> None:
         axes.set(**{f"{letter}scale": "log"})
         axis = getattr(axes, f"{letter}axis")
         low, high = axis.get_view_interval()
-        locator = LogLocator(subs=(1,) if high > 30 * low else (1, 2, 5))
+        locator = LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5))
         axis.set(
             major_locator=locator, major_formatter=lambda value, _: format_cell(value), minor_locator=NullLocator()
         )

@@ -16,6 +16,7 @@ def format_cell(value: Any, digits: int = 4) -> str:
         return str(value)
     if pd.isna(value):
         return "–"
+    value += 0.0  # Turns −0 into 0.
     return (
         f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 and math.isfinite(value) else f"{value:,.{digits}g}"
     )
@@ -23,6 +24,7 @@ def format_cell(value: Any, digits: int = 4) -> str:
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """The table with every cell formatted."""
+    table = table.round({"gap %": 5})  # Finer gaps are the rounding of the best known value.
     cells = {name: [format_cell(value, 7 if name in PRECISE else 4) for value in table[name]] for name in table}
     return pd.DataFrame(cells, dtype=object)
 

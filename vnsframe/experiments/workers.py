@@ -64,9 +64,11 @@ def on_cluster(tasks: Sequence[Task], files: Mapping[str, bytes], address: str) 
     """The files are tasks themselves, not scattered data, so the scheduler can supply them again if a worker dies."""
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("A cluster needs Dask. Install it with: pip install 'vnsframe[dask]'") from None
     try:
+        get_address_host_port(address)  # A client that fails on a malformed address hangs when it is collected.
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None

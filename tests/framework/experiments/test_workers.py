@@ -109,6 +109,12 @@ def test_a_scheduler_that_does_not_answer_is_named(trial, monkeypatch):
             compare(trial(), scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
 
 
+def test_a_malformed_address_is_named(trial):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="unknown address scheme"):
+        compare(trial(), scheduler="tpc://127.0.0.1:0")
+
+
 def test_a_missing_extra_says_what_to_install(trial, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install 'vnsframe\[dask\]'"):
