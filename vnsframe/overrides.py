@@ -32,21 +32,21 @@ def apply_overrides(data: Mapping[str, Any], overrides: Iterable[str]) -> dict[s
             raise InputError(f"{place}: Write KEY=VALUE, such as stop.iterations=50.")
         if len(keys) > MAX_DEPTH:
             raise InputError(f"{place}: This is nested deeper than the limit of {MAX_DEPTH} levels.")
-        changed = _put(changed, keys, parse_yaml(value, place, Path.cwd(), numbered=False))
+        changed = put(changed, keys, parse_yaml(value, place, Path.cwd(), numbered=False))
     return changed
 
 
-def _put(node: Any, keys: list[Text], value: Any) -> Any:
+def put(node: Any, keys: list[Text], value: Any) -> Any:
     """The node with the value at these keys. Nodes are copied, since an alias or the caller may share them."""
     if not keys:
         return value
     key, *rest = keys
     if isinstance(node, list | tuple) and node:
         if len(node) == 1 and not key.isdecimal():
-            return [_put(node[0], keys, value)]
+            return [put(node[0], keys, value)]
         if not key.isdecimal() or int(key) >= len(node):
             raise InputError(f"{key.place}: '{key}' must be a position in a list, from 0 to {len(node) - 1}.")
-        return [_put(item, rest, value) if index == int(key) else item for index, item in enumerate(node)]
+        return [put(item, rest, value) if index == int(key) else item for index, item in enumerate(node)]
 
     if not isinstance(node, Mapping):
         node = {} if node in (None, [], ()) else {"type": node}
@@ -54,7 +54,7 @@ def _put(node: Any, keys: list[Text], value: Any) -> Any:
     kept = {name: item for name, item in node.items() if spelling(name) != spelling(key)}
     if key == "type" and value != old:
         kept = {_left_over(name): item for name, item in kept.items()}
-    return kept | {key: _put(old, rest, value)}
+    return kept | {key: put(old, rest, value)}
 
 
 def _left_over(key: Any) -> Any:

@@ -111,6 +111,8 @@ def _read(source: Source, registry: Registry) -> dict[str, Any]:
     data = source if isinstance(source, Mapping) else read_yaml(registry.find_recipe(source))
     if not isinstance(data, Mapping):
         raise InputError(f"{source} is not a recipe, which maps keys such as `problem` and `objective` to values.")
+    if "recipes" in data:
+        raise InputError(f"{source} is an experiment. Run it with `vnsframe compare`.")
     if data.get("format", FORMAT) != FORMAT:
         raise InputError(f"The recipe has format {data['format']}, but this version of vnsframe reads format {FORMAT}.")
     return dict(data)

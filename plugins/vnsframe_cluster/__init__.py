@@ -11,7 +11,7 @@ _HOMES = {
     "estimators": ("HCVNS", "VNSKMeans", "VNSKMedoids"),
     "components.regions": ("NamesRegion", "Region", "SiteNeighbourhood", "SiteSearch"),
     "components.neighbourhoods": ("All", "Knn", "Pool"),
-    "components.shakes": ("Jump", "Swap"),
+    "components.shakes": ("Jump", "Probe", "Swap"),
     "components.searchers": ("Clarans", "KMeans", "KMedoids", "Pam"),
     "components.settle": ("Settle",),
     "components.means": ("Hartigan",),
@@ -20,7 +20,7 @@ _HOMES = {
     "components.objectives": ("DaviesBouldin", "MedoidSilhouette", "QC", "SumOfDistances", "SumOfSquares"),
     "components.pacing": ("Converged", "Escalate"),
     "components.relax": ("Relax",),
-    "components.decompose": ("Decompose",),
+    "components.decompose": ("Decompose", "Divide"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -99,7 +99,8 @@ def _overall_distances(problem: Clustering) -> np.ndarray:
     """From each client to the one best centre, whichever sites are fixed."""
     space = problem.space
     if not isinstance(problem, Medoids):
-        return problem.with_clusters(1).solution(np.average(space.clients, 0, space.weights)[None]).distances
+        mean = np.average(np.nan_to_num(space.clients), 0, space.weights)
+        return problem.with_clusters(1).solution(mean[None]).distances
     # The best of a sample of sites for a sample of clients, which a descent then refines.
     rng, sites = np.random.default_rng(0), space.candidates
     clients = rng.choice(len(space.weights), SAMPLE, p=space.weights / space.weights.sum())

@@ -16,7 +16,7 @@ def is_named(data: str) -> bool:
 
 
 def load_named(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and their true classes: one of scikit-learn's small sets, or `blobs`, `blobs-ROWS` or `blobs-ROWSxAXES`."""
+    """The rows and their true classes: one of scikit-learn's small sets, or `blobs[-ROWS][xAXES]`."""
     if match := BLOBS.fullmatch(name):
         return _blobs(int(match[1] or 3000), int(match[2] or 2))
     import sklearn.datasets

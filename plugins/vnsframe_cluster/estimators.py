@@ -114,27 +114,25 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         self.labels_ = solution.labels.copy()
         self.inertia_ = solution.cost
 
-    def _new_rows(self, X: Any) -> Any:
+    def _nearest(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         rows = self._rows(X, reset=False)
-        self._metric.check(rows)
-        return rows
+        return self._metric.for_new(rows).nearest(rows, self._centre_values)
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre of each row, or -1 for a row that is empty or that no centre reaches."""
-        rows = self._new_rows(X)
-        return self._metric.nearest(rows, self._centre_values)[0]
+        return self._nearest(X)[0]
 
     def transform(self, X: Any) -> np.ndarray:
         """The distance from each row to each centre."""
-        rows = self._new_rows(X)
-        return self._metric.pairwise(rows, self._centre_values) ** (1 / self._power)
+        check_is_fitted(self)
+        rows = self._rows(X, reset=False)
+        return self._metric.for_new(rows).pairwise(rows, self._centre_values) ** (1 / self._power)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The cost of the rows, negated so that higher is better."""
-        rows = self._new_rows(X)
-        labels, costs = self._metric.nearest(rows, self._centre_values)
-        return -float(validation.as_weights(sample_weight, len(costs))[labels >= 0] @ costs[labels >= 0])
+        """The cost of the rows that have a centre, negated so that higher is better."""
+        labels, costs = self._nearest(X)
+        return -float(np.sum(validation.as_weights(sample_weight, len(costs)) * costs, where=labels >= 0))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -324,7 +322,7 @@ class VNSKMeans(_Estimator):
 
     def _rows(self, X: Any, reset: bool) -> Any:
         rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
-        return validation.as_dense_rows(rows)
+        return validation.as_complete_rows(rows)
 
     def _problem(self, X: Any, weights: Any) -> Means:
         return Means(X, self.n_clusters, weights=weights)

@@ -12,7 +12,7 @@ from vnsframe_cluster.kernels.tiles import build_tiles
 from vnsframe_cluster.metrics import BLOCK, Norm, Precomputed
 from vnsframe_cluster.space import Space
 
-LANDMARKS = 16
+LANDMARKS = 24
 FEWEST_AXES_TO_CACHE = 33
 """With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
 SINGLE_PRECISION_RANGE = 1e5
@@ -20,7 +20,7 @@ SINGLE_PRECISION_RANGE = 1e5
 
 
 class Layout:
-    """Kernel costs times `unit` are the space's costs. It is a power of two where it can be, so integers stay exact."""
+    """Kernel costs times `unit` are the space's costs. Scales are powers of two, so integers stay exact."""
 
     def __init__(self, space: Space) -> None:
         self.space = space
@@ -35,7 +35,7 @@ class Layout:
             clients, sites = self._stand_in()
             mode, norm = SUPPLIED, norms.SQUARED
         tiles = build_tiles(clients, np.arange(len(clients)))
-        weights = np.where(tiles.index >= 0, space.weights[tiles.index], 0.0)
+        weights = np.where(tiles.rows >= 0, space.weights[tiles.rows], 0.0)
         site_tiles = tiles if space.shared else build_tiles(sites, space.candidates)
         self.source = Source(mode, norm, space.shared, tiles, weights, site_tiles, sites, None)  # type: ignore[arg-type]
 
@@ -58,26 +58,28 @@ class Layout:
         return points[0], points[-1]
 
     def _stand_in(self) -> tuple[np.ndarray, np.ndarray]:
-        """Where there are no coordinates, a client's costs to a few landmark sites stand in for them."""
+        """Where there are no coordinates, they are inferred from the costs to a few landmark sites."""
         space = self.space
-        clients = space.costs(space.candidates[np.linspace(0, len(space.candidates) - 1, LANDMARKS).astype(int)])
-        known = space.clients if space.unreachable else clients
-        largest = float(np.max(known, where=np.isfinite(known), initial=0.0)) or 1.0
-        self.scale = _inverse_power_of_two(largest)
+        landmarks = space.candidates[:: -(-len(space.candidates) // LANDMARKS)]
+        costs = space.costs(landmarks)
+        known = space.clients if space.unreachable else costs
+        self.scale = _inverse_power_of_two(float(np.max(known, where=np.isfinite(known), initial=0.0)))
         self.unit = 1 / self.scale
         if space.unreachable:
             self.penalty = 4 * space.weights.sum()
-        clients = np.ascontiguousarray(np.fmin(clients * self.scale, 2.0), np.float32)
+        costs = np.fmin(costs * self.scale, 2.0)
+        clients = _triangulate(costs, costs[landmarks if space.shared else costs.argmin(axis=0)])
         if space.shared:
             return clients, clients
-        sites = np.arange(len(space.eligible))
-        blocks = np.array_split(sites, -(-len(sites) * len(clients) // BLOCK))
-        closest = [np.fmin(space.costs(block), np.inf).argmin(axis=0) for block in blocks if len(block)]
-        return clients, clients[np.concatenate(closest)]
+        sites, step = np.arange(len(space.eligible)), max(1, BLOCK // len(clients))
+        blocks = np.split(sites, range(step, len(sites), step))
+        return clients, clients[
+            np.concatenate([np.fmin(space.costs(block), np.inf).argmin(axis=0) for block in blocks])
+        ]
 
     def supply(self, cache: RowCache, sites: np.ndarray) -> None:
         """Fill the lines of these sites."""
-        space, index = self.space, self.source.clients.index
+        space, index = self.space, self.source.clients.rows
         if isinstance(space.metric, Precomputed) and not space.unreachable:
             sites = np.sort(sites)
             supply(cache, index, sites, _read_only(space.clients), sites, self.scale)
@@ -89,6 +91,23 @@ class Layout:
                 unreached = np.divide(self.penalty, space.weights, out=np.ones(len(block)), where=space.weights > 0)
                 block = np.where(np.isfinite(block), block, unreached[:, None])
             supply(cache, index, some, _read_only(block), np.arange(len(some), dtype=np.int32), 1.0)
+
+
+def _triangulate(costs: np.ndarray, between: np.ndarray) -> np.ndarray:
+    """Landmark multidimensional scaling, from the costs to the landmarks and between them.
+
+    The last axis is the height above the landmarks' span: the part of a row's remoteness that the others miss.
+    """
+    squares = ((between + between.T) / 2) ** 2
+    means = squares.mean(axis=0)
+    values, vectors = np.linalg.eigh((means[:, None] + means - squares - means.mean()) / 2)
+    kept = values > max(
+        1e-4 * values[-1], -values[0], 1e-30
+    )  # Negative values show how far the costs are from Euclidean.
+    costs = costs**2
+    flat = (means - costs) @ (vectors[:, kept] / np.sqrt(values[kept]) / 2)
+    heights = costs.mean(axis=1) - means.mean() / 2 - np.einsum("ij,ij->i", flat, flat)
+    return np.ascontiguousarray(np.column_stack([flat, np.sqrt(heights - heights.min())]), np.float32)
 
 
 def _filled(rows: np.ndarray) -> np.ndarray:

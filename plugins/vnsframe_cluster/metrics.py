@@ -40,10 +40,11 @@ class Metric(ABC):
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         """[client, site]"""
 
-    def check(self, clients: Any) -> None:
-        """Refuse new rows that the metric cannot take."""
+    def for_new(self, clients: Any) -> "Metric":
+        """The metric for rows that it was not fitted to, which are refused if it cannot take them."""
         if has_missing(clients) and is_incomplete(clients):
-            raise InputError("The rows have missing values (NaN), but the data that was clustered had none.")
+            raise InputError("This metric cannot use rows with missing values (NaN).")
+        return self
 
     def nearest(self, clients: Any, sites: Any) -> tuple[np.ndarray, np.ndarray]:
         """Each client's nearest site, the first in a tie, and its cost. The label is -1 where no cost is finite."""
@@ -66,11 +67,18 @@ class Norm(Metric):
     factor: float = 1.0
 
     def embed(self, rows: np.ndarray) -> np.ndarray:
-        return np.require(rows, np.float64, "CW")
+        return np.require(rows, np.float64, ["C", "W"])
+
+    def for_new(self, clients: Any) -> Metric:
+        if type(self) is Norm and has_missing(
+            clients
+        ):  # The centres are complete, so only an empty row shares nothing.
+            return Partial(self.norm, np.ones(clients.shape[1]), np.zeros(clients.shape[1], bool), 1.0, np.nan)
+        return super().for_new(clients)
 
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
-        if len(sites) > 32 and len(sites) > len(clients) * 32:
-            return self.pairwise(sites, clients).T
+        if not isinstance(clients, np.ndarray):
+            return _in_dense_blocks(self, clients, sites)
         columns = exact.as_columns(self.embed(sites))
         out = np.empty((len(clients), len(columns) * columns.shape[2]))
         exact.all_distances(self.embed(clients), columns, self.norm, out)
@@ -78,6 +86,8 @@ class Norm(Metric):
         return out[:, : len(sites)] * self.factor
 
     def nearest(self, clients: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if not isinstance(clients, np.ndarray):
+            return super().nearest(clients, sites)
         labels, costs = np.full(len(clients), -1, np.intp), np.empty(len(clients))
         exact.least_distances(self.embed(clients), exact.as_columns(self.embed(sites)), self.norm, labels, costs)
         empty = np.isnan(clients[:, 0])
@@ -132,8 +142,9 @@ class Partial(Metric):
     largest: float
     """The cost between rows that share no column: the most that any pair can have."""
 
-    def check(self, clients: Any) -> None:
+    def for_new(self, clients: Any) -> Metric:
         has_missing(clients)
+        return self
 
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
         out = np.empty((len(sites), len(clients)))
@@ -157,17 +168,13 @@ class Library(Metric):
 
         name = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean"}.get(self.name, self.name)
         if isinstance(clients, np.ndarray):
-            costs, filled = cdist(clients, sites, name, **self.parameters), ~np.isnan(clients[:, :1])
+            costs, filled = cdist(clients, _dense(sites), name, **self.parameters), ~np.isnan(clients[:, :1])
             return np.where(filled, _checked(np.where(filled, costs, 0.0), self.name), np.nan)
         if name in ("euclidean", "sqeuclidean", "cityblock", "cosine"):
             from sklearn.metrics import pairwise_distances
 
             return pairwise_distances(clients, sites, name.removeprefix("sq")) ** (2 if name == "sqeuclidean" else 1)
-        step = max(1, BLOCK // clients.shape[1])
-        dense = sites if isinstance(sites, np.ndarray) else sites.toarray()
-        return np.vstack(
-            [self.pairwise(clients[i : i + step].toarray(), dense) for i in range(0, clients.shape[0], step)]
-        )
+        return _in_dense_blocks(self, clients, sites)
 
 
 @attrs.frozen(eq=False)
@@ -179,8 +186,8 @@ class Function(Metric):
     function: Callable[..., float]
     parameters: dict[str, Any]
 
-    def check(self, clients: Any) -> None:
-        """Only the function knows what it can take."""
+    def for_new(self, clients: Any) -> Metric:
+        return self
 
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         function, parameters, sites = self.function, self.parameters, list(sites)
@@ -194,12 +201,22 @@ class Precomputed(Metric):
 
     sample_size = Norm.sample_size
 
-    def check(self, clients: Any) -> None:
+    def for_new(self, clients: Any) -> Metric:
         if np.isnan(clients.min()):
             raise InputError("The cost matrix holds NaN; use inf for an unreachable pair.")
+        return self
 
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
         return np.maximum(clients[:, sites], 0, dtype=np.float64)
+
+
+def _dense(rows: Any) -> np.ndarray:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
+def _in_dense_blocks(metric: Metric, clients: Any, sites: Any) -> np.ndarray:
+    step, sites = max(1, BLOCK // clients.shape[1]), _dense(sites)
+    return np.vstack([metric.pairwise(_dense(clients[i : i + step]), sites) for i in range(0, clients.shape[0], step)])
 
 
 def _checked(costs: np.ndarray, name: str) -> np.ndarray:

@@ -26,8 +26,8 @@ class Part:
         n_clusters = n_clusters or whole.n_clusters
         self.sites = sites
         if isinstance(whole, Medoids):
-            fixed = np.flatnonzero(np.isin(sites, whole.fixed)).tolist() if whole.fixed else []
-            self.problem = Medoids(whole.space.part(clients, sites, weights), n_clusters, fixed=tuple(fixed))
+            fixed = np.flatnonzero(np.isin(sites, whole.fixed))
+            self.problem = Medoids(whole.space.part(clients, sites, weights), n_clusters, fixed=fixed)
         else:
             self.problem = Means(whole.space.part(clients, clients, weights), n_clusters)
 

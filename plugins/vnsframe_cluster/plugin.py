@@ -27,11 +27,11 @@ def vnsframe_components() -> Iterable[type]:
     return (
         *(Medoids, Means),
         *(starts.Random, starts.KMeansPlusPlus, starts.Build, starts.Given, strong_starts.Sample, strong_starts.Merge),
-        *(neighbourhoods.Knn, neighbourhoods.All, shakes.Swap, shakes.Jump),
+        *(neighbourhoods.Knn, neighbourhoods.All, shakes.Swap, shakes.Jump, shakes.Probe),
         *(searchers.Pam, searchers.Clarans, searchers.KMedoids, searchers.KMeans, settle.Settle, means.Hartigan),
         *(objectives.QC, objectives.SumOfDistances, objectives.SumOfSquares),
         *(objectives.DaviesBouldin, objectives.MedoidSilhouette),
-        *(neighbourhoods.Pool, relax.Relax, decompose.Decompose, pacing.Escalate, pacing.Converged),
+        *(neighbourhoods.Pool, relax.Relax, decompose.Decompose, decompose.Divide, pacing.Escalate, pacing.Converged),
     )
 
 

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from vnsframe_cluster.tables import Dataset
 
 
+def _as_tuple(sites: Any) -> tuple[int, ...]:
+    return tuple(np.ravel(sites).tolist())
+
+
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
 class Clustering(TableOptions, Problem[Solution]):
     """Weighted clients, each served by the nearest of K centres."""
@@ -33,7 +37,7 @@ class Clustering(TableOptions, Problem[Solution]):
     """The cost is the weighted sum of this power of the distances."""
 
     data: Any = attrs.field(kw_only=False, metadata={"path": True})
-    """A file, an array, or a named set: `blobs`, `blobs-ROWS`, `blobs-ROWSxAXES`, `iris`, `wine`, `breast_cancer`, `digits`."""
+    """A file, an array, or a named set: `blobs[-ROWS][xAXES]`, `iris`, `wine`, `breast_cancer`, `digits`."""
     n_clusters: int = attrs.field(kw_only=False)
     """K, the number of centres."""
     weights: Any = None
@@ -95,7 +99,8 @@ class Clustering(TableOptions, Problem[Solution]):
         if not isinstance(k, numbers.Integral) or isinstance(k, bool) or not max(1, self.n_fixed) <= k <= n_sites:
             what = "rows" if self.space.shared and n_sites == len(self.space.weights) else "sites that may be centres"
             raise InputError(
-                f"The number of clusters is {k!r}, but it must be a whole number from {max(1, self.n_fixed)} to {n_sites}, the number of {what}."
+                f"The number of clusters is {k!r}, but it must be a whole number "
+                f"from {max(1, self.n_fixed)} to {n_sites}, the number of {what}."
             )
 
     @abstractmethod
@@ -160,7 +165,7 @@ class Medoids(Clustering):
     """Keywords for a SciPy metric or a function."""
     sites: Any = attrs.field(default=None, metadata={"path": True})
     """A file or array of candidate sites. The default is the clients themselves."""
-    fixed: tuple[int, ...] = attrs.field(default=(), converter=tuple)
+    fixed: tuple[int, ...] = attrs.field(default=(), converter=_as_tuple)
     """Sites, numbered from 0, that are open and must stay. They count towards K."""
     eligible: Any = None
     """For each site, whether it may be opened."""
@@ -210,7 +215,8 @@ class Medoids(Clustering):
         workspace.call(assign_all, cover, workspace.source.points[sites])
         return MedoidsSolution(self, cover)
 
-    solution_at = solution
+    def solution_at(self, sites: np.ndarray) -> MedoidsSolution:
+        return self.solution(sites)
 
     def distance(self, a: Solution, b: Solution) -> float:
         return float(np.isin(a.centres, b.centres, invert=True).mean())
@@ -229,13 +235,9 @@ class Means(Clustering):
     def _build_space(self, rows: Any, weights: Any) -> Space:
         if self.dataset is not None and self.dataset.is_matrix:
             raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
-        rows = validation.as_dense_rows(rows)
-        if validation.has_missing(rows) and validation.is_incomplete(rows):
-            if self.dataset is not None:
-                self.dataset.refuse_missing("Means")
-            cells = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(np.isnan(rows))[:5])
-            raise InputError(f"Means cannot use missing values (NaN), such as at {cells} (from 0). Medoids can.")
-        return build_space(rows, "sqeuclidean", weights=weights)
+        if self.dataset is not None:
+            self.dataset.refuse_missing("Means")
+        return build_space(validation.as_complete_rows(rows), "sqeuclidean", weights=weights)
 
     @functools.cached_property
     def frame(self) -> means.Frame:

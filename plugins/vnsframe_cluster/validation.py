@@ -13,12 +13,16 @@ LARGEST_VALUE = 1e150
 """Beyond this, squares overflow."""
 
 
-def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = DENSE_LIMIT) -> Any:
+def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = 0) -> Any:
     """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them."""
     if hasattr(data, "tocsr"):
         if matrix:
             raise InputError("A sparse cost matrix is ambiguous: give a dense one, with inf for unreachable pairs.")
-        data = data.toarray() if data.shape[0] * data.shape[1] <= dense_limit else data.tocsr().astype(float)
+        data = (
+            data.toarray()
+            if data.shape[0] * data.shape[1] <= (dense_limit or DENSE_LIMIT)
+            else data.tocsr().astype(float)
+        )
         if not isinstance(data, np.ndarray):
             return data
     try:
@@ -35,11 +39,15 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_lim
     return rows
 
 
-def as_dense_rows(data: Any) -> np.ndarray:
+def as_complete_rows(data: Any) -> np.ndarray:
+    """Rows as means need them: dense, and each one whole or else empty."""
     rows = as_rows(data, dense_limit=DENSE_MEANS_LIMIT)
     if not isinstance(rows, np.ndarray):
         cells = rows.shape[0] * rows.shape[1]
         raise InputError(f"Means make sparse data dense, up to {DENSE_MEANS_LIMIT:,} cells; this has {cells:,}.")
+    if has_missing(rows) and is_incomplete(rows):
+        named = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(lacking(rows))[:5])
+        raise InputError(f"Means cannot use missing values (NaN), such as at {named} (from 0). Medoids can.")
     return rows
 
 
@@ -59,10 +67,14 @@ def has_missing(rows: Any) -> bool:
     return True
 
 
-def is_incomplete(rows: np.ndarray) -> bool:
-    """Whether a row lacks some of its values, but not all."""
+def lacking(rows: np.ndarray) -> np.ndarray:
+    """The missing cells of the rows that have some values."""
     missing = np.isnan(rows)
-    return bool(np.any(missing != missing[:, :1]))
+    return missing & ~missing.all(axis=1, keepdims=True)
+
+
+def is_incomplete(rows: np.ndarray) -> bool:
+    return bool(lacking(rows).any())
 
 
 def _first(cells: np.ndarray) -> str:
@@ -112,7 +124,8 @@ def largest_cost(matrix: np.ndarray) -> float:
         row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)
     ):
         raise InputError(
-            "This looks like a similarity matrix: each row is largest on the diagonal. Give distances, such as 1 − similarity."
+            "This looks like a similarity matrix: each row is largest on the diagonal. "
+            "Give distances, such as 1 − similarity."
         )
     if least < -1e-6 * (most if most < np.inf else 1):
         raise InputError(

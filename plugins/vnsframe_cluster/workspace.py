@@ -1,23 +1,24 @@
 """One thread's way into the kernels: a source with its own row cache, and scratch space."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
 
-from vnsframe import InputError
+from vnsframe import InputError, Run
 from vnsframe_cluster.kernels.cover import Cover, new_scratch
 from vnsframe_cluster.kernels.lanes import WIDTH
 from vnsframe_cluster.kernels.neighbours import new_shortlist
 from vnsframe_cluster.kernels.source import CACHED, DIRECT, SUPPLIED, WANTED, RowCache
 from vnsframe_cluster.kernels.tiles import aligned, groups
 from vnsframe_cluster.layout import Layout
-from vnsframe_cluster.metrics import Function, Precomputed
+from vnsframe_cluster.metrics import Function, Norm, Precomputed
 
 T = TypeVar("T")
 
 CACHE_BYTES = 2**28
-"""The row cache of one thread. It may grow to the size of a given matrix, or to hold the centres' own rows."""
+"""The row cache of one thread. It grows past this only to hold the centres' own rows."""
 CACHE_LIMIT_BYTES = 2**32
 BATCH = 256
 """The most sites that a kernel is given at once."""
@@ -30,13 +31,13 @@ class Workspace:
 
     def __init__(self, layout: Layout, n_centres: int, free_centres: bool, earlier: "Workspace | None") -> None:
         self.n_centres = n_centres
-        self._supply = layout.supply
+        self._layout = weakref.proxy(layout)  # The layout holds this, and a cycle would keep both alive.
         source, metric = layout.source, layout.space.metric
         n_sites, row_bytes = len(source.points), source.weights.size * 4
-        budget = min(2**30, max(CACHE_BYTES, n_sites * row_bytes)) if isinstance(metric, Precomputed) else CACHE_BYTES
-        mode, lines = source.mode, min(n_sites, budget // row_bytes)
-        if mode == CACHED:  # Fresh memory costs more than a computed row, so only the rows in regular use get a line.
-            lines = min(lines, 24 * n_centres + 2 * BATCH)
+        mode, lines = source.mode, min(n_sites, CACHE_BYTES // row_bytes)
+        if isinstance(metric, Norm | Precomputed):
+            # Touching fresh memory costs more than such a row does, so there are lines only for rows in regular use.
+            lines = min(lines, max(24 * n_centres + 2 * BATCH, CACHE_BYTES // 8 // row_bytes))
         if free_centres or (mode == CACHED and lines < min(n_sites, 2 * n_centres + BATCH)):
             mode = DIRECT
         lines = 0 if mode == DIRECT else min(n_sites, max(lines, n_centres + BATCH // 4))
@@ -66,13 +67,16 @@ class Workspace:
         cache = self.source.cache
         if self.source.mode != SUPPLIED or not cache.counters[WANTED]:
             return False
-        self._supply(cache, cache.wanted[: cache.counters[WANTED]])
+        self._layout.supply(cache, cache.wanted[: cache.counters[WANTED]])
         cache.counters[WANTED] = 0
         return True
 
-    def batches(self, count: int) -> Iterator[slice]:
-        """Cut a list of sites into the parts that one kernel call can take."""
-        return (slice(start, start + self._batch) for start in range(0, count, self._batch))
+    def batches(self, count: int, run: Run[Any] | None = None) -> Iterator[slice]:
+        """Cut a list of sites into the parts that one kernel call can take. They end early if the run expires."""
+        for start in range(0, count, self._batch):
+            if run is not None and run.expired:
+                return
+            yield slice(start, start + self._batch)
 
 
 def _new_cache(lines: int, n_sites: int, n_tiles: int) -> RowCache:

@@ -5,8 +5,6 @@
 The verdicts on the page are prose: read them against the new tables.
 """
 
-import platform
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -14,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.pages import DOCS, fill, processor
 from vnsframe.cli import usable_cores
 from vnsframe.experiments import compare, load_experiment
 from vnsframe.experiments.figures import chart_table
 from vnsframe.experiments.tables import to_markdown
 from vnsframe.storage import to_json
 
-DOCS = Path(__file__).parents[2] / "docs"
 UCI = {"breast_cancer_original.csv": 2, "vowel.csv": 11, "pendigits.csv.gz": 10}
 BASELINE = "K-means"
 
@@ -61,12 +59,6 @@ def blocks(comparison):
     }
 
 
-def processor():
-    info = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return found[1] if found else platform.processor()
-
-
 def main(data, out):
     added = [
         f"instances.{name.partition('.')[0]}={to_json({'data': data / name, 'n_clusters': k, 'label': 'label'})}"
@@ -78,11 +70,7 @@ def main(data, out):
     (DOCS / "images").mkdir(exist_ok=True)
     for chart in comparison.experiment.charts:
         shutil.copyfile(out / f"{chart.name}.png", DOCS / "images" / f"paper-{chart.name}.png")
-    page = (DOCS / "paper.md").read_text(encoding="utf-8")
-    for name, text in blocks(comparison).items():
-        before, mark, rest = page.partition(f"<!-- {name} -->\n")
-        page = f"{before}{mark}\n{text}\n{rest[rest.index('<!-- end -->') :]}"
-    (DOCS / "paper.md").write_text(page, encoding="utf-8")
+    fill(DOCS / "paper.md", blocks(comparison))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The `vnsframe` command: it gathers the plugins' commands, and shows what goes wrong in one line."""
 
 import importlib.metadata
+import io
 import logging
 import sys
 import warnings
@@ -17,6 +18,8 @@ from vnsframe.registry import Registry
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command line, and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
         handler = _Notices(logging.WARNING)

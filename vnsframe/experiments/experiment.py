@@ -13,7 +13,7 @@ import attrs
 from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.sections import Section, moved, refusal, written
 from vnsframe.experiments.tasks import Packer, Task
-from vnsframe.overrides import _put, apply_overrides
+from vnsframe.overrides import apply_overrides, put
 from vnsframe.recipe import Source, load_recipe
 from vnsframe.registry import Registry
 from vnsframe.storage import FORMAT
@@ -191,7 +191,7 @@ def _cells(point: dict[Any, Any]) -> dict[str, Any]:
 def _changed(data: Mapping[str, Any], changes: Mapping[Any, Any], *above: str) -> Mapping[str, Any]:
     """The data after changes like those of `--set`. A new `type` goes first, since it drops what it does not take."""
     for key, value in sorted(changes.items(), key=lambda change: (str(change[0]).count("."), _sets_other(change[0]))):
-        data = _put(data, [moved(part, key) for part in (*above, *str(key).split("."))], value)
+        data = put(data, [moved(part, key) for part in (*above, *str(key).split("."))], value)
     return data
 
 

@@ -16,6 +16,7 @@ from vnsframe_cluster.metrics import fit_metric
 from vnsframe_cluster.tables import Dataset
 from vnsframe_cluster.tables.schema import Schema
 from vnsframe_cluster.tables.table import listed
+from vnsframe_cluster.validation import is_incomplete
 
 if TYPE_CHECKING:
     from vnsframe_cluster.problems import Clustering
@@ -80,7 +81,7 @@ class Model:
             np.array(self.bounds, float),
             self.metric_params,
             dataset.categorical,
-            bool(np.isnan(dataset.values).any() or np.isnan(centres).any()),
+            is_incomplete(dataset.values) or is_incomplete(centres),
         )
         slots, distances = metric.nearest(dataset.values, centres[:, 0].astype(int) if dataset.is_matrix else centres)
         return np.array([*self.precedence, -1])[slots], distances
@@ -100,7 +101,7 @@ class Model:
 
         centres = dataset.schema.adopt(centres, self.schema)
         if problem.name == "means":
-            return np.where(np.isnan(centres), dataset.values.mean(axis=0), centres).tolist()
+            return np.where(np.isnan(centres), np.nanmean(dataset.values, axis=0), centres).tolist()
         # Equally near sites are equally good starts, so which of them is found does not matter.
         nearest, _ = space.metric.nearest(centres, space.sites[space.candidates])
         return list(dict.fromkeys(space.candidates[nearest].tolist()))

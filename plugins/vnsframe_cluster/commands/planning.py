@@ -73,7 +73,6 @@ def fit_to_data(
     if dataset.schema.metric == "haversine":
         dataset.refuse_missing("Haversine distances", "remove their rows")
     if isinstance(problem, Means):
-        dataset.refuse_missing("Means")
         if open_sites or open_column:
             raise InputError("Means place free centres. To keep sites open, use medoids.")
     elif isinstance(problem, Medoids) and (open_sites or open_column):

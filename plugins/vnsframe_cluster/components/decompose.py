@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 from attrs.validators import ge
 
-from vnsframe import VNS, LocalSearch, Run
+from vnsframe import VNS, Initial, LocalSearch, Run
 from vnsframe_cluster.kernels import norms
 from vnsframe_cluster.metrics import Norm
 from vnsframe_cluster.parts import Part
@@ -50,6 +50,31 @@ class Decompose(LocalSearch[Solution]):
         return problem.solution(centres)
 
 
+@attrs.frozen
+class Divide(Initial[Solution]):
+    """Build a start and, if it has thousands of centres, improve it by `decompose`, on all threads."""
+
+    problem_type = Clustering
+
+    initial: Initial[Solution]
+    each: VNS[Solution]
+    """What solves a part."""
+    least: int = attrs.field(default=2000, validator=ge(1))
+    """The fewest centres for which it divides the problem."""
+    centres: int = attrs.field(default=300, validator=ge(1))
+    """About how many centres a part has."""
+    rounds: int = attrs.field(default=2, validator=ge(1))
+    """How many times it is divided, each time along other lines."""
+
+    def build(self, run: Run[Solution]) -> Solution:
+        solution = self.initial.build(run)
+        for _ in range(self.rounds if run.problem.n_clusters >= self.least else 0):
+            run.report(run.score(solution))
+            if not run.expired:
+                solution = Decompose(self.each, self.centres).search(solution, None, 1, run)
+        return solution
+
+
 def _compact_groups(places: np.ndarray, slots: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Each slot's group, from cuts across the line between two random centres."""
     group, waiting, count = np.empty(len(places), int), [slots], 0
@@ -68,7 +93,7 @@ def _owners(solution: Solution) -> tuple[np.ndarray, np.ndarray]:
     """The slot that each client goes with, and each site."""
     source = solution.problem.layout.source
     labels = np.empty(len(solution.problem.space.weights) + 1, int)
-    labels[source.clients.index] = solution.cover.label
+    labels[source.clients.rows] = solution.cover.label
     if isinstance(solution, MeansSolution):
         return labels[:-1], labels[:-1]
     owners = labels[:-1].copy() if source.shared else Norm(norms.SQUARED).nearest(source.points, solution.places)[0]

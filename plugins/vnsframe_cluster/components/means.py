@@ -24,7 +24,7 @@ def refine(solution: MeansSolution, run: Run[Solution], passes: int, enough: flo
 
 @attrs.frozen
 class Hartigan(SiteSearch):
-    """Move single clients between clusters while that lowers the sum of squares, which it can where Lloyd's steps end."""
+    """Move single clients between clusters while that lowers the sum of squares, even where Lloyd's steps end."""
 
     problem_type = Means
 

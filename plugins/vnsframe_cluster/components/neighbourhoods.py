@@ -67,7 +67,7 @@ class Knn(SiteNeighbourhood):
 
 @attrs.frozen
 class Pool(SiteNeighbourhood):
-    """The sites whose swaps are cheapest, among those near each cluster's mean, random ones, and earlier candidates and centres."""
+    """The sites with the cheapest swaps among those near each mean, random ones, and the earlier pool and centres."""
 
     problem_type = Medoids
 
@@ -82,8 +82,7 @@ class Pool(SiteNeighbourhood):
         fresh = proximity.promising_sites(solution, self.size, self.draws * problem.n_clusters, run.rng)
         sites = closed(solution, np.unique(np.concatenate([*earlier, fresh])))
         deltas = np.full(len(sites), np.inf)
-        for part in problem.workspace.batches(len(sites)):
-            if not run.expired:
-                deltas[part] = solution.best_swaps(sites[part])[1]
+        for part in problem.workspace.batches(len(sites), run):
+            deltas[part] = solution.best_swaps(sites[part])[1]
         earlier[:] = sites[np.argsort(deltas, kind="stable")[: self.size * problem.n_clusters]], solution.centres
         return Region(earlier[0])

@@ -52,7 +52,7 @@ class SumOfSquares(PowerSum):
 
 def value_to_beat(run: Run[Solution]) -> float:
     """The current solution's cost in the kernels' unit, if that cost is what the run minimises; otherwise infinity."""
-    if run.history and isinstance(run.objective, PowerSum) and run.objective.power == run.problem.power:
+    if hasattr(run, "current") and isinstance(run.objective, PowerSum) and run.objective.power == run.problem.power:
         return float(run.current.solution.cover.cost[0])
     return math.inf
 
@@ -61,7 +61,8 @@ class Separating(ClusterObjective):
     def check(self, problem: Clustering) -> None:
         if not problem.space.relates_sites or problem.space.unreachable:
             raise InputError(
-                f"The objective '{self.name}' needs the distances between sites, which this matrix lacks. Use sum_of_distances."
+                f"The objective '{self.name}' needs the distances between sites, which this matrix lacks. "
+                "Use sum_of_distances."
             )
 
 

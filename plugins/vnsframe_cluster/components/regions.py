@@ -8,6 +8,7 @@ import numpy as np
 
 from vnsframe import LocalSearch, Neighbourhood, Objective, Run
 from vnsframe_cluster.components.objectives import SumOfDistances
+from vnsframe_cluster.metrics import Precomputed
 from vnsframe_cluster.parts import Part
 from vnsframe_cluster.problems import Clustering, Medoids
 from vnsframe_cluster.solutions import MedoidsSolution, Solution
@@ -34,10 +35,16 @@ def closed(solution: Solution, sites: np.ndarray) -> np.ndarray:
     return sites[~is_open[sites]]
 
 
+def scrambled(solution: Solution, sites: np.ndarray, seed: int = 0) -> np.ndarray:
+    """The sites in an order unrelated to the data's. A matrix's columns stay in runs that share a cache line."""
+    runs = sites // (16 if isinstance(solution.problem.space.metric, Precomputed) else 1)
+    return sites[np.argsort(np.random.default_rng(seed).random(runs.max() + 1)[runs], kind="stable")]
+
+
 class SiteNeighbourhood(Neighbourhood[Solution]):
     """The swaps of any movable centre for any site of a region. Write `region`, and the rest follows."""
 
-    problem_type: Any = Clustering
+    problem_type: ClassVar[type] = Clustering
 
     @abstractmethod
     def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region: ...
@@ -75,7 +82,7 @@ class SiteNeighbourhood(Neighbourhood[Solution]):
 class SiteSearch(LocalSearch[Solution]):
     """A searcher among the sites of a region. Write `improve`; a region's own clients are taken care of."""
 
-    problem_type: Any = Medoids
+    problem_type: ClassVar[type] = Medoids
     needs = NamesRegion
     deterministic: ClassVar[bool] = False
     """Whether the same start and region always give the same result, which then need not be found twice in a row."""
@@ -91,7 +98,7 @@ class SiteSearch(LocalSearch[Solution]):
         if not self.deterministic:
             return self._search(solution, region, run)
         last: list[Any] = run.memory(self, list)
-        if not (last and last[0] is solution and all(map(np.array_equal, last[1], region))):
+        if not (last and last[0] is solution and all(map(np.array_equal, last[1], list[Any](region)))):
             last[:] = solution, region, self._search(solution, region, run)
         return last[2]
 

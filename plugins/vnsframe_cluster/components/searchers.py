@@ -9,7 +9,7 @@ from attrs.validators import ge, optional
 from vnsframe import InputError, Run
 from vnsframe_cluster import proximity
 from vnsframe_cluster.components.means import refine
-from vnsframe_cluster.components.regions import SiteSearch, closed
+from vnsframe_cluster.components.regions import SiteSearch, closed, scrambled
 from vnsframe_cluster.kernels import swaps
 from vnsframe_cluster.metrics import Norm
 from vnsframe_cluster.problems import Clustering
@@ -32,8 +32,7 @@ class Pam(SiteSearch):
 
     def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         solution, sites = solution.copy(), _with_centres(solution, sites)
-        # Sorted data would drag the centres along. Runs of 16 stay together, since they share a matrix's cache lines.
-        sites = sites[np.argsort(sites.astype(np.uint32) // 16 * np.uint32(2654435761), kind="stable")]
+        sites = scrambled(solution, sites)
         parts = [sites[part] for part in solution.problem.workspace.batches(len(sites))]
         (self._eagerly if self.swap == "eager" else self._steepest)(solution, parts, run)
         return solution
@@ -103,9 +102,8 @@ class KMedoids(SiteSearch):
 
     def _changes(self, solution: MedoidsSolution, slot: int, sites: np.ndarray, run: Run[Solution]) -> np.ndarray:
         workspace, changes = solution.problem.workspace, np.zeros(len(sites))
-        for part in workspace.batches(len(sites)):
-            if not run.expired:
-                workspace.call(swaps.cluster_costs, solution.cover, slot, sites[part], changes[part])
+        for part in workspace.batches(len(sites), run):
+            workspace.call(swaps.cluster_costs, solution.cover, slot, sites[part], changes[part])
         return changes
 
 
@@ -120,7 +118,8 @@ class KMeans(SiteSearch):
     def check(self, problem: Clustering) -> None:
         if not isinstance(problem.space.metric, Norm):
             raise InputError(
-                "The searcher 'kmeans' needs complete vectors and a metric of the fast path. Use pam, clarans or kmedoids."
+                "The searcher 'kmeans' needs complete vectors and a metric of the fast path. "
+                "Use pam, clarans or kmedoids."
             )
 
     def improve(self, solution: Any, sites: np.ndarray, run: Run[Solution]) -> Solution:

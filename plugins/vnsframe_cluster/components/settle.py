@@ -8,7 +8,7 @@ from vnsframe import Run
 from vnsframe_cluster.components.objectives import value_to_beat
 from vnsframe_cluster.components.regions import SiteSearch
 from vnsframe_cluster.kernels.neighbours import new_shortlist
-from vnsframe_cluster.kernels.settle import settle
+from vnsframe_cluster.kernels.settle import Descent, settle
 from vnsframe_cluster.solutions import MedoidsSolution, Solution
 
 
@@ -18,7 +18,7 @@ class Settle(SiteSearch):
 
     candidates: int = attrs.field(default=8, validator=[ge(1), le(64)])
     """How many are tried on each visit to a cluster."""
-    slack: float = attrs.field(default=0.03, converter=float, validator=ge(0))
+    slack: float = attrs.field(default=0.05, converter=float, validator=ge(0))
     """The share of a cluster's clients that may come or go before it is visited again."""
     tolerance: float = attrs.field(default=1e-5, validator=ge(0))
     """It stops when a sweep over the clusters gains less than this share of a cluster's mean cost."""
@@ -32,10 +32,18 @@ class Settle(SiteSearch):
         else:
             allowed, solution = np.zeros_like(space.eligible), solution.copy(object())
             allowed[sites] = allowed[solution.cover.centres] = True
-        cover, shortlist = solution.cover, new_shortlist(self.candidates, allowed)
-        least_gain = self.tolerance * (0.0 if space.unreachable else cover.cost[0]) / len(cover.centres)
-        limits = (self.slack, least_gain, value_to_beat(run), self.hope, 1 + workspace.rows_per_call // self.candidates)
-        progress = np.array([0.0, cover.cost[0]])
-        while not (run.expired or settle(workspace.source, cover, workspace.scratch, shortlist, progress, *limits)):
-            workspace.supply()
+        cover, goal = solution.cover, value_to_beat(run)
+        descent = Descent(
+            new_shortlist(self.candidates, allowed, distinct=True),
+            prices=np.empty((self.candidates, len(cover.loss) + 1)),
+            progress=np.array([0.0, cover.cost[0]]),
+            slack=self.slack,
+            least_gain=0.0 if space.unreachable else self.tolerance * cover.cost[0] / len(cover.centres),
+            hope=self.hope,
+            goal=goal,
+        )
+        visits = 1 + workspace.rows_per_call // self.candidates
+        while not (run.expired or settle(workspace.source, cover, workspace.scratch, descent, visits)):
+            if not workspace.supply() and goal < np.inf and solution.estimate < 0.995 * run.best.value:
+                run.report(run.score(solution.copy()))  # A long descent shows its gains as it goes.
         return solution

@@ -1,13 +1,15 @@
 """Shakes: neighbourhoods to draw from."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 from attrs.validators import ge, le
 
 from vnsframe import Neighbourhood, Run
-from vnsframe_cluster.components.regions import closed
+from vnsframe_cluster.components.regions import closed, scrambled
 from vnsframe_cluster.kernels.jumps import choose_jump
-from vnsframe_cluster.problems import Clustering
+from vnsframe_cluster.problems import Clustering, Medoids
 from vnsframe_cluster.solutions import Solution
 
 
@@ -41,9 +43,9 @@ class Jump(Neighbourhood[Solution]):
 
     most: int = attrs.field(default=2, validator=ge(1))
     """The largest k."""
-    tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
+    tries: int = attrs.field(default=5, validator=[ge(1), le(64)])
     """How many swaps are priced for each jump."""
-    local: float = attrs.field(default=0.4, validator=[ge(0), le(1)])
+    local: float = attrs.field(default=0.3, validator=[ge(0), le(1)])
     """The share of jumps that close a centre next door. The others choose among a few centres, or many, or all."""
 
     def sizes(self, run: Run[Solution]) -> int:
@@ -59,3 +61,26 @@ class Jump(Neighbourhood[Solution]):
             if slot >= 0:
                 shaken.move(slot, site)
         return shaken
+
+
+@attrs.frozen
+class Probe(Neighbourhood[Solution]):
+    """Make the improving swaps among some random sites, taking every site in turn.
+
+    It finds what a descent near the middle of a cluster cannot: a better centre on the far side of a gap.
+    """
+
+    problem_type = Medoids
+
+    size: int = attrs.field(default=128, validator=ge(1))
+    """How many sites each draw prices."""
+
+    def draw(self, solution: Any, k: int, run: Run[Solution]) -> Solution:
+        waiting: list[np.ndarray] = run.memory(self, list)
+        if not waiting:
+            order = scrambled(solution, solution.problem.space.candidates, int(run.rng.integers(2**31)))
+            waiting += [order[start : start + self.size] for start in range(0, len(order), self.size)]
+        sites, probed = waiting.pop(), solution.copy()
+        for part in solution.problem.workspace.batches(len(sites), run):
+            probed.try_swaps(sites[part])
+        return probed

@@ -36,7 +36,7 @@ class KMeansPlusPlus(Initial[Solution]):
     name = "kmeans++"
     problem_type = Clustering
 
-    tries: int = attrs.field(default=4, validator=[ge(1), le(64)])
+    tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
     """How many sites are drawn for each centre; 1 is the plain method."""
 
     def build(self, run: Run[Solution]) -> Solution:
@@ -76,9 +76,8 @@ class Build(Initial[Solution]):
         alone = Medoids(space, 1)
         vars(alone)["layout"] = run.problem.layout
         start, deltas = alone.solution(sites[:1]), np.zeros(len(sites))
-        for part in alone.workspace.batches(len(sites)):
-            if not run.expired:
-                deltas[part] = start.best_swaps(sites[part])[1]
+        for part in alone.workspace.batches(len(sites), run):
+            deltas[part] = start.best_swaps(sites[part])[1]
         return sites[deltas.argmin(), None]
 
 

@@ -53,7 +53,7 @@ class Sample(Initial[Solution]):
         step = ends[-1] / size
         drawn = np.unique(np.searchsorted(ends, (np.arange(size) + rng.random()) * step * (1 - 1e-12), side="right"))
         shares = np.zeros(len(space.weights))
-        shares[source.clients.index.ravel()[drawn]] = weights[drawn] * np.maximum(step / odds[drawn], 1.0)
+        shares[source.clients.rows.ravel()[drawn]] = weights[drawn] * np.maximum(step / odds[drawn], 1.0)
         if not space.shared:
             return Part(problem, np.flatnonzero(shares), np.arange(len(space.eligible)), shares[shares > 0])
         rows = np.union1d(np.flatnonzero(shares), seeding.sites(rng))  # The seeds make sure of K eligible sites.

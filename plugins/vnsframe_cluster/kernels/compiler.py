@@ -1,6 +1,5 @@
 """How kernels are compiled, and how the compiled code is kept between processes."""
 
-import contextlib
 import functools
 import hashlib
 import logging
@@ -11,35 +10,37 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without Numba's runtime a kernel cannot allocate, but neither does it count references to every array it is passed.
-OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_jit: Any = functools.partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk if any folder can be written."""
-    compiled = numba.njit(**OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):
+    compiled = _jit()(function)
+    try:
         compiled._cache = _Cache(function)
+    except RuntimeError:
+        compiled._cache = _NoCache()
     return cast(F, compiled)
 
 
 def routine(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(**OPTIONS, no_cpython_wrapper=True)(function))
+    return cast(F, _jit(no_cpython_wrapper=True)(function))
 
 
 def inline(function: F) -> F:
     """A routine so short that a call would cost more than its body."""
-    return cast(F, numba.njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+    return cast(F, _jit(no_cpython_wrapper=True, forceinline=True)(function))
 
 
 def reordering(function: F) -> F:
     """A routine whose sums may be reordered, which lets its loops use vector registers."""
-    return cast(F, numba.njit(**OPTIONS, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})(function))
+    return cast(F, _jit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"})(function))
 
 
 class _Cache(FunctionCache):
@@ -55,8 +56,13 @@ class _Cache(FunctionCache):
             self.flush()
             loaded = None
         if loaded is None:
-            _announce_compilation()
+            _announce("Compiling search kernels. This happens once; later runs start at once.")
         return loaded
+
+
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("Compiling search kernels. To do so only once, set NUMBA_CACHE_DIR to a folder that can be written.")
 
 
 @functools.cache
@@ -65,8 +71,8 @@ def _sources_digest() -> str:
 
 
 @functools.cache
-def _announce_compilation() -> None:
-    logging.getLogger(__name__).warning("Compiling the search kernels. This happens once; later runs start at once.")
+def _announce(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
 _compiling = event.TimingListener()

@@ -78,7 +78,10 @@ def blank_cover(source: Source, centres: np.ndarray, n_fixed: int) -> Cover:
         centres,
         np.empty((len(centres), axes), source.points.dtype),
         np.full((slots // WIDTH, axes, WIDTH), np.inf, source.points.dtype),
-        *(np.zeros(shape, dtype) for dtype in (np.int32, np.int32, np.float32, np.float32)),
+        np.zeros(shape, np.int32),
+        np.zeros(shape, np.int32),
+        np.zeros(shape, np.float32),
+        np.zeros(shape, np.float32),
         reach,
         np.zeros(len(reach)),
         loss,
@@ -187,7 +190,7 @@ def repair(source: Source, cover: Cover, scratch: Scratch) -> None:
     """Reassign the marked tiles."""
     for slot in range(0, len(cover.loss), WIDTH):
         store(scratch.deltas[slot:], load(cover.loss[slot:]))
-    reach = np.float32(0.0)
+    reach = 0.0
     cost = spread(0.0, cover.tile_cost)
     for group in range(len(scratch.marked)):
         while scratch.marked[group]:
@@ -217,7 +220,7 @@ def _assign(source: Source, cover: Cover, scratch: Scratch, tile: int, limit: fl
     _measure_gaps(source, cover, scratch.gaps, tile)
     nearest = second = spread(np.inf, cover.nearest)
     label = runner_up = spread(0, cover.label)
-    offered, reach = np.float32(-1.0), np.float32(np.inf)
+    offered, reach = -1.0, np.inf
     while True:
         count, beyond = _slots_between(scratch.gaps, len(cover.centres), offered, limit, scratch.slots)
         for start in range(0, count, 4):

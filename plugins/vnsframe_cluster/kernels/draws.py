@@ -19,7 +19,7 @@ def draw_client(source: Source, cover: Cover, uniform: float) -> tuple[int, int]
     while tile < last and rest >= cover.tile_cost[tile]:
         rest, tile = rest - cover.tile_cost[tile], tile + 1
     lane = 0
-    while lane + 1 < WIDTH and source.clients.index[tile, lane + 1] >= 0:
+    while lane + 1 < WIDTH and source.clients.rows[tile, lane + 1] >= 0:
         rest -= source.weights[tile, lane] * cover.nearest[tile, lane]
         if rest < 0:
             break
@@ -30,8 +30,8 @@ def draw_client(source: Source, cover: Cover, uniform: float) -> tuple[int, int]
 @routine
 def site_for(source: Source, scratch: Scratch, shortlist: Shortlist, tile: int, lane: int) -> int:
     """The client itself, or else the allowed site nearest to it. The shortlist has one place."""
-    if source.shared and shortlist.allowed[source.clients.index[tile, lane]]:
-        return source.clients.index[tile, lane]
+    if source.shared and shortlist.allowed[source.clients.rows[tile, lane]]:
+        return source.clients.rows[tile, lane]
     for axis in range(len(scratch.point)):
         scratch.point[axis] = source.clients.columns[tile, axis, lane]
     shortlist_nearest(shortlist, source.sites, scratch.point, SQUARED, scratch.pull[0])

@@ -35,7 +35,7 @@ def choose_jump(
         return -1, -1
     best, closed, opened, deltas = np.inf, -1, -1, scratch.deltas
     for i in range(len(sites)):
-        gain, slot = price(source, cover, sites[i], deltas), np.int64(next_door[i])
+        gain, slot = price(source, cover, sites[i], deltas), next_door[i]
         kept = deltas[slot]
         for start in range(0, len(deltas), WIDTH):
             store(deltas[start:], where(load(uniforms[start:]) < odds, load(deltas[start:]), np.inf))

@@ -9,15 +9,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 32
 EVERY_LANE = 2**WIDTH - 1
 
 Lanes = Any
 """The annotation for lanes, which exist only in compiled code."""
+
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # Its own annotation counts the typing context as an argument.
 
 
 class LanesType(types.Type):
@@ -62,7 +64,9 @@ def _binary(symbol: Any, emit: Callable[..., Any], result: Any = None) -> None:
         like = a if isinstance(a, LanesType) else b
         return _operation(result or like, (a, b), emit, like)
 
-    @overload(symbol, jit_options={"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+    options: Any = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+    @overload(symbol, jit_options=options)
     def choose(a: Any, b: Any) -> Any:
         def apply(a: Any, b: Any) -> Any:
             return operate(a, b)

@@ -48,7 +48,7 @@ def _count_in(row: np.ndarray, origin: np.ndarray, weight: float, sums: np.ndarr
 @inline
 def _transfer(source: Source, frame: Frame, clusters: Clusters, tile: int, lane: int, slot: int) -> None:
     """Move a client into the sums of another cluster."""
-    row, weight = frame.rows[source.clients.index[tile, lane]], source.weights[tile, lane]
+    row, weight = frame.rows[source.clients.rows[tile, lane]], source.weights[tile, lane]
     for cluster, sign in ((np.int64(clusters.member[tile, lane]), -1), (np.int64(slot), 1)):
         if weight > 0 and cluster >= 0:
             _count_in(row, frame.origin, sign * weight, clusters.sums[cluster])
@@ -157,7 +157,7 @@ def _hartigan_pass(
                 lane = first_lane(tempted)
                 tempted &= tempted - 1
                 old, new, weight = clusters.member[tile, lane], scratch.targets[lane], source.weights[tile, lane]
-                row, left = frame.rows[source.clients.index[tile, lane]], clusters.mass[old] - weight
+                row, left = frame.rows[source.clients.rows[tile, lane]], clusters.mass[old] - weight
                 if weight == 0 or clusters.size[old] < 2 or left <= 0:
                     continue
                 saved = squared_distance(row, clusters.centres[old]) * clusters.mass[old] / left
@@ -190,7 +190,7 @@ def refine(
                 clusters.sums[slot, axis] = 0.0
             tile, lane = draw_client(source, cover, (uniform + slot * 0.618) % 1.0)
             _stir(source, cover, clusters, scratch.marked, slot, 0)
-            _relocate(source, frame, clusters, slot, source.clients.index[tile, lane])
+            _relocate(source, frame, clusters, slot, source.clients.rows[tile, lane])
         elif cover.slack[slot] < 0:
             _stir(source, cover, clusters, scratch.marked, slot, 0)
             _recentre(frame, clusters, slot)

@@ -20,6 +20,8 @@ def propose(source: Source, cover: Cover, scratch: Scratch, slot: int, shortlist
     size = _find_middle(source, cover, scratch, slot, tiles, source.norm != SQUARED or source.mode == SUPPLIED)
     for axis in range(len(scratch.point)):
         scratch.point[axis] += (scratch.point[axis] - source.points[cover.centres[slot], axis]) * OVERSHOOT
+    if source.mode == SUPPLIED and source.shared:
+        scratch.point[-1] = 0.0  # Heights point every way, so they average out.
     clear(shortlist)
     if not source.shared:
         shortlist_nearest(shortlist, source.sites, scratch.point, SQUARED, scratch.pull[0])
@@ -27,7 +29,7 @@ def propose(source: Source, cover: Cover, scratch: Scratch, slot: int, shortlist
         for tile in tiles:
             members = load(cover.label[tile]) == slot
             while members:
-                site = source.clients.index[tile, first_lane(members)]
+                site = source.clients.rows[tile, first_lane(members)]
                 members &= members - 1
                 offer(shortlist, site, squared_distance(source.points[site], scratch.point))
     else:
@@ -69,7 +71,7 @@ def _find_middle(source: Source, cover: Cover, scratch: Scratch, slot: int, tile
             store(sums[0], pull)
             while members:
                 _add_row(
-                    point, source.points[source.clients.index[tile, first_lane(members)]], sums[0, first_lane(members)]
+                    point, source.points[source.clients.rows[tile, first_lane(members)]], sums[0, first_lane(members)]
                 )
                 members &= members - 1
         else:

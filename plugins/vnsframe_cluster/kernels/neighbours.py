@@ -17,10 +17,12 @@ class Shortlist(NamedTuple):
     distances: np.ndarray
     allowed: np.ndarray
     """[site]"""
+    distinct: bool
+    """Whether to take only one of the sites at the same distance, so that copies of one row cannot fill the list."""
 
 
-def new_shortlist(length: int, allowed: np.ndarray) -> Shortlist:
-    return Shortlist(np.empty(length, np.int32), np.empty(length), allowed)
+def new_shortlist(length: int, allowed: np.ndarray, distinct: bool = False) -> Shortlist:
+    return Shortlist(np.empty(length, np.int32), np.empty(length), allowed, distinct)
 
 
 @inline
@@ -36,7 +38,7 @@ def consider(shortlist: Shortlist, tiles: Tiles, tile: int, point: np.ndarray, n
     mask = found < shortlist.distances[0]
     store(spare, found)
     while mask:
-        offer(shortlist, tiles.index[tile, first_lane(mask)], spare[first_lane(mask)])
+        offer(shortlist, tiles.rows[tile, first_lane(mask)], spare[first_lane(mask)])
         mask &= (mask - 1) & (found < shortlist.distances[0])
 
 
@@ -44,6 +46,9 @@ def consider(shortlist: Shortlist, tiles: Tiles, tile: int, point: np.ndarray, n
 def offer(shortlist: Shortlist, site: int, distance: float) -> None:
     sites, keys = shortlist.sites, shortlist.distances
     if distance < keys[0] and site >= 0 and shortlist.allowed[site]:
+        for key in keys[: len(keys) * shortlist.distinct]:
+            if key == distance:
+                return
         parent, child = 0, 1
         while child < len(keys):
             child += keys[min(child + 1, len(keys) - 1)] > keys[child]
@@ -70,7 +75,7 @@ def shortlist_nearest(shortlist: Shortlist, tiles: Tiles, point: np.ndarray, nor
         mask = gaps < shortlist.distances[0]
         while mask:
             tile = group * WIDTH + first_lane(mask)
-            if tile != home and tile < len(tiles.index):
+            if tile != home and tile < len(tiles.rows):
                 consider(shortlist, tiles, tile, point, norm, spare)
             mask &= (mask - 1) & (gaps < shortlist.distances[0])
 

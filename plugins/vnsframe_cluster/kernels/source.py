@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.kernels.lanes import WIDTH, Lanes, load, single, smallest, store
+from vnsframe_cluster.kernels.lanes import WIDTH, Lanes, load, maximum, single, smallest, store
 from vnsframe_cluster.kernels.norms import distances, four_distances
 from vnsframe_cluster.kernels.tiles import Tiles, point_to_boxes
 
@@ -125,10 +125,8 @@ def supply(
 ) -> None:
     """Fill the sites' lines from these columns of a block whose rows are clients."""
     for tile in range(len(index)):
-        for start in range(0, len(sites), WIDTH):
+        for i in range(len(sites)):
+            row, column = cache.rows[cache.line[sites[i]], tile], np.uint32(columns[i])
             for lane in range(WIDTH):
-                row = block[index[tile, lane]]
-                for i in range(start, min(start + WIDTH, len(sites))):
-                    cache.rows[cache.line[sites[i]], tile, lane] = row[columns[i]] * scale
-            for site in sites[start : start + WIDTH]:
-                _keep(cache, site, tile, load(cache.rows[cache.line[site], tile]))
+                row[lane] = block[np.uint32(max(index[tile, lane], 0)), column] * scale
+            _keep(cache, sites[i], tile, maximum(load(row), 0.0))

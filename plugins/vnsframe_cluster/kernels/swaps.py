@@ -34,15 +34,26 @@ ANY_SLOT = -1
 
 @inline
 def price(source: Source, cover: Cover, site: int, deltas: np.ndarray) -> float:
-    """Price all K swaps that open the site: the one that closes a slot changes the cost by the result + deltas[slot].
+    """Price all K swaps that open the site: closing a slot changes the cost by the result + deltas[slot]."""
+    begin_pricing(cover, deltas)
+    return price_groups(source, cover, site, deltas, 0, len(cover.reach) // WIDTH)
+
+
+@inline
+def begin_pricing(cover: Cover, deltas: np.ndarray) -> None:
+    for slot in range(0, len(deltas), WIDTH):
+        store(deltas[slot:], load(cover.loss[slot:]))
+
+
+@inline
+def price_groups(source: Source, cover: Cover, site: int, deltas: np.ndarray, start: int, stop: int) -> float:
+    """The part of the price that comes from these groups of tiles.
 
     By the FasterPAM identity, a client at cost d from the site gains min(d − nearest, 0) whichever centre closes, and
     takes max(d, nearest) − second off the loss of its own centre if d < second. Tiles out of reach do neither.
     """
-    for slot in range(0, len(deltas), WIDTH):
-        store(deltas[slot:], load(cover.loss[slot:]))
     gain = spread(0.0, deltas)
-    for group in range(len(cover.reach) // WIDTH):
+    for group in range(start, stop):
         tiles = bounds(source, site, group) < load(cover.reach[group * WIDTH :])
         while tiles:
             tile = group * WIDTH + first_lane(tiles)

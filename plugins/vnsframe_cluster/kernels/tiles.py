@@ -12,7 +12,7 @@ from vnsframe_cluster.kernels.norms import finish, fold
 class Tiles(NamedTuple):
     """Tiles come in groups of 32, so that whatever is known of each tile can be handled as lanes too."""
 
-    index: np.ndarray
+    rows: np.ndarray
     """[tile, lane]: the row. Lanes past the last row hold -1, with the coordinates of the last row."""
     columns: np.ndarray
     """[tile, axis, lane]"""
@@ -48,7 +48,7 @@ def build_tiles(points: np.ndarray, rows: np.ndarray) -> Tiles:
 
 @kernel
 def _build(points: np.ndarray, order: np.ndarray, keys: np.ndarray, moments: np.ndarray, tiles: Tiles) -> None:
-    count = len(tiles.index)
+    count = len(tiles.rows)
     for tile in range(count):
         # Walk down the k-d tree to this tile; a node is split when its first tile comes up.
         first, stop = 0, count

@@ -1,9 +1,16 @@
 # The default for k-medoids and p-median: jumps and a fast swap descent, with a relaxation for when they stall.
 problem: {type: medoids, data: blobs, n_clusters: 15}
+# Many centres are first solved in parts, and many rows on a sample. Other problems simply start from k-means++.
 initial:
-  type: sample  # Small data skips the sample, and starts from k-means++.
-  search: {initial: kmeans++, shake: jump, neighbourhood: all, local_search: settle, stop: {converged: 3e-4}}
-shake: [jump, relax]
+  type: divide
+  each: &inner
+    initial: kmeans++
+    shake: [jump, probe]
+    neighbourhood: all
+    local_search: settle
+    stop: {converged: 3e-4}
+  initial: {type: sample, search: *inner}
+shake: [jump, probe, relax]
 change: escalate
 neighbourhood: all
 local_search: settle

@@ -19,6 +19,7 @@ from vnsframe_cluster.tables.options import SCALES, TableOptions
 from vnsframe_cluster.tables.roles import are_coordinates, choose_columns, naming_column
 from vnsframe_cluster.tables.schema import Feature, Schema, unlike_units
 from vnsframe_cluster.tables.table import Table, listed
+from vnsframe_cluster.validation import lacking
 
 _UNITLESS_METRICS = ("hamming", "jaccard")
 
@@ -88,8 +89,8 @@ class Dataset:
         return [list(row) for row in zip(*columns, strict=True)]
 
     def refuse_missing(self, method: str, otherwise: str = "ignore their columns, or use medoids") -> None:
-        """Name the missing cells, if there are any, for a method that cannot use them."""
-        if len(cells := np.argwhere(np.isnan(self.values))):
+        """Name the missing cells of rows that are not empty, for a method that cannot use them."""
+        if len(cells := np.argwhere(lacking(self.values))):
             columns = self.schema.locate(self.table)
             places = "; ".join(self.table.place(row, columns[feature]) for row, feature in cells[:5].tolist())
             raise InputError(

@@ -55,7 +55,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> tuple
 
     longest: tuple[str, list[list[Any]]] = ("", [])
     for name in names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         if sum(any(map(is_number, row)) for row in _sample(rows)) > 2:
             return name, rows
         longest = max(longest, (name, rows), key=lambda sheet: len(sheet[1]))

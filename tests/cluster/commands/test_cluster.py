@@ -75,7 +75,7 @@ def test_rows_with_gaps_keep_their_place(vnsframe):
     Path("gaps.csv").write_text("name,x,y\na,1,1\nb,?,1.5\nc,,\nd,9,9\ne,1,2\nf,9,NA\n")
     assert vnsframe.json("cluster gaps.csv -k 2 --out result")["solution"]["labels"] == [0, 0, -1, 1, 0, 1]
     assert Path("result/rows.csv").read_text().splitlines()[3] == "c,,,-1,"
-    assert "row 3, column 'x'; row 4, column 'x'" in vnsframe.error("cluster gaps.csv -k 2 --method means")
+    assert "row 3, column 'x'; row 7, column 'y'" in vnsframe.error("cluster gaps.csv -k 2 --method means")
 
 
 def test_standard_input_is_read_once(vnsframe, customers, monkeypatch):

@@ -1,0 +1,84 @@
+"""The peers, each given its best. Every function returns the seconds taken and the centres found."""
+
+import time
+
+import numpy as np
+from sklearn.metrics import pairwise_distances, pairwise_distances_chunked
+
+
+def timed(function):
+    began = time.perf_counter()
+    found = function()
+    return time.perf_counter() - began, found
+
+
+def cost_matrix(rows, metric, weights=None):
+    """float32, from one matrix product where the metric allows."""
+    if metric == "precomputed":
+        return rows
+    if metric == "manhattan":
+        return pairwise_distances(rows, metric=metric, n_jobs=2).astype(np.float32)
+    if metric == "haversine":
+        latitude, longitude = rows.T
+        rows = np.column_stack(
+            [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
+        )
+    rows = rows - rows.mean(axis=0) if metric == "euclidean" else rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    rows, squares, ones = (
+        rows.astype(np.float32),
+        np.sum(rows**2, axis=1, dtype=np.float32),
+        np.ones(len(rows), np.float32),
+    )
+    matrix = np.column_stack([rows, squares, ones]) @ np.column_stack([-2 * rows, ones, squares]).T
+    for start in range(0, len(rows), 32):  # In blocks, so that each step finds its input in the processor's cache.
+        block = matrix[start : start + 32]
+        np.maximum(block, 0, out=block)
+        if metric != "cosine":
+            np.sqrt(block, out=block)
+        if metric == "haversine":
+            np.arcsin(np.minimum(block / 2, 1), out=block)
+        if weights is not None:
+            block *= weights[start : start + 32, None]
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def fasterpam(rows, k, seed, metric="euclidean", weights=None):
+    """The matrix counts in its time, and it gets the faster of one and two threads."""
+    import kmedoids
+
+    building, matrix = timed(lambda: cost_matrix(rows, metric, weights))
+    runs = [timed(lambda n=n: kmedoids.fasterpam(matrix, k, random_state=seed, n_cpu=n).medoids) for n in (1, 2)]
+    seconds, medoids = min(runs, key=lambda run: run[0])
+    return building + seconds, medoids.astype(int)
+
+
+def one_batch_pam(rows, k, seed):
+    from onebatch import OneBatchPAM
+
+    return timed(lambda: np.array(OneBatchPAM(k, random_state=seed).fit(rows).medoid_indices_))
+
+
+def breathing(rows, k, seed):
+    from bkmeans import BKMeans
+
+    return timed(lambda: BKMeans(n_clusters=k, random_state=seed).fit(rows).cluster_centers_)
+
+
+def lloyd(rows, k, seed, n_init):
+    from sklearn.cluster import KMeans
+
+    return timed(lambda: KMeans(k, n_init=n_init, random_state=seed).fit(rows).cluster_centers_)
+
+
+def cost(rows, centres, metric="euclidean", weights=None, each=lambda distances: distances):
+    """Recomputed in float64 by scikit-learn and SciPy. Centres are row numbers or coordinates."""
+    if metric == "precomputed":
+        return float(rows[:, centres].min(axis=1).sum(dtype=np.float64))
+    centres = rows[centres] if centres.ndim == 1 else centres
+    exact = {"metric": "minkowski", "p": 2} if metric == "euclidean" else {"metric": metric}
+    chunks = pairwise_distances_chunked(
+        rows, centres, reduce_func=lambda block, _: block.min(axis=1), working_memory=64, **exact
+    )
+    nearest = each(np.concatenate(list(chunks)))
+    return float(nearest.sum() if weights is None else nearest @ weights)

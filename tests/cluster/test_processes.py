@@ -1,0 +1,139 @@
+"""Threads, forks, signals and the compile cache."""
+
+import gc
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import vnsframe_cluster
+from vnsframe import load_recipe
+from vnsframe_cluster import VNSKMeans, VNSKMedoids
+
+ROWS = np.random.default_rng(0).normal(size=(2000, 3))
+posix = pytest.mark.skipif(os.name != "posix", reason="It needs fork, signals or file modes.")
+
+
+def fit(estimator):
+    return estimator(8, random_state=0).fit(ROWS).labels_.tolist()
+
+
+@pytest.mark.parametrize("estimator", [VNSKMedoids, VNSKMeans])
+def test_threads_do_not_change_a_result_or_the_global_generator(estimator):
+    rows, state = np.random.default_rng(0).random((6000, 2)), np.random.get_state()[1].copy()  # noqa: NPY002
+    alone, together = (estimator(2000, n_jobs=jobs, max_iter=5, random_state=0).fit(rows) for jobs in (1, 2))
+    np.testing.assert_array_equal(alone.cluster_centers_, together.cluster_centers_)
+    estimator(3).fit(ROWS)
+    np.testing.assert_array_equal(np.random.get_state()[1], state)  # noqa: NPY002
+
+
+def test_threads_do_not_change_the_result_of_a_command(vnsframe):
+    alone, together = (vnsframe.json(f"run multi-start.yaml --seed 1 --jobs {jobs}") for jobs in (1, 2))
+    assert alone["solution"] == together["solution"]
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_fits_finish_in_threads_and_after_a_fork():
+    estimators = [VNSKMedoids, VNSKMeans] * 2
+    expected = list(map(fit, estimators))
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(fit, estimators)) == expected
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(fit, estimators).get(120) == expected
+
+
+@pytest.mark.parametrize("name", ["kmedoids.yaml", "kmeans.yaml", "paper-hcvns.yaml"])
+def test_a_recipe_repeats_itself_and_frees_its_memory_at_once(name):
+    recipe = load_recipe(name, seed=0)
+    assert len({recipe.run().objective for _ in range(3)}) == 1
+    gc.disable()
+    try:
+        layout = weakref.ref(recipe.problem.layout)
+        del recipe
+        assert layout() is None
+    finally:
+        gc.enable()
+
+
+@posix
+def test_ctrl_c_inside_the_kernels_saves_the_best_so_far(tmp_path):
+    (tmp_path / "bell.py").write_text(
+        "import sys, vnsframe_cluster\n"
+        "class Bell(vnsframe_cluster.Pam):\n"
+        "    def improve(self, *arguments):\n"
+        "        print('searching', file=sys.stderr, flush=True)\n"
+        "        return super().improve(*arguments)\n"
+    )
+    line = "run paper-hcvns.yaml --plugin bell.py --set local_search=bell --set neighbourhood=all --out result --json"
+    command = [
+        sys.executable,
+        "-c",
+        "import vnsframe.cli as c; c.main()",
+        *line.split(),
+        "--set",
+        "problem.data=blobs-400000x8",
+    ]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert "searching\n" in process.stderr
+        process.send_signal(signal.SIGINT)
+        printed = json.loads(process.stdout.read())
+    assert process.returncode == 130
+    assert len(printed["solution"]["labels"]) == 400_000
+    assert json.loads((tmp_path / "result/result.json").read_text())["objective"] == printed["objective"]
+
+
+class Install:
+    """A copy of the package without its compiled code, and a process that uses one small kernel of it."""
+
+    def __init__(self, folder):
+        self.folder, self.package = folder, folder / "vnsframe_cluster"
+        shutil.copytree(
+            Path(vnsframe_cluster.__file__).parent, self.package, ignore=shutil.ignore_patterns("__pycache__")
+        )
+
+    def compiles(self):
+        script = "from vnsframe_cluster.kernels.exact import extent, np; print(extent(np.eye(2), np.ones(2) * 3))"
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
+        environment["HOME"] = str(self.folder / "home")
+        done = subprocess.run(
+            [sys.executable, "-c", script], cwd=self.folder, env=environment, capture_output=True, text=True
+        )
+        assert done.stdout == "3.0\n", done.stderr
+        return "Compiling" in done.stderr
+
+
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_a_truncated_compile_cache_is_replaced(tmp_path, damaged):
+    install = Install(tmp_path)
+    assert install.compiles()
+    [file] = install.package.rglob(damaged)
+    file.write_bytes(file.read_bytes()[:200])
+    assert [install.compiles(), install.compiles()] == [True, False]
+
+
+def test_a_change_in_any_kernel_file_compiles_again(tmp_path):
+    install = Install(tmp_path)
+    assert install.compiles()
+    with (install.package / "kernels/norms.py").open("a") as file:
+        file.write("# Changed.\n")
+    assert install.compiles()
+
+
+@posix
+def test_kernels_run_where_no_folder_can_be_written(tmp_path):
+    install = Install(tmp_path)
+    # Files in the place of the cache folders stop root too, which file modes would not.
+    (install.package / "kernels/__pycache__").touch()
+    (tmp_path / "home").touch()
+    assert install.compiles()
+    assert not list(tmp_path.rglob("*.nbi"))
