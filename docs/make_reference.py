@@ -12,8 +12,12 @@ from vnsframe.catalogue import KINDS, catalogue, parameter_entries, recipe_summa
 from vnsframe.cli.app import build_app
 from vnsframe.cli.output import FILES
 from vnsframe.cli.output import KEYS as RESULT_KEYS
+from vnsframe.experiments import experiment
 from vnsframe.recipe import KEYS
 from vnsframe.storage import FORMAT
+from vnsframe_cluster import datasets, validation, workspace
+from vnsframe_cluster.tables import costs
+from vnsframe_cluster.tables import formats as formats_read
 
 PAGE = Path(__file__).with_name("reference.md")
 BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_baselines")
@@ -108,8 +112,15 @@ def formats() -> Iterator[str]:
         "Size of a YAML file, in bytes": yaml_text.MAX_BYTES,
         "Levels of nesting in it": yaml_text.MAX_DEPTH,
         "Keys and values in it, with aliases expanded": yaml_text.MAX_VALUES,
+        "Runs in an experiment": experiment.MAX_RUNS,
+        "Size of a data file, unzipped, in bytes": formats_read.MAX_BYTES,
+        "Pairs in the matrix that a long table or a graph makes": costs.MAX_CELLS,
+        "Cells of generated data": datasets.MOST_CELLS,
+        "Cells of sparse data for means, which make it dense": validation.DENSE_MEANS_LIMIT,
+        "Bytes of the centres' own rows (4 × N × K), with a matrix or a slow metric": workspace.CACHE_LIMIT_BYTES,
     }
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
+    yield f"Other cached rows take at most {workspace.CACHE_BYTES >> 20} MiB for each thread."
 
 
 def reference() -> str:

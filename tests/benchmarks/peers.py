@@ -56,7 +56,7 @@ def fasterpam(rows, k, seed, metric="euclidean", weights=None):
 def one_batch_pam(rows, k, seed):
     from onebatch import OneBatchPAM
 
-    return timed(lambda: np.array(OneBatchPAM(k, random_state=seed).fit(rows).medoid_indices_))
+    return timed(lambda: np.array(OneBatchPAM(k, random_state=seed).fit(rows.astype(np.float32)).medoid_indices_))
 
 
 def breathing(rows, k, seed):

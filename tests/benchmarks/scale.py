@@ -94,7 +94,8 @@ def costly_metric(data, seeds):
         calls.append(0)
         costs.append(VNSKMedoids(10, metric=distance, random_state=seed).fit(objects).inertia_)
     theirs = np.median([peers.cost(rows, peers.fasterpam(rows, 10, seed)[1]) for seed in seeds])
-    return f"{np.median(calls) / math.comb(len(rows), 2):.1%} of pairs; cost {np.median(costs) / theirs - 1:+.2%} on FasterPAM"
+    share = np.median(calls) / math.comb(len(rows), 2)
+    return f"{share:.1%} of pairs; cost {np.median(costs) / theirs - 1:+.2%} on FasterPAM"
 
 
 def fixed_costs(data, seeds):
