@@ -20,7 +20,7 @@ def blocks(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_the_snippets_of_a_page_run_in_an_empty_folder(page, tmp_path, monkeypatch, capsys):
-    """A block that opens with a file's name is that file; `python` and `console` blocks are run; `sh` blocks are not."""
+    """A block that opens with a file's name is that file; other `python` and `console` blocks are run."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     namespace = {"__name__": "__main__"}

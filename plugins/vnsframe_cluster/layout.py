@@ -20,7 +20,7 @@ SINGLE_PRECISION_RANGE = 1e5
 
 
 class Layout:
-    """Kernel costs times `unit` are the space's costs. Scaling by powers of two keeps integers exact."""
+    """Kernel costs times `unit` are the space's. Scaling by powers of two keeps integers exact."""
 
     def __init__(self, space: Space) -> None:
         self.space = space

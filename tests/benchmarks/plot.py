@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, NullFormatter
 
 STYLES = {
     "FasterPAM": ("s", "#D55E00"),
@@ -30,6 +30,8 @@ def draw(races, path, columns=4):
         top = max(3.0, 1.2 * highest)
         axes.set(xscale="log", ylim=(100 * (race.ours.cost / reference - 1) - 0.15 * top, top))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.set_xlim(left=0.8 * 10 ** np.floor(np.log10(min(history["seconds"][0] for history in race.histories))))
         axes.set_title(f"{'k-medoids' if 'FasterPAM' in race.peers else 'k-means'}: {race.title}", fontsize=9.5)
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=len(legend), frameon=False)

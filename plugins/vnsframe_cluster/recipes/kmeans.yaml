@@ -8,10 +8,10 @@ initial:
     shake: jump
     neighbourhood: all
     local_search: hartigan
-    stop: &converged {converged: {gain: 5e-4, window: 30, per_centre: 0.25}}
+    stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
   initial: {type: sample, search: *inner}
 shake: jump
 neighbourhood: all
 local_search: hartigan
 objective: sum_of_squares
-stop: *converged
+stop: {converged: {gain: 5e-4, window: 30, per_centre: 0.25}}

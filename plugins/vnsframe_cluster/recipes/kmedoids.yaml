@@ -8,7 +8,7 @@ initial:
     shake: [jump, probe]
     neighbourhood: all
     local_search: settle
-    stop: {converged: 3e-4}
+    stop: {converged: {gain: 3e-4, window: 100}}
   initial: {type: sample, search: *inner}
 shake: [jump, probe, relax]
 change: escalate
