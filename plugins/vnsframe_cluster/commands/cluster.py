@@ -59,7 +59,9 @@ def cluster(
         str | None, Option("--recipe", metavar="RECIPE", help="The search: a YAML file or a bundled recipe.")
     ] = None,
     overrides: cli.SetOption = None,
-    seed: cli.SeedOption = None,
+    seed: Annotated[
+        int | None, Option(min=0, metavar="N", help="The default is the recipe's seed, or else 0, so a run repeats.")
+    ] = None,
     seconds: cli.TimeOption = None,
     out: cli.OutOption = None,
     force: cli.ForceOption = False,
@@ -71,17 +73,25 @@ def cluster(
     """Cluster the rows of a file, or choose sites to serve them."""
     folder = cli.OutputFolder(out, force, FILES) if out else None
 
+    import pyarrow
+
     from vnsframe import Registry, load_recipe
     from vnsframe_cluster.choose_k import Choice, choose_k
     from vnsframe_cluster.commands import planning
     from vnsframe_cluster.commands.model import Model
-    from vnsframe_cluster.report import sheets, terminal
+    from vnsframe_cluster.report import terminal
     from vnsframe_cluster.report.answer import Answer
 
+    if jobs:
+        pyarrow.set_cpu_count(jobs)
     registry, earlier, ks = Registry.load(plugins or ()), Model.read(start) if start else None, planning.parse_k(k)
+    written = planning.read_recipe(source, registry)
+    method = method or planning.method_of(written) or (earlier.method if earlier else "medoids")
+    if earlier and earlier.method == method:
+        metric = metric or earlier.schema.metric
     problem = planning.new_problem(
         file,
-        method or planning.method_of(source, registry) or (earlier.method if earlier else "medoids"),
+        method,
         metric=metric,
         sites=sites or (Path(file) if sites_sheet else None),
         columns=columns or (),
@@ -97,26 +107,20 @@ def cluster(
         sheet=sheet,
         sites_sheet=sites_sheet,
     )
-    if source is None:  # With a fixed seed, the same file gives the same answer.
-        source, overrides = f"k{problem.name}.yaml", ["seed=0", *(overrides or ())]
-    recipe = load_recipe(source, overrides or (), problem=problem, registry=registry, seed=seed, seconds=seconds)
+    overrides = [*(["seed=0"] if written.get("seed") is None else []), *(overrides or ())]
+    source = source or f"k{method}.yaml"
+    recipe = load_recipe(source, overrides, problem=problem, registry=registry, seed=seed, seconds=seconds)
     recipe = planning.fit_to_data(recipe, ks, open_sites or (), open_column, earlier)
 
     run = functools.partial(cli.run_recipe, jobs=jobs, check=check)
     answer = Answer(*(choose_k(recipe, ks, run) if len(ks) > 1 else Choice(recipe, run(recipe), [])))
-    document = answer.document | {"model": Model.of(answer).as_data()} if json or folder else {}
     if folder:
-        from vnsframe_cluster.report.page import render_page
+        from vnsframe_cluster.commands.saving import save
 
-        folder.write(
-            "rows.csv", sheets.rows_csv(answer.dataset.table, answer.labels, answer.distances, answer.site_names)
-        )
-        folder.write("centres.csv", sheets.centres_csv(answer))
-        folder.save(answer.recipe, answer.result, document)
-        folder.write("report.html", render_page(answer))
+        save(answer, folder)
     terminal.warn_of_unreached(answer.dataset, answer.distances)
     if json:
-        cli.print_json(document)
+        cli.print_json(answer.document | Model.entry(answer))
     else:
         terminal.print_answer(answer)
         print(

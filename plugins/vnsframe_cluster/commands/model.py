@@ -39,22 +39,20 @@ class Model:
     metric_params: dict[str, Any]
 
     @classmethod
-    def of(cls, answer: Answer) -> Model:
+    def entry(cls, answer: Answer) -> dict[str, Any]:
+        """The answer's model, as its part of the JSON document."""
         dataset, space = answer.dataset, answer.problem.space
-        bounds = [] if dataset.is_matrix else [np.fmin.reduce(dataset.values), np.fmax.reduce(dataset.values)]
         given = getattr(answer.problem, "metric_params", None)
-        return cls(
+        model = cls(
             method=answer.problem.name,
             schema=dataset.schema,
             centres=answer.centre_values.reshape(len(answer.order), -1).tolist(),
             precedence=np.argsort(answer.order).tolist(),
             site_names=answer.site_names,
-            bounds=[row.tolist() for row in bounds],
+            bounds=[] if dataset.is_matrix else _bounds(dataset.values).tolist(),
             metric_params=getattr(space.metric, "parameters", given or {}),
         )
-
-    def as_data(self) -> dict[str, Any]:
-        return attrs.asdict(self)
+        return {"model": attrs.asdict(model)}
 
     @classmethod
     def read(cls, path: Path) -> Model:
@@ -73,15 +71,15 @@ class Model:
 
     def assign(self, dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
         """The cluster and distance of each row of a file that was read with this model's schema."""
-        if self.method == "means":
-            dataset.refuse_missing("Means")
+        if self.method == "means" or self.schema.metric == "haversine":
+            dataset.refuse_missing("Means" if self.method == "means" else "Haversine distances", "remove their rows")
         centres = np.array(self.centres, float)[self.precedence]
         metric = fit_metric(
             self.schema.metric,
             np.array(self.bounds, float),
             self.metric_params,
             dataset.categorical,
-            is_incomplete(dataset.values) or is_incomplete(centres),
+            len(dataset.incomplete) > 0 or is_incomplete(centres),
         )
         slots, distances = metric.nearest(dataset.values, centres[:, 0].astype(int) if dataset.is_matrix else centres)
         return np.array([*self.precedence, -1])[slots], distances
@@ -114,3 +112,12 @@ class Model:
         if matrix:
             return centres.shape == (k, 1) and bool(np.isin(centres, range(width)).all())
         return centres.shape == (k, width) and np.array(self.bounds, float).shape == (2, width)
+
+
+def _bounds(values: np.ndarray) -> np.ndarray:
+    """Each column's least and greatest value. NumPy reduces long rows far faster, so 64 at a time are joined."""
+    width, rest = values.shape[1], len(values) % 64
+    joined = values[rest:].reshape(-1, 64 * width)
+    partial = [own.reduce(joined, initial=np.nan).reshape(64, width) for own in (np.fmin, np.fmax)]
+    extremes = np.vstack([values[:rest], *partial])
+    return np.array([np.fmin.reduce(extremes), np.fmax.reduce(extremes)])

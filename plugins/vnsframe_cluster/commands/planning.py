@@ -31,10 +31,15 @@ def parse_k(text: str | None) -> range:
     return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
-def method_of(source: str | None, registry: Registry) -> str | None:
-    """The kind of problem that a recipe was written for."""
+def read_recipe(source: str | None, registry: Registry) -> Mapping[str, Any]:
+    """A recipe as it was written, without defaults."""
     data = read_yaml(registry.find_recipe(source)) if source else None
-    problem = data.get("problem") if isinstance(data, Mapping) else None
+    return data if isinstance(data, Mapping) else {}
+
+
+def method_of(written: Mapping[str, Any]) -> str | None:
+    """The kind of problem that a recipe was written for."""
+    problem = written.get("problem")
     kind = problem.get("type") if isinstance(problem, Mapping) else problem
     return str(kind) if kind in _METHODS else None
 
@@ -71,13 +76,16 @@ def fit_to_data(
     if dataset.is_matrix and getattr(problem, "sites", None):
         raise InputError("The file holds costs, which name their own sites, so --sites cannot be used.")
     if dataset.schema.metric == "haversine":
-        dataset.refuse_missing("Haversine distances", "remove their rows")
+        for places in filter(None, (dataset, getattr(problem, "site_dataset", None))):
+            places.refuse_missing("Haversine distances", "remove their rows")
     if isinstance(problem, Means):
         if open_sites or open_column:
             raise InputError("Means place free centres. To keep sites open, use medoids.")
     elif isinstance(problem, Medoids) and (open_sites or open_column):
         candidates = problem.site_dataset or dataset
         given = _named_sites(candidates, open_sites) + _flagged_sites(candidates, open_column)
+        if not candidates.is_matrix and len(blank := np.compress(candidates.empty[given], given)):
+            raise InputError(f"The site '{candidates.site_names(blank)[0]}' must stay open, but has no coordinates.")
         fixed: Any = sorted({*problem.fixed, *given})
         read = {"dataset": dataset, "site_dataset": problem.site_dataset}
         problem = attrs.evolve(problem, fixed=fixed)

@@ -71,14 +71,23 @@ class Answer:
         return self.sums(None)
 
     def sums(self, values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(self.labels + 1, values, len(self.order) + 1)[1:]
+        return np.bincount(self._bins, values, len(self.order) + 1)[1:]
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """The weighted mean over each cluster of the values that are not missing."""
-        known = np.isfinite(values)
-        weights = self.problem.space.weights * known
+        weights, mass = self.problem.space.weights, self._mass
+        if not (known := np.isfinite(values)).all():
+            values, mass = np.where(known, values, 0.0), self.sums(weights * known)
         with np.errstate(invalid="ignore"):
-            return self.sums(weights * np.where(known, values, 0.0)) / self.sums(weights)
+            return self.sums(weights * values) / mass
+
+    @cached_property
+    def _bins(self) -> np.ndarray:
+        return self.labels + 1
+
+    @cached_property
+    def _mass(self) -> np.ndarray:
+        return self.sums(self.problem.space.weights)
 
     @cached_property
     def site_names(self) -> list[str] | None:
@@ -135,6 +144,8 @@ class Answer:
         lines = self.dataset.account()
         if self.candidates not in (None, self.dataset):
             lines += self.candidates.account()[:1] + self.candidates.table.notes
+            if barred := len(self.candidates.values) - len(self.problem.space.candidates):
+                lines.append(f"{barred:,} site(s) lack coordinates, and cannot be chosen.")
         if self.dataset.schema.metric == "haversine":
             lines.append("Distances are in km.")
         elif self.dataset.schema.scale != "none":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 from collections.abc import Iterable, Mapping
@@ -87,16 +86,15 @@ def _csv(columns: list[Column], like: Table) -> bytes:
     )
     cells = pa.table({str(position): column for position, (_, column) in enumerate(columns)})
 
-    def written(quoting: str) -> bytes:
-        stream = io.BytesIO(header.getvalue().encode())
-        stream.seek(0, io.SEEK_END)
-        pyarrow.csv.write_csv(
-            cells, stream, pyarrow.csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
-        )
+    def written(quoting: str) -> pa.Buffer:
+        stream = pa.BufferOutputStream()
+        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
+        pyarrow.csv.write_csv(cells, stream, options)
         return stream.getvalue()
 
     try:
-        content = written("none")
+        body = written("none")
     except pa.ArrowInvalid:  # Arrow quotes either every text cell or none.
-        content = written("needed")
-    return content if content.isascii() else codecs.BOM_UTF8 + content  # Excel needs the mark to see UTF-8.
+        body = written("needed")
+    is_ascii = header.getvalue().isascii() and np.frombuffer(body, np.uint8).max(initial=0) < 128
+    return b"".join([header.getvalue().encode("ascii" if is_ascii else "utf-8-sig"), body])  # Excel needs the mark.

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
+from vnsframe_cluster.tables.threads import in_threads
 
 MISSING = ("", "?", "na", "n/a", "nan", "null", "#n/a")
 _SPACES = " \u00a0\u202f"
@@ -56,10 +57,21 @@ class Numbers(NamedTuple):
         return int(np.count_nonzero(~np.isnan(self.values)))
 
 
+def stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells as text without surrounding spaces."""
+    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+
+
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The cells as text without surrounding spaces, and null where they are missing."""
-    text = pc.utf8_trim_whitespace(column.cast(pa.string()))
+    """The stripped cells, with null where they are missing."""
+    text = stripped(column)
     return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
+
+
+def factorise(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the distinct texts (-1 if it is null), and those texts in order of appearance."""
+    coded = cells.dictionary_encode().combine_chunks()
+    return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
 
 
 def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
@@ -76,12 +88,15 @@ def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
     if unit:
         text = pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1))
     valid = pc.match_substring_regex(text, f"^[-+−]?(?:{_NUMBER[decimal]})$")
+    words = ~valid.fill_null(True).to_numpy()
+    if not pc.any(valid).as_py():
+        return Numbers(np.broadcast_to(np.nan, len(words)), words)
     text = pc.if_else(valid, text, None)
     thousands = "," if decimal == "." else "."
     if pc.any(pc.match_substring_regex(text, f"[{thousands}'−{_SPACES}]")).as_py():
         text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
     values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
-    return Numbers(values / 100 if unit == "%" else values, ~valid.fill_null(True).to_numpy())
+    return Numbers(values / 100 if unit == "%" else values, words)
 
 
 def _cast(column: pa.ChunkedArray) -> Numbers | None:
@@ -98,13 +113,15 @@ def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool) -> str:
 
     `1,234` is a number under both. So is `1.234`, which counts as a doubt only where `either` mark is usual.
     """
-    doubt = None
-    for length in (max(20, 20_000 // len(columns)), None):
+
+    def marked(cells: pa.ChunkedArray) -> list[str]:
+        return cells.filter(pc.match_substring_regex(cells, r"[0-9][.,]|[.,][0-9]"))[:1000].to_pylist()
+
+    doubt, rows = None, max(map(len, columns))
+    for length in (max(20, 20_000 // len(columns)), rows):
         lead = 0
-        for column in columns:
-            cells = column[:length]
-            marked = cells.filter(pc.match_substring_regex(cells, r"[0-9][.,]|[.,][0-9]"))
-            for cell in map(str.strip, marked[:1000].to_pylist()):
+        for cells in in_threads(marked, [column[:length] for column in columns], length):
+            for cell in map(str.strip, cells):
                 point, comma = (bool(pattern.fullmatch(cell)) for pattern in _QUANTITY.values())
                 lead += point - comma
                 if point and comma and (either or "," in cell):

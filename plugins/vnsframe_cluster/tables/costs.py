@@ -1,23 +1,13 @@
 """Costs from clients to sites: from a graph, or from a long table."""
 
-from typing import NamedTuple
-
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
+from vnsframe_cluster.tables.cells import factorise, stripped
 from vnsframe_cluster.tables.table import Table, listed
 
 MAX_CELLS = 500_000_000
-
-
-class Pivot(NamedTuple):
-    """A long table as a matrix."""
-
-    costs: np.ndarray
-    clients: Table
-    sites: list[str]
 
 
 def shortest_paths(vertices: int, ends: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -32,15 +22,15 @@ def shortest_paths(vertices: int, ends: np.ndarray, lengths: np.ndarray) -> np.n
     return dijkstra(csr_array((lengths[::-1][last], tuple(pairs.T)), shape=(vertices, vertices)), directed=False)
 
 
-def pivot(table: Table, columns: list[int], per_client: list[int]) -> Pivot:
-    """Origins become rows and destinations columns, in order of appearance. `per_client` columns are kept."""
+def pivot(table: Table, columns: list[int], per_client: list[int]) -> tuple[np.ndarray, Table, list[str]]:
+    """The matrix, its clients with their `per_client` columns, and its sites, each in order of appearance."""
     if len(columns) != 3:
         raise InputError(
             "A long table needs an origin, a destination and a cost, but has "
             f"{listed([table.names[column] for column in columns])}. "
             "Name the three, in that order, with --columns."
         )
-    (origins, clients), (destinations, sites) = (_factorise(table, column) for column in columns[:2])
+    (origins, clients), (destinations, sites) = (_places(table, column) for column in columns[:2])
     if set(sites) == set(clients):  # So that the diagonal is each place's cost to itself.
         position = {name: index for index, name in enumerate(clients)}
         destinations, sites = np.array([position[name] for name in sites])[destinations], clients
@@ -70,14 +60,13 @@ def pivot(table: Table, columns: list[int], per_client: list[int]) -> Pivot:
         lambda row: table.row_number(int(first[row])),
         table.notes,
     )
-    return Pivot(costs, rows, sites)
+    return costs, rows, sites
 
 
-def _factorise(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
-    names = pc.utf8_trim_whitespace(table.columns[column].cast(pa.string())).fill_null("")
+def _places(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
+    names = stripped(table.columns[column])
     table.refuse(pc.equal(names, "").to_numpy(), column, "names no place.")
-    distinct = names.unique()
-    return pc.index_in(names, distinct).to_numpy(), distinct.to_pylist()
+    return factorise(names)
 
 
 def _check_size(clients: int, sites: int) -> None:

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 import attrs
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.tables.cells import AmbiguousError, trimmed
+from vnsframe_cluster.tables.cells import AmbiguousError, factorise, stripped, trimmed
 from vnsframe_cluster.tables.costs import pivot
-from vnsframe_cluster.tables.formats import Graph, Points, Source, read
+from vnsframe_cluster.tables.formats import Graph, Source, read
 from vnsframe_cluster.tables.options import SCALES, TableOptions
-from vnsframe_cluster.tables.roles import are_coordinates, choose_columns, naming_column
-from vnsframe_cluster.tables.schema import Feature, Schema, unlike_units
+from vnsframe_cluster.tables.roles import are_coordinates, choose_columns, may_be_identifier, naming_column
+from vnsframe_cluster.tables.schema import Feature, Schema, measure, unlike_units
 from vnsframe_cluster.tables.table import Table, listed
-from vnsframe_cluster.validation import lacking
 
 _UNITLESS_METRICS = ("hamming", "jaccard")
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False, kw_only=True, slots=False)
 class Dataset:
     """A file, ready to cluster. Every array has one entry for each of the file's rows, in order."""
 
@@ -51,6 +50,23 @@ class Dataset:
     @property
     def categorical(self) -> np.ndarray:
         return np.array([feature.categories is not None for feature in self.schema.features])
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """How many of each row's values are missing."""
+        if self.is_matrix or not np.isnan(self.values.min()):
+            return np.zeros(len(self.values), int)
+        return np.count_nonzero(np.isnan(self.values), axis=1)
+
+    @property
+    def empty(self) -> np.ndarray:
+        """For each row, whether it has no values."""
+        return self.gaps == self.values.shape[1]
+
+    @property
+    def incomplete(self) -> np.ndarray:
+        """The rows that have some values but not all."""
+        return np.flatnonzero((self.gaps > 0) & ~self.empty)
 
     def like(self, source: Source) -> Dataset:
         """Another file, such as candidate sites, with the same columns, codes and scales."""
@@ -90,12 +106,13 @@ class Dataset:
 
     def refuse_missing(self, method: str, otherwise: str = "ignore their columns, or use medoids") -> None:
         """Name the missing cells of rows that are not empty, for a method that cannot use them."""
-        if len(cells := np.argwhere(lacking(self.values))):
-            columns = self.schema.locate(self.table)
-            places = "; ".join(self.table.place(row, columns[feature]) for row, feature in cells[:5].tolist())
+        if len(rows := self.incomplete):
+            columns, count = self.schema.locate(self.table), self.gaps[rows].sum()
+            cells = np.argwhere(np.isnan(self.values[rows[:5]]))[:5]
+            places = "; ".join(self.table.place(int(rows[row]), columns[feature]) for row, feature in cells)
             raise InputError(
-                f"{self.source}: {method} cannot use missing cells, and there are {len(cells):,}: {places}"
-                f"{'; and more' if len(cells) > 5 else ''}. Fill them in, or {otherwise}."
+                f"{self.source}: {method} cannot use missing cells, and there are {count:,}: {places}"
+                f"{'; and more' if count > 5 else ''}. Fill them in, or {otherwise}."
             )
 
     def account(self) -> list[str]:
@@ -107,13 +124,13 @@ class Dataset:
             lines.append(
                 f"Left out ({reason}): {listed([name for name, why in self.left_out.items() if why == reason])}."
             )
-        if not self.is_matrix and (missing := np.isnan(self.values)).any():
+        if len(rows := self.incomplete):
             lines.append(
-                f"{missing.sum():,} cell(s) in {missing.any(axis=1).sum():,} row(s) are missing; "
+                f"{self.gaps[rows].sum():,} cell(s) in {len(rows):,} row(s) are missing; "
                 "distances use the columns that both rows have."
             )
-            if empty := missing.all(axis=1).sum():
-                lines.append(f"{empty:,} row(s) have no values, and get cluster -1.")
+        if empty := np.count_nonzero(self.empty):
+            lines.append(f"{empty:,} row(s) have no values, and get cluster -1.")
         return lines + table.notes
 
 
@@ -139,7 +156,7 @@ def load_with(schema: Schema, source: Source, options: TableOptions) -> Dataset:
             padded = np.column_stack([own.values, np.full(len(own.values), np.inf)])
             table, values = own.table, padded[:, [columns.get(site, -1) for site in schema.names]]
         else:
-            values = schema.scaled(schema.encode(table))
+            values = schema.rows(schema.encode(table))
         return Dataset(values=values, table=table, schema=schema, options=options, source=name)
 
 
@@ -152,56 +169,67 @@ def _naming(source: Source) -> Iterator[str]:
         raise type(error)(f"{name}: {error}") from None
 
 
-def _from_content(content: Table | Points | Graph | np.ndarray, options: TableOptions, metric: str) -> Dataset:
+def _from_content(content: Table | Graph | np.ndarray, options: TableOptions, metric: str) -> Dataset:
     if isinstance(content, Graph):
         return _numbered_matrix(content.costs, "OR-Library graph, shortest paths", options, content.n_clusters)
     if options.long:
+        if metric not in ("precomputed", "euclidean"):
+            raise InputError(f"A long table gives its own costs, so the metric cannot be {metric}.")
         return _from_long_table(_as_table(content), options)
     if isinstance(content, np.ndarray):
         if metric == "precomputed" and not (options.columns or options.ignore or options.weight or options.label):
             return _numbered_matrix(content, "NumPy array", options)
         options = attrs.evolve(options, columns=options.columns or "1..-1")
-    return _from_table(_as_table(content), options, metric, coordinates=isinstance(content, Points))
+    return _from_table(_as_table(content), options, metric)
 
 
-def _as_table(content: Table | Points | np.ndarray) -> Table:
+def _as_table(content: Table | np.ndarray) -> Table:
     if isinstance(content, np.ndarray):
         return Table([pa.chunked_array([column]) for column in np.ascontiguousarray(content.T)], None, "NumPy array")
-    return content.table if isinstance(content, Points) else content
+    return content
 
 
-def _from_table(table: Table, options: TableOptions, metric: str, *, coordinates: bool = False) -> Dataset:
-    columns, reasons = choose_columns(table, options, metric)
-    schema = Schema.of(table, columns, metric)
-    values = schema.encode(table)
-
-    scale = options.scale
-    if coordinates or metric in ("haversine", "precomputed", "gower"):
-        if scale not in ("none", "auto"):
-            what = "Gower's distance has its own scale" if metric == "gower" else "coordinates and costs never are"
-            table.notes.append(f"Not scaled: {what}.")
-        scale = "none"
-    elif scale == "auto":
-        scale = "none"
-        if metric not in _UNITLESS_METRICS and not are_coordinates(schema.names) and (unlike := unlike_units(values)):
-            scale = "standard"
-            table.notes.append(
-                f"Standardised the columns, since '{schema.names[unlike[0]]}' has {unlike[1]:,.0f} times the median "
-                "spread. To keep the units, use --scale none."
-            )
-    else:
-        table.notes += [f"Scaled the columns: {scale}."] * (scale != "none")
-    schema = schema.with_scale(values, scale)
+def _from_table(table: Table, options: TableOptions, metric: str) -> Dataset:
+    used, reasons = choose_columns(table, options, metric)
+    schema = Schema.of(table, used, metric)
+    columns = schema.encode(table)
+    schema = _with_scale(schema, columns, table, options.scale)
+    left_out = {table.names[column]: why for column, why in reasons.items()}
+    dataset = Dataset(values=schema.rows(columns), table=table, schema=schema, options=options, left_out=left_out)
     weight, label = table.find_one(options.weight), table.find_one(options.label)
-    return Dataset(
-        values=schema.scaled(values),
-        table=table,
-        schema=schema,
-        options=options,
-        weights=_weights(table, weight, np.isnan(values).all(axis=1)) if weight is not None else None,
+    return attrs.evolve(
+        dataset,
+        weights=_weights(table, weight, dataset.empty) if weight is not None else None,
         classes=_classes(table, label) if label is not None else None,
-        left_out={table.names[column]: why for column, why in reasons.items()},
     )
+
+
+def _with_scale(schema: Schema, columns: list[np.ndarray], table: Table, scale: str) -> Schema:
+    """Fit the scale that applies, and say so in the table's notes."""
+    if scale == "none":
+        return schema
+    if table.coordinates or schema.metric in ("haversine", "precomputed", "gower"):
+        if scale != "auto":
+            why = (
+                "Gower's distance has its own scale" if schema.metric == "gower" else "coordinates and costs never are"
+            )
+            table.notes.append(f"Not scaled: {why}.")
+        return schema
+    if scale != "auto":
+        table.notes.append(f"Scaled the columns: {scale}.")
+        return schema.with_scale(scale, measure(columns, scale))
+    if schema.metric in _UNITLESS_METRICS or are_coordinates(schema.names):
+        return schema
+    if not (unlike := unlike_units(measured := measure(columns, "standard"))):
+        return schema
+    widest, ratio = schema.features[unlike[0]], unlike[1]
+    table.notes.append(
+        f"Standardised the columns, since '{widest.name}' has {ratio:,.0f} times the median spread. "
+        "To keep the units, use --scale none."
+    )
+    if may_be_identifier(table, widest.position):
+        table.notes.append(f"If '{widest.name}' is an identifier, leave it out with --ignore {widest.position + 1}.")
+    return schema.with_scale("standard", measured)
 
 
 def _from_long_table(table: Table, options: TableOptions) -> Dataset:
@@ -242,5 +270,4 @@ def _weights(table: Table, column: int, empty_rows: np.ndarray) -> np.ndarray:
 
 
 def _classes(table: Table, column: int) -> np.ndarray:
-    cells = pc.utf8_trim_whitespace(table.columns[column].cast(pa.string())).fill_null("")
-    return pc.index_in(cells, cells.unique()).to_numpy().astype(np.int64)
+    return factorise(stripped(table.columns[column]))[0].astype(np.int64)

@@ -102,7 +102,7 @@ def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -
     names = [str(column) for column in range(width)]
     try:
         columns = pyarrow.csv.read_csv(
-            pa.py_buffer(text[start:].encode() + _END.encode()),
+            pa.py_buffer((text + _END).encode()).slice(len(text[:start].encode())),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
                 delimiter=sep, quote_char=quote, newlines_in_values=True, invalid_row_handler=on_other_width

@@ -24,12 +24,6 @@ MAX_BYTES = 4 << 30
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 
 
-class Points(NamedTuple):
-    """Numbered points with coordinates."""
-
-    table: Table
-
-
 class Graph(NamedTuple):
     """A p-median instance."""
 
@@ -37,30 +31,32 @@ class Graph(NamedTuple):
     n_clusters: int
 
 
-def read(source: Source, options: TableOptions) -> Table | Points | Graph | np.ndarray:
+def read(source: Source, options: TableOptions) -> Table | Graph | np.ndarray:
     """The content of a file, or of standard input for `-`."""
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
     data = _bytes(source)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from vnsframe_cluster.tables.workbooks import read_workbook
+
+        return without_total_row(read_workbook(data, options))
+    if options.sheet is not None:
+        raise InputError(f"The file is not a workbook, so it has no sheet '{options.sheet}'.")
     if data.startswith(b"\x93NUMPY"):
         return _array(data)
     if data.startswith(b"PAR1"):
         return _parquet(data)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from vnsframe_cluster.tables.workbooks import read_workbook
-
-        table = read_workbook(data, options)
-    else:
-        text = _text(data, options.encoding)
-        del data
-        if re.match(r"(?:\s*%.*\n)*\s*@relation", text[:100_000], re.IGNORECASE):
-            return _arff(text)
-        if re.search(r"^ *DIMENSION *: *[0-9]+ *$", text[:2000], re.MULTILINE) and "_SECTION" in text[:2000]:
-            return _tsplib(text)
-        if options.sep is None and options.header is None and (graph := _or_library(text, Path(source).name)):
-            return graph
-        table = read_delimited(text, options)
-    return without_total_row(table)
+    text = _text(data, options.encoding)
+    del data
+    if re.match(r"(?:\s*%.*\n)*\s*@relation", text[:100_000], re.IGNORECASE):
+        return _arff(text)
+    if re.search(r"^ *DIMENSION *: *[0-9]+ *$", text[:2000], re.MULTILINE) and "_SECTION" in text[:2000]:
+        return _tsplib(text)
+    if re.match(r"""\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*<(\?xml|!doctype|html)""", text[:2000], re.IGNORECASE):
+        raise InputError("The file is JSON, XML or a web page, which cannot be read. Save the table as CSV.")
+    if options.sep is None and options.header is None and (graph := _or_library(text, Path(source).name)):
+        return graph
+    return without_total_row(read_delimited(text, options))
 
 
 def _bytes(source: Source) -> bytes:
@@ -126,20 +122,20 @@ def _arff(text: str) -> Table:
     """Only the names are taken from the declarations: files declare numeric columns nominal."""
     head, *rest = re.split(r"(?im)^[ \t]*@data\b.*", text, maxsplit=1)
     declared = re.findall(r"""(?im)^[ \t]*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", head)
-    lines = [line.strip() for line in "".join(rest).split("\n")]
-    rows = [row for row, line in enumerate(lines) if line and not line.startswith("%")]
-    if not declared or not rows:
+    lines = ["" if line.startswith("%") else line for line in map(str.strip, "".join(rest).split("\n"))]
+    if not declared or not any(lines):
         raise InputError("The ARFF file has no attributes or no rows of data.")
-    if lines[rows[0]].startswith("{"):
+    if next(filter(None, lines)).startswith("{"):
         raise InputError("Sparse ARFF is not supported. Save the file as dense ARFF or as CSV.")
-    above = head.count("\n")
-    body = "\n" * above + "\n".join("" if line.startswith("%") else line for line in lines)
-    quote = "'" if re.search(r"(?m)(^|,) *'", body) else '"'
-    columns = split(re.sub(f", +{quote}", f",{quote}", body), ",", len(declared), quote=quote)
-    return Table(columns, ["".join(name) for name in declared], "ARFF", row_number=lambda row: above + rows[row] + 1)
+    lines[:0] = [""] * head.count("\n")
+    rows, body = np.flatnonzero(np.fromiter(map(bool, lines), bool)), "\n".join(lines)
+    quote = "'" if "'" in body and re.search(r"(?m)(^|,) *'", body) else '"'
+    body = re.sub(f", +{quote}", f",{quote}", body) if quote in body else body
+    columns = split(body, ",", len(declared), quote=quote)
+    return Table(columns, ["".join(name) for name in declared], "ARFF", row_number=lambda row: int(rows[row]) + 1)
 
 
-def _tsplib(text: str) -> Points:
+def _tsplib(text: str) -> Table:
     head, found, rest = text.partition("NODE_COORD_SECTION")
     if not found:
         raise InputError("The TSPLIB file has no NODE_COORD_SECTION; only files with coordinates can be read.")
@@ -149,7 +145,8 @@ def _tsplib(text: str) -> Points:
         raise InputError(f"The TSPLIB file declares {dimension:,} points, but its {len(rows):,} rows do not give them.")
     columns = [pa.chunked_array([column]) for column in zip(*rows, strict=True)]
     above = head.count("\n") + 1
-    return Points(Table(columns, ["id", *"xyz"][: len(columns)], "TSPLIB", row_number=lambda row: above + row + 1))
+    names = ["id", *"xyz"][: len(columns)]
+    return Table(columns, names, "TSPLIB", row_number=lambda row: above + row + 1, coordinates=True)
 
 
 def _or_library(text: str, name: str) -> Graph | None:

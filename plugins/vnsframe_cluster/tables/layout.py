@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.tables.cells import AmbiguousError, is_number, is_text, is_word
+from vnsframe_cluster.tables.cells import AmbiguousError, is_number, is_text, is_word, stripped
 from vnsframe_cluster.tables.table import Table
 
 Row = Sequence[str]
@@ -124,7 +124,7 @@ def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.Ch
     """Drop the empty rows below a table of text, and the empty, unnamed columns to its right."""
 
     def filled(column: pa.ChunkedArray) -> np.ndarray:
-        return pc.binary_length(pc.utf8_trim_whitespace(column)).to_numpy() > 0
+        return pc.not_equal(stripped(column), "").to_numpy()
 
     if not any(filled(column[-1:]).any() for column in columns):
         rows = np.flatnonzero(np.logical_or.reduce([filled(column) for column in columns]))
@@ -133,7 +133,7 @@ def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.Ch
         columns = [column[: rows[-1] + 1] for column in columns]
     names = [*(header or ()), *[""] * len(columns)]
     width = len(columns)
-    while not names[width - 1].strip() and not filled(columns[width - 1]).any():
+    while not names[width - 1].strip() and not any(filled(columns[width - 1][:end]).any() for end in (1, None)):
         width -= 1
     return columns[:width], None if header is None else names[:width]
 

@@ -9,6 +9,7 @@ from vnsframe import InputError
 from vnsframe_cluster.tables.cells import trimmed
 from vnsframe_cluster.tables.options import TableOptions
 from vnsframe_cluster.tables.table import Table, listed
+from vnsframe_cluster.tables.threads import in_threads
 
 _OWNERS = (
     "account|client|cust|customer|emp|employee|item|member|object|order|patient|product|record|row|site|store|user"
@@ -35,7 +36,8 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
     used = [column for column in table.find(options.columns) or range(len(table.columns)) if column not in reasons]
 
     if not options.columns and not options.long:
-        verdicts = {column: _objection(table, column, metric) for column in used}
+        objections = in_threads(lambda column: _objection(table, column, metric), used, len(table))
+        verdicts = dict(zip(used, objections, strict=True))
         if all(verdicts.values()):  # With nothing else to cluster, a run of numbers must be the data.
             verdicts = {column: "" if why == _RUN else why for column, why in verdicts.items()}
         reasons |= {column: why for column, why in verdicts.items() if why}
@@ -55,7 +57,7 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
 def is_categorical(table: Table, column: int) -> bool:
     """Whether the column is text. If it is not, each word in it is a slip, or a home-made mark of a missing value."""
     values, words = numbers = table.numbers(column)
-    if np.count_nonzero(words) <= numbers.found:
+    if not words.any() or np.count_nonzero(words) <= numbers.found:
         return False
     return len(np.unique(values[~np.isnan(values)])) < 5 or len(table.columns[column].filter(words).unique()) > 2
 
@@ -75,6 +77,13 @@ def naming_column(table: Table, used: list[int]) -> int | None:
     return identifier
 
 
+def may_be_identifier(table: Table, column: int) -> bool:
+    """Whether an unnamed column holds long whole numbers that seldom repeat, as codes do, and so do prices."""
+    values = table.numbers(column).values[:1000]
+    long_and_whole = ((values >= 10_000) & (values % 1 == 0)).all()
+    return table.header is None and bool(long_and_whole) and len(np.unique(values)) > 0.8 * len(values)
+
+
 def are_coordinates(names: list[str]) -> bool:
     return all(_COORDINATE.fullmatch(_words(name)) for name in names)
 
@@ -86,10 +95,10 @@ def is_longitude(name: str) -> bool:
 def _objection(table: Table, column: int, metric: str) -> str:
     name = None if table.header is None else _words(table.header[column])
     values, words = table.numbers(column)
-    numbers = values[~np.isnan(values)]
+    numbers = values[~np.isnan(values)] if np.isnan(values.min()) else values
     if not len(numbers) and not words.any():
         return "empty"
-    whole = bool((numbers == np.rint(numbers)).all())
+    whole = all((part == np.rint(part)).all() for part in (numbers[:100], numbers))
     if metric == "precomputed" and column > 0 and not is_categorical(table, column):
         return ""  # Here a name is that of a site.
     if name and whole and _IDENTIFIER.fullmatch(name):
@@ -102,7 +111,7 @@ def _objection(table: Table, column: int, metric: str) -> str:
         return ""
     if metric == "precomputed":
         return "the names of the rows" if name is not None and _PERHAPS_IDENTIFIER.fullmatch(name) else ""
-    distinct = len(np.unique(numbers)) == len(table)
+    distinct = np.diff(np.sort(numbers)).all()
     run = distinct and np.ptp(numbers) == len(table) - 1
     if name is not None and distinct and _PERHAPS_IDENTIFIER.fullmatch(name) and (run or len(table) >= 20):
         return "an identifier, by its name"

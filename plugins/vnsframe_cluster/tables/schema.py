@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
-import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.tables.cells import trimmed
+from vnsframe_cluster.tables.cells import factorise, trimmed
 from vnsframe_cluster.tables.roles import is_categorical
 from vnsframe_cluster.tables.table import Table, listed
+from vnsframe_cluster.tables.threads import in_threads
 
 UNIT_RATIO = 20
 """Spreads further apart than this mean different units."""
+_CELLS_IN_CACHE = 1 << 17
 
 
 @attrs.frozen
@@ -26,6 +28,10 @@ class Feature:
     categories: tuple[str, ...] | None = None
     offset: float = 0.0
     spread: float = 1.0
+
+    @property
+    def codes(self) -> dict[str, int]:
+        return {_key(name): code for code, name in enumerate(self.categories or ())}
 
 
 @attrs.frozen
@@ -55,17 +61,18 @@ class Schema:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
-    def encode(self, table: Table) -> np.ndarray:
-        """The table's values in their own units. A category that was not seen in fitting gets a code of its own."""
-        values = np.empty((len(self.features), len(table)))
-        for row, feature, column in zip(values, self.features, self.locate(table), strict=True):
+    def encode(self, table: Table) -> list[np.ndarray]:
+        """The columns in their own units. A category that was not seen in fitting gets a code of its own."""
+
+        def encoded(located: tuple[Feature, int]) -> np.ndarray:
+            feature, column = located
             if feature.categories is None:
-                row[:] = self._numbers(table, column, feature)
-            else:
-                cells, found = _categories(table, column)
-                codes = {_key(name): code for code, name in enumerate(feature.categories)}
-                row[:] = np.array([*(codes.setdefault(_key(name), len(codes)) for name in found), np.nan])[cells]
-        return np.ascontiguousarray(values.T)
+                return self._numbers(table, column, feature)
+            cells, found = factorise(trimmed(table.columns[column]))
+            codes = feature.codes
+            return np.array([*(codes.setdefault(_key(name), len(codes)) for name in found), np.nan])[cells]
+
+        return in_threads(encoded, zip(self.features, self.locate(table), strict=True), len(table))
 
     def locate(self, table: Table) -> list[int]:
         """Columns are matched by name, or by position if either file has no header."""
@@ -84,18 +91,25 @@ class Schema:
             f"where the first had {self.width}, of which {len(self.features)} were used."
         )
 
-    def with_scale(self, values: np.ndarray, scale: str) -> Schema:
-        """Fit a scale to the encoded values."""
-        if scale == "none":
-            return self
-        features = []
-        for feature, column in zip(self.features, values.T, strict=True):
-            offset, spread = _offset_and_spread(column[~np.isnan(column)], scale)
-            features.append(attrs.evolve(feature, offset=float(offset), spread=float(spread) or 1.0))
+    def with_scale(self, scale: str, measured: list[tuple[float, float]]) -> Schema:
+        """With each column's offset and spread, as `measure` gives them."""
+        features = (
+            attrs.evolve(feature, offset=offset, spread=spread or 1.0)
+            for feature, (offset, spread) in zip(self.features, measured, strict=True)
+        )
         return attrs.evolve(self, features=tuple(features), scale=scale)
 
-    def scaled(self, values: np.ndarray) -> np.ndarray:
-        return values if self.scale == "none" else (values - self._offsets) / self._spreads
+    def rows(self, columns: Sequence[np.ndarray]) -> np.ndarray:
+        """Encoded columns as scaled rows."""
+        rows = np.empty((len(columns[0]), len(columns)))
+        offsets, spreads, step = self._offsets, self._spreads, max(256, _CELLS_IN_CACHE // len(columns))
+
+        def fill(start: int) -> None:
+            block = np.array([column[start : start + step] for column in columns]).T
+            rows[start : start + step] = block if self.scale == "none" else (block - offsets) / spreads
+
+        in_threads(fill, range(0, len(rows), step), len(rows))
+        return rows
 
     def unscaled(self, values: np.ndarray) -> np.ndarray:
         return values if self.scale == "none" else values * self._spreads + self._offsets
@@ -110,12 +124,10 @@ class Schema:
         adopted = source.unscaled(values)[:, columns]
         for cells, feature, column in zip(adopted.T, self.features, columns, strict=True):
             if feature.categories is not None:
-                own = {name: code for code, name in enumerate(feature.categories)}
-                recoded = {
-                    code: own.get(name, np.nan) for code, name in enumerate(source.features[column].categories or ())
-                }
+                own = feature.codes
+                recoded = {code: own.get(key, np.nan) for key, code in source.features[column].codes.items()}
                 cells[:] = [recoded.get(code, np.nan) for code in cells]
-        return self.scaled(adopted)
+        return self.rows(list(adopted.T))
 
     @property
     def _offsets(self) -> np.ndarray:
@@ -134,22 +146,31 @@ class Schema:
         if self.metric == "precomputed":
             table.refuse(np.isnan(values), column, "is not a cost. Write inf for a site that cannot be reached.")
         else:
-            table.refuse(np.isinf(values), column, "is infinite. Correct it, or empty it if it is missing.")
+            table.refuse(
+                np.isinf(values), column, "is infinite. Correct it; or, if these are costs, use --metric precomputed."
+            )
         if self.metric == "haversine":
             kind, limit = ("latitude", 90) if feature is self.features[0] else ("longitude", 360)
             table.refuse(np.abs(values) > limit, column, f"is not a {kind} in degrees.")
         return values
 
 
-def unlike_units(values: np.ndarray) -> tuple[int, float] | None:
+def measure(columns: list[np.ndarray], scale: str) -> list[tuple[float, float]]:
+    """Each column's offset and spread under a scale."""
+    found = in_threads(lambda column: _offset_and_spread(column, scale), columns, len(columns[0]))
+    return [(float(offset), float(spread)) for offset, spread in found]
+
+
+def unlike_units(measured: list[tuple[float, float]]) -> tuple[int, float] | None:
     """The widest column and how many times the lower median spread it has, if that is plainly another unit."""
-    spreads = np.array([_offset_and_spread(column[~np.isnan(column)], "standard")[1] for column in values.T])
+    spreads = np.array([spread for _, spread in measured])
     varying = np.sort(spreads[spreads > 0])
     ratio = varying[-1] / varying[(len(varying) - 1) // 2] if len(varying) else 1.0
     return (int(spreads.argmax()), float(ratio)) if ratio > UNIT_RATIO else None
 
 
-def _offset_and_spread(numbers: np.ndarray, scale: str) -> tuple[float, float]:
+def _offset_and_spread(column: np.ndarray, scale: str) -> tuple[float, float]:
+    numbers = column[~np.isnan(column)] if np.isnan(column.min()) else column
     if not len(numbers) or not np.ptp(numbers):  # Rounding gives a constant column a tiny deviation.
         return 0.0, 0.0
     if scale == "minmax":
@@ -160,20 +181,12 @@ def _offset_and_spread(numbers: np.ndarray, scale: str) -> tuple[float, float]:
     return numbers.mean(), numbers.std()
 
 
-def _categories(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
-    """Each cell's position among the column's distinct texts (-1 if it is missing), and those texts."""
-    cells = trimmed(table.columns[column])
-    distinct = cells.drop_null().unique()
-    positions = pc.index_in(cells, distinct).fill_null(-1).to_numpy()
-    return positions, distinct.to_pylist()
-
-
 def _distinct_categories(table: Table, column: int) -> tuple[str, ...]:
     """The first spelling of each category."""
     first: dict[str, str] = {}
     merged = [
         f"'{name}' as '{first[_key(name)]}'"
-        for name in _categories(table, column)[1]
+        for name in factorise(trimmed(table.columns[column]))[1]
         if first.setdefault(_key(name), name) != name
     ]
     if merged:

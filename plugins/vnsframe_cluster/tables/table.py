@@ -30,6 +30,8 @@ class Table:
     row_number: Callable[[int], int] = lambda row: row + 1
     """Where a row stands in the file, as an editor or a spreadsheet numbers it."""
     notes: list[str] = attrs.field(factory=list)
+    coordinates: bool = False
+    """Whether the format itself says that the numbers are coordinates."""
     names: list[str] = attrs.field(init=False)
     """A distinct name for each column."""
     _numbers: dict[int, Numbers] = attrs.field(init=False, factory=dict)
@@ -100,13 +102,13 @@ class Table:
         width = len(self.columns)
         if (column := self.named(reference)) is not None:
             return [column]
-        if "," in reference:
+        if "," in reference and reference.strip(", "):
             return self.find([part for part in reference.split(",") if part.strip()])
         if re.fullmatch(r"-?[0-9]{1,9}", reference):
             if not 1 <= abs(position := int(reference)) <= width:
                 raise InputError(f"There is no column {position}: positions run from 1 to {width}.")
             return [position - 1 if position > 0 else width + position]
-        if len(ends := reference.split("..")) == 2:
+        if len(ends := reference.split("..")) == 2 and all(ends):
             first, last = sorted(self._find(end.strip())[0] for end in ends)
             return list(range(first, last + 1))
         close = difflib.get_close_matches(reference, self.names, n=1)

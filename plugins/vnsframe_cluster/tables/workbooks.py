@@ -1,8 +1,10 @@
 """Spreadsheets: xlsx, xls, xlsb and ods."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -20,23 +22,20 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name, rows = _choose_sheet(workbook, options.sheet)
     except CalamineError as error:
-        raise InputError(f"The file is not a readable workbook: {error}") from None
+        raise InputError(f"The file is not a readable workbook ({error}). If it is a zip archive, unzip it.") from None
     sample = _sample(rows)
     header, body, notes = find_layout(sample, options.header)
     if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
         notes.append(f"Sheets not read: {listed(others)}. Choose one with --sheet.")
-    kept = [row for row in range(body, len(rows)) if any(cell != "" for cell in rows[row])]
+    kept = [row for row in range(body, len(rows)) if rows[row].count("") < len(rows[row])]
     cells = list(zip(*(rows[row] for row in kept), strict=True))
     if not cells:
         raise InputError(f"Sheet '{name}' has no rows of data.")
 
     # Only numbers stored as text say anything about the decimal mark. True numbers are then spelt to match.
-    typed = [_column([cell for cell in column if isinstance(cell, str)]) for column in cells]
-    decimal = options.decimal or find_decimal(typed, either=False)
-    columns, names = crop(
-        [_column([_spell(cell, decimal) for cell in column]) for column in cells],
-        None if header is None else sample[header],
-    )
+    texts = [[cell for cell in column if type(cell) is str] for column in cells]
+    decimal = options.decimal or find_decimal([pa.chunked_array([own], pa.string()) for own in texts], either=False)
+    columns, names = crop([_column(column, decimal) for column in cells], None if header is None else sample[header])
     words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {body}")
     return Table(columns, names, words, ";" if decimal == "," else ",", decimal, lambda row: kept[row] + 1, notes)
 
@@ -70,5 +69,10 @@ def _spell(cell: Any, decimal: str) -> str:
     return repr(cell).removesuffix(".0").replace(".", decimal) if isinstance(cell, float) else str(cell)
 
 
-def _column(cells: list[str]) -> pa.ChunkedArray:
-    return pa.chunked_array([cells], pa.string())
+def _column(cells: Sequence[Any], decimal: str) -> pa.ChunkedArray:
+    """Text, unless every cell is a number that needs no spelling."""
+    if decimal == "," or set(map(type, cells)) != {float}:
+        return pa.chunked_array([[_spell(cell, decimal) for cell in cells]], pa.string())
+    numbers = np.array(cells)
+    whole = (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**53  # Arrow would write a long ID with an exponent.
+    return pa.chunked_array([numbers.astype(np.int64) if whole else numbers])
