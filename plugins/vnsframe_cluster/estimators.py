@@ -2,7 +2,8 @@
 
 import functools
 import numbers
-import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import attrs
@@ -66,14 +67,16 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return self
 
     def _search(self, problem: Clustering, spent: float) -> VNS[Solution]:
-        overrides = self._overrides() + (
-            (f"initial={self.init.replace('k-means', 'kmeans')}",) if isinstance(self.init, str) else ()
-        )
+        overrides = self._overrides()
+        if isinstance(self.init, str):
+            overrides += (f"initial={'kmeans++' if self.init in ('k-means++', 'k-medoids++') else self.init}",)
+        if not isinstance(self.recipe, VNS | str | Path | Mapping):
+            raise InputError(f"recipe is {self.recipe!r}, but it must be a name, a path, a mapping or a VNS.")
         if isinstance(self.recipe, VNS):
             search = self.recipe
             if overrides:
                 raise InputError("With a VNS as the recipe, give components as objects, not by name.")
-        elif isinstance(self.recipe, str) and not os.path.exists(self.recipe):  # noqa: PTH110
+        elif isinstance(self.recipe, str) and not Path(self.recipe).exists():
             search = _load_bundled(self.recipe, type(problem), overrides)
         else:
             search = load_search(self.recipe, type(problem), overrides)
@@ -98,7 +101,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
                 f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."
             )
         if centres.ndim == 2 and isinstance(problem, Medoids):
-            return problem.assign(validation.as_rows(centres), problem.space.sites)[0]
+            return np.array(list(dict.fromkeys(problem.space.nearest_sites(self._rows(self.init, reset=False)))))
         return centres
 
     def _threads(self) -> int:
@@ -132,7 +135,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The cost of the rows that have a centre, negated so that higher is better."""
         labels, costs = self._nearest(X)
-        return -float(np.sum(validation.as_weights(sample_weight, len(costs)) * costs, where=labels >= 0))
+        return -float(np.sum(validation.as_weights(sample_weight, len(costs)) * np.where(labels >= 0, costs, 0.0)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -223,6 +226,7 @@ class VNSKMedoids(_Estimator):
                 self._encoder = FrameEncoder.fit(X)
             return self._encoder.encode(X)
         dtypes = [np.float64, np.float32] if self.metric == "precomputed" else np.float64
+        X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
         rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
         return validation.as_rows(rows, matrix=self.metric == "precomputed")
 

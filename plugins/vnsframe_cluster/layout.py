@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vnsframe import InputError
 from vnsframe_cluster.kernels import exact, norms
 from vnsframe_cluster.kernels.source import CACHED, DIRECT, SUPPLIED, RowCache, Source, supply
 from vnsframe_cluster.kernels.tiles import build_tiles
@@ -17,6 +18,8 @@ FEWEST_AXES_TO_CACHE = 33
 """With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
 SINGLE_PRECISION_RANGE = 1e5
 """Coordinates are float32 unless the data's extent is more than this multiple of its finest detail."""
+WIDEST_DATA_RANGE, WIDEST_COST_RANGE = 1e15, 1e11
+"""Beyond these multiples of the detail, it is lost in the rounding of sums."""
 
 
 class Layout:
@@ -25,7 +28,7 @@ class Layout:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.penalty = math.inf
-        """The weighted cost of a client that no centre reaches. It exceeds the cost of any solution that reaches all."""
+        """The weighted cost of a client that no centre reaches. It exceeds that of any solution that reaches all."""
         self.local = threading.local()
         """Each thread's working space."""
         if isinstance(space.metric, Norm):
@@ -51,6 +54,11 @@ class Layout:
 
         gaps = Norm(norms.CHEBYSHEV).pairwise(sample, sample)
         detail = np.sort(np.where(gaps > 0, gaps, np.inf).min(axis=1))[len(sample) // 8]
+        if extent > WIDEST_DATA_RANGE * max(detail, 1.0):
+            raise InputError(
+                f"The data holds a value about {extent:.3g} away from the rest, which lie about {detail:.3g} apart. "
+                "If it stands for a missing value, make it NaN."
+            )
         dtype = np.float32 if extent <= detail * SINGLE_PRECISION_RANGE else np.float64
         points = [np.empty(table.shape, dtype) for table in tables]
         for table, out in zip(tables, points, strict=True):
@@ -62,8 +70,11 @@ class Layout:
         space = self.space
         landmarks = space.candidates[:: -(-len(space.candidates) // LANDMARKS)]
         costs = space.costs(landmarks)
-        known = space.clients if space.unreachable else costs
-        self.scale = _inverse_power_of_two(float(np.max(known, where=np.isfinite(known), initial=0.0)))
+        finite = np.where(np.isfinite(costs), costs, 0.0)
+        self.detail = np.median(np.where(finite > 0, finite, np.inf).min(axis=0))
+        largest = max(space.largest, finite.max())
+        self._check_range(largest)
+        self.scale = _inverse_power_of_two(largest)
         self.unit = 1 / self.scale
         if space.unreachable:
             self.penalty = 4 * space.weights.sum()
@@ -77,6 +88,13 @@ class Layout:
             np.concatenate([np.fmin(space.costs(block), np.inf).argmin(axis=0) for block in blocks])
         ]
 
+    def _check_range(self, largest: float) -> None:
+        if largest > WIDEST_COST_RANGE * max(self.detail, 1.0):
+            raise InputError(
+                f"A cost of {largest:g} would drown the others, which go down to about {self.detail:g}. "
+                "In a matrix, mark an unreachable pair with inf."
+            )
+
     def supply(self, cache: RowCache, sites: np.ndarray) -> None:
         """Fill the lines of these sites."""
         space, index = self.space, self.source.clients.rows
@@ -87,6 +105,7 @@ class Layout:
         step = max(1, BLOCK // len(space.weights))
         for some in np.split(sites, range(step, len(sites), step)):
             block = space.costs(some) * self.scale
+            self._check_range(np.max(block, where=np.isfinite(block), initial=0.0) / self.scale)
             if not np.isfinite(block).all():
                 unreached = np.divide(self.penalty, space.weights, out=np.ones(len(block)), where=space.weights > 0)
                 block = np.where(np.isfinite(block), block, unreached[:, None])

@@ -66,7 +66,7 @@ def summary(solution: Solution, classes: Any = None) -> dict[str, float]:
     on_rows = solution
     if isinstance(solution, MeansSolution):
         found["sum of squares"] = solution.cost
-        on_rows = solution.problem.solution_at(space.metric.nearest(solution.centres, space.clients)[0])
+        on_rows = solution.problem.solution_at(space.nearest_sites(solution.centres))
     if space.unreachable:
         found["unreached clients"] = len(solution.unreached)
     elif space.relates_sites:

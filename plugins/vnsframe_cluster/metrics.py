@@ -30,6 +30,9 @@ SCIPY_METRICS = (
     *("minkowski", "rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "yule"),
 )
 METRICS = (*NORMS, "cosine", "haversine", "gower", "precomputed", *SCIPY_METRICS)
+PARAMETERS = {"haversine": {"radians"}, "minkowski": {"p", "w"}, "seuclidean": {"V"}, "mahalanobis": {"VI"}}
+NAN_FOR_EQUAL_ROWS = ("braycurtis", "dice", "jensenshannon")
+"""SciPy divides 0 by 0 in these, or takes the root of a rounding error."""
 
 
 class Metric(ABC):
@@ -147,6 +150,8 @@ class Partial(Metric):
         return self
 
     def pairwise(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
+        if not isinstance(clients, np.ndarray):
+            return _in_dense_blocks(self, clients, sites)
         out = np.empty((len(sites), len(clients)))
         rows, columns = np.ascontiguousarray(sites * self.scales), np.ascontiguousarray((clients * self.scales).T)
         exact.partial_distances(rows, columns, self.categorical, self.norm, np.empty((2, 512)), out)
@@ -166,9 +171,12 @@ class Library(Metric):
     def pairwise(self, clients: Any, sites: Any) -> np.ndarray:
         from scipy.spatial.distance import cdist
 
-        name = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean"}.get(self.name, self.name)
+        name = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean", "nan_euclidean": "euclidean"}.get(
+            self.name, self.name
+        )
         if isinstance(clients, np.ndarray):
             costs, filled = cdist(clients, _dense(sites), name, **self.parameters), ~np.isnan(clients[:, :1])
+            costs = np.fmax(costs, 0.0) if name in NAN_FOR_EQUAL_ROWS else costs
             return np.where(filled, _checked(np.where(filled, costs, 0.0), self.name), np.nan)
         if name in ("euclidean", "sqeuclidean", "cityblock", "cosine"):
             from sklearn.metrics import pairwise_distances
@@ -235,12 +243,14 @@ def fit_metric(metric: Any, rows: Any, parameters: dict[str, Any], categorical: 
     if metric not in METRICS:
         raise InputError(f"Unknown metric {metric!r}. Use a function or one of: {', '.join(sorted(METRICS))}.")
     dense = isinstance(rows, np.ndarray)
-    if extra := set(parameters) - (
-        {"radians"} if metric == "haversine" else {"p", "w", "V", "VI"} if metric in SCIPY_METRICS else set()
-    ):
+    if extra := set(parameters) - PARAMETERS.get(metric, {"w"} if metric in SCIPY_METRICS else set()):
         raise InputError(f"The metric '{metric}' has no parameter '{min(extra)}'.")
     if metric == "precomputed":
         return Precomputed()
+    if not dense and metric in ("gower", "seuclidean", "mahalanobis", "haversine"):
+        raise InputError(f"The metric '{metric}' needs dense data, and this is too large to be made so.")
+    if metric == "jensenshannon" and (rows.min() < 0 or np.any(rows.sum(axis=1) == 0)):
+        raise InputError("The metric 'jensenshannon' needs rows with no negative value and a sum above 0.")
     if metric == "gower" or (incomplete and metric in NORMS):
         return _fit_partial(metric, rows, categorical)
     if incomplete:
@@ -266,6 +276,8 @@ def _fit_partial(metric: str, rows: np.ndarray, categorical: Any) -> Partial:
     nominal = np.zeros(len(ranges), bool)
     if metric == "gower":
         nominal = nominal if categorical is None else np.array(categorical, bool)
+        if nominal.shape != ranges.shape:
+            raise InputError(f"`categorical` must be true or false for each of the {len(ranges)} columns.")
         return Partial(
             norms.MANHATTAN, 1 / np.where(nominal | (ranges == 0), 1.0, ranges), nominal, 1 / len(ranges), 1.0
         )

@@ -26,7 +26,11 @@ if TYPE_CHECKING:
 
 
 def _as_tuple(sites: Any) -> tuple[int, ...]:
-    return tuple(np.ravel(sites).tolist())
+    return tuple(np.ravel(() if sites is None else sites).tolist())
+
+
+def _as_python_number(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -38,7 +42,7 @@ class Clustering(TableOptions, Problem[Solution]):
 
     data: Any = attrs.field(kw_only=False, metadata={"path": True})
     """A file, an array, or a named set: `blobs[-ROWS][xAXES]`, `iris`, `wine`, `breast_cancer`, `digits`."""
-    n_clusters: int = attrs.field(kw_only=False)
+    n_clusters: int = attrs.field(kw_only=False, converter=_as_python_number)
     """K, the number of centres."""
     weights: Any = None
     """A number for each row. For a column of the file, use `weight`."""
@@ -113,6 +117,8 @@ class Clustering(TableOptions, Problem[Solution]):
 
     def assign(self, rows: Any, centre_values: Any) -> tuple[np.ndarray, np.ndarray]:
         """The label and the distance of each of any rows, under the metric as fitted to the problem's own."""
+        if np.ndim(rows) == np.ndim(centre_values) == 2 and rows.shape[1] != centre_values.shape[1]:
+            raise InputError(f"The rows have {rows.shape[1]} columns, but the centres have {centre_values.shape[1]}.")
         return self.space.metric.nearest(rows, centre_values)
 
     def with_clusters(self, n_clusters: int) -> Self:
@@ -192,7 +198,11 @@ class Medoids(Clustering):
             categorical=dataset.categorical if dataset else self.categorical,
             parameters=self.metric_params,
         )
-        space.eligible[validation.as_sites(self.fixed, len(space.eligible), "fixed sites")] = True
+        fixed = validation.as_sites(self.fixed, len(space.eligible), "fixed sites")
+        for site in fixed[~space.eligible[fixed]]:
+            if isinstance(space.sites, np.ndarray) and space.sites.dtype == float and np.isnan(space.sites[site]).all():
+                raise InputError(f"The fixed site {site} (from 0) has no values.")
+        space.eligible[fixed] = True
         return space
 
     @property
@@ -247,10 +257,12 @@ class Means(Clustering):
         """The solution with centres at these coordinates."""
         frame, workspace, k = self.frame, self.workspace, self.n_clusters
         centres = np.array(validation.as_rows(centres), order="C")
-        if centres.shape != (k, len(frame.origin)) or validation.has_missing(centres):
+        if centres.shape != (k, len(frame.origin)):
             raise InputError(
                 f"The centres must be {k} rows of {len(frame.origin)} numbers; their shape is {centres.shape}."
             )
+        if validation.has_missing(centres):
+            raise InputError(f"Centre {np.isnan(centres).any(axis=1).argmax()} (from 0) has a missing value (NaN).")
         places = np.clip((centres - frame.origin) * frame.scale, -1e12, 1e12).astype(workspace.source.points.dtype)
         cover = blank_cover(workspace.source, np.full(k, -1, np.int32), 0)
         workspace.call(assign_all, cover, places)

@@ -67,7 +67,7 @@ class Solution:
 
     def total(self, power: int) -> float:
         """The weighted sum of this power of the distances."""
-        return float(np.sum(self.problem.space.weights * self.distances**power, where=self.labels >= 0))
+        return float(np.sum(self.problem.space.weights * np.where(self.labels >= 0, self.distances**power, 0.0)))
 
     @property
     def estimate(self) -> float:
@@ -144,6 +144,9 @@ class MedoidsSolution(Solution):
 
     def best_swaps(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each site, the slot that it best takes over, and the change in cost."""
+        sites, n_sites = np.asarray(sites), len(self.problem.space.eligible)
+        if len(sites) and not 0 <= sites.min() <= sites.max() < n_sites:
+            raise InputError(f"Sites are numbered from 0 to {n_sites - 1}; got {sites.min()} to {sites.max()}.")
         return self.try_swaps(sites, below=-np.inf)
 
     def try_swaps(

@@ -26,6 +26,8 @@ class Space:
     """Whether site i is client i."""
     unreachable: bool = False
     """Whether some costs are infinite."""
+    largest: float = 0.0
+    """The largest finite cost, where that is known."""
 
     def costs(self, sites: np.ndarray) -> np.ndarray:
         """[client, site]"""
@@ -35,6 +37,10 @@ class Space:
         """The costs from some sites to others."""
         rows = self.clients if isinstance(self.metric, Precomputed) else self.sites
         return self.metric.pairwise(rows[sources], self.sites[targets])
+
+    def nearest_sites(self, rows: Any) -> np.ndarray:
+        """The eligible site nearest to each of any rows."""
+        return self.candidates[self.metric.nearest(rows, self.sites[self.candidates])[0]]
 
     @property
     def relates_sites(self) -> bool:
@@ -54,7 +60,7 @@ class Space:
         else:
             rows = self.clients[clients]
             columns = rows if shared else self.sites[sites]
-        return Space(self.metric, rows, columns, weights, self.eligible[sites], shared, self.unreachable)
+        return Space(self.metric, rows, columns, weights, self.eligible[sites], shared, self.unreachable, self.largest)
 
 
 def build_space(
@@ -73,11 +79,11 @@ def build_space(
     if metric == "precomputed":
         if sites is not None:
             raise InputError("A cost matrix needs no list of sites: its columns are the sites.")
-        largest = validation.largest_cost(clients)
+        largest, unreachable = validation.survey_matrix(clients)
         diagonal = np.diagonal(clients)
         shared = len(clients) == clients.shape[1] and bool(np.all(diagonal <= 1e-3 * np.median(clients[0])))
         usable = _as_mask(eligible, clients.shape[1])
-        return Space(Precomputed(), clients, np.arange(len(usable)), weights, usable, shared, largest == np.inf)
+        return Space(Precomputed(), clients, np.arange(len(usable)), weights, usable, shared, unreachable, largest)
 
     shared = sites is None
     sites = clients if shared else validation.as_rows(sites, objects=callable(metric))

@@ -9,8 +9,8 @@ from vnsframe import InputError
 DENSE_LIMIT = 2**24
 """Sparse rows with at most this many cells are made dense, and so get the fast path."""
 DENSE_MEANS_LIMIT = 2**28
-LARGEST_VALUE = 1e150
-"""Beyond this, squares overflow."""
+LARGEST_VALUE = LARGEST_WEIGHT = 1e100
+"""Beyond this, weighted squares overflow."""
 
 
 def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = 0) -> Any:
@@ -26,8 +26,8 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_lim
         if not isinstance(data, np.ndarray):
             return data
     try:
-        rows = np.asarray(data)
-        if objects and (rows.ndim != 2 or rows.dtype.kind not in "biuf"):
+        rows = np.asarray(data) if objects else _as_numbers(data)
+        if objects and (rows.ndim != 2 or rows.dtype.kind not in "biuf" or rows.dtype.itemsize == 8):
             return rows if rows.ndim > 1 and len(rows) else _as_objects(data)
         rows = rows if matrix and rows.dtype == np.float32 else rows.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
@@ -51,6 +51,16 @@ def as_complete_rows(data: Any) -> np.ndarray:
     return rows
 
 
+def _as_numbers(data: Any) -> np.ndarray:
+    """Masked cells, and pandas' NA, become NaN."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.ma.filled(data.astype(float), np.nan)
+    rows = np.asarray(data)
+    if rows.dtype.kind == "c":
+        raise TypeError("it is complex")
+    return data.to_numpy(float, na_value=np.nan) if rows.dtype == object and hasattr(data, "to_numpy") else rows
+
+
 def _as_objects(data: Any) -> np.ndarray:
     if not len(data):
         raise InputError("The data must have at least one row.")
@@ -63,7 +73,7 @@ def has_missing(rows: Any) -> bool:
     if not values.size or -LARGEST_VALUE <= values.min() <= values.max() <= LARGEST_VALUE:
         return False
     if (huge := np.abs(values) > LARGEST_VALUE).any():
-        raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e150.")
+        raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e100.")
     return True
 
 
@@ -91,9 +101,11 @@ def as_weights(weights: Any, n_rows: int) -> np.ndarray:
         raise InputError(
             f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}."
         )
-    if not 0 <= weights.min() <= weights.max() < np.inf:
-        row = np.argmin((weights >= 0) & (weights < np.inf))
-        raise InputError(f"Row {row} (from 0) has the weight {weights[row]:g}; weights must be finite and at least 0.")
+    if not 0 <= weights.min() <= weights.max() <= LARGEST_WEIGHT:
+        row = np.argmin((weights >= 0) & (weights <= LARGEST_WEIGHT))
+        raise InputError(
+            f"Row {row} (from 0) has the weight {weights[row]:g}; weights must be at least 0, and at most 1e100."
+        )
     if not weights.any():
         raise InputError("All weights are zero; at least one weight must be above zero.")
     return weights
@@ -113,8 +125,8 @@ def as_sites(sites: Any, n_sites: int, what: str) -> np.ndarray:
     return found.astype(np.int32)
 
 
-def largest_cost(matrix: np.ndarray) -> float:
-    """The largest entry of a cost matrix, which is refused if it holds NaN, negative costs or similarities."""
+def survey_matrix(matrix: np.ndarray) -> tuple[float, bool]:
+    """The largest finite cost, and whether any is infinite. NaN, negative costs and similarities are refused."""
     step = max(1, 2**16 // matrix.shape[1])
     extremes = np.array([(block.min(), block.max()) for block in np.split(matrix, range(step, len(matrix), step))])
     least, most = extremes[:, 0].min(), extremes[:, 1].max()
@@ -127,8 +139,9 @@ def largest_cost(matrix: np.ndarray) -> float:
             "This looks like a similarity matrix: each row is largest on the diagonal. "
             "Give distances, such as 1 − similarity."
         )
-    if least < -1e-6 * (most if most < np.inf else 1):
+    largest = most if most < np.inf else np.max(matrix, where=matrix < np.inf, initial=0)
+    if least < -1e-6 * largest:
         raise InputError(
             f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0."
         )
-    return float(most)
+    return float(largest), bool(most == np.inf)

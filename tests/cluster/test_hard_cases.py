@@ -15,7 +15,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from vnsframe import InputError
-from vnsframe_cluster import HCVNS, VNSKMeans, VNSKMedoids
+from vnsframe_cluster import HCVNS, Means, Medoids, VNSKMeans, VNSKMedoids
 
 BLOBS, CLASSES = make_blobs(150, 3, centers=4, cluster_std=0.4, random_state=3)
 CIRCLE = np.column_stack([np.cos(turn := np.arange(24) * np.pi / 12), np.sin(turn)])
@@ -258,3 +258,60 @@ def test_any_form_of_the_same_array_file_gives_the_same_result(cluster, form):
 def test_a_cache_past_its_limit_is_refused_with_the_figure():
     with pytest.raises(InputError, match=r"needs \d+\.\d GiB .* limit is 4 GiB"):
         VNSKMedoids(30_000, metric="canberra").fit(np.random.default_rng(0).random((50_000, 1)))
+
+
+@pytest.mark.parametrize("big", [1e6, 1e9, np.inf])
+def test_a_big_number_for_unreachable_pairs_changes_nothing(cluster, big):
+    costs = cdist(BLOBS, BLOBS)
+    found = cluster(np.where(costs > 3, big, costs), 8, metric="precomputed", iterations=200)
+    assert found.cost == pytest.approx(cluster(costs, 8, metric="precomputed", iterations=200).cost)
+
+
+@pytest.mark.parametrize("big", [1e18, 1e50, np.finfo(float).max])
+def test_a_cost_that_would_drown_the_others_is_refused(big):
+    costs = cdist(BLOBS, BLOBS)
+    costs[3, 1] = big
+    with pytest.raises(InputError, match="mark an unreachable pair with inf"):
+        through_python(costs, 1, metric="precomputed")
+    with pytest.raises(InputError, match="would drown the others"):
+        through_python(range(150), 3, metric=lambda a, b: costs[a, b], recipe="classic-pam.yaml")
+
+
+@both_methods
+def test_a_fill_value_and_an_overflowing_weight_are_refused(refusal, method):
+    assert "9.97e+36" in refusal(np.vstack([BLOBS, np.full(3, 9.97e36)]), 5, method)
+    assert "1e+160" in refusal(BLOBS, 5, method, np.full(150, 1e160))
+
+
+def test_means_with_few_rows_leave_an_empty_one_out():
+    assert through_python(np.vstack([BLOBS[:4], np.full(3, np.nan)]), 3, "means").labels[-1] == -1
+
+
+def test_starting_coordinates_are_checked_and_moved_to_distinct_rows():
+    assert len(set(through_python(BLOBS, 3, init=BLOBS[[7, 7, 9]], iterations=0).medoids) | {7, 9}) == 3
+    with pytest.raises(ValueError, match="1 features"):
+        through_python(BLOBS, 3, init=BLOBS[:3, :1])
+
+
+def test_a_function_gets_large_integers_unrounded():
+    hashes = 2**60 + np.array([[0], [1], [48], [49]])
+    assert through_python(hashes, 2, metric=lambda a, b: int(a[0] ^ b[0]).bit_count()).cost == 2
+
+
+def test_a_masked_cell_is_missing():
+    hidden = np.ma.masked_greater(np.vstack([BLOBS, [1e9, *BLOBS[0, 1:]]]), 1e8)
+    assert adjusted_rand_score(through_python(hidden, 4).labels, [*CLASSES, CLASSES[0]]) == 1
+
+
+@pytest.mark.parametrize("metric", ["dice", "braycurtis"])
+def test_rows_of_zeros_are_equal(metric):
+    assert through_python(np.array([[0, 0], [0, 0], [1, 1]]), 2, metric=metric).cost == 0
+
+
+def test_an_empty_row_is_never_a_site():
+    rows = np.vstack([np.full(3, np.nan), BLOBS])
+    with pytest.raises(InputError, match="fixed site 0"):
+        Medoids(rows, 2, fixed=[0]).prepare()
+    gapped, whole = Means(rows, 2), Means(BLOBS, 2)
+    centres = BLOBS[:2] + 0.1
+    assert gapped.measures(gapped.solution(centres)) == pytest.approx(whole.measures(whole.solution(centres)))

@@ -40,9 +40,9 @@ class Pam(SiteSearch):
     def _eagerly(self, solution: MedoidsSolution, parts: list[np.ndarray], run: Run[Solution]) -> None:
         turn = idle = 0
         while idle < len(parts) and not run.expired:
-            sites = parts[turn % len(parts)]
-            _, deltas = solution.try_swaps(sites)
-            turn, idle = turn + 1, 0 if deltas.min() < 0 else idle + 1
+            before = solution.estimate
+            solution.try_swaps(parts[turn % len(parts)])
+            turn, idle = turn + 1, 0 if solution.estimate < before else idle + 1
 
     def _steepest(self, solution: MedoidsSolution, parts: list[np.ndarray], run: Run[Solution]) -> None:
         while not run.expired:
@@ -53,9 +53,11 @@ class Pam(SiteSearch):
                 best = min(best, (deltas[i], slots[i], sites[i]))
                 if run.expired:
                     break
-            if best[0] == 0:
+            before = solution.estimate
+            if best[0] < 0:
+                solution.move(*best[1:])
+            if not solution.estimate < before:
                 return
-            solution.move(*best[1:])
 
 
 @attrs.frozen
@@ -73,9 +75,9 @@ class Clarans(SiteSearch):
         while failures < patience and not run.expired and len(offer := closed(solution, sites)):
             count = min(patience - failures, problem.workspace.rows_per_call, 1024)
             slots = run.rng.integers(problem.n_fixed, problem.n_clusters, count)
+            before = solution.estimate
             _, deltas = solution.try_swaps(offer[run.rng.integers(len(offer), size=count)], slots)
-            made = np.flatnonzero(deltas < 0)
-            failures = count - 1 - made[-1] if len(made) else failures + count
+            failures = int(np.argmax(deltas[::-1] < 0)) if solution.estimate < before else failures + count
         return solution
 
 

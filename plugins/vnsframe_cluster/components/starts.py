@@ -107,7 +107,11 @@ class Given(Initial[Solution]):
             if count == problem.n_clusters:
                 return solution
             if count > problem.n_clusters:
-                centres = np.delete(centres, solution.cover.loss[:count].argmin(), axis=0)
+                surplus = count - problem.n_clusters
+                closing = np.argsort(solution.cover.loss[:count], kind="stable")[
+                    : surplus if run.expired else 1 + surplus // 8
+                ]
+                centres = np.delete(centres, closing, axis=0)
             else:
                 centres = self._grown(solution, run)
 

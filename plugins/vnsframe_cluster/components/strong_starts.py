@@ -12,6 +12,7 @@ from vnsframe_cluster.parts import Part
 from vnsframe_cluster.problems import Clustering, Means
 from vnsframe_cluster.seeding import Seeding
 from vnsframe_cluster.solutions import MeansSolution, Solution
+from vnsframe_cluster.workspace import WORK
 
 
 @attrs.frozen
@@ -71,11 +72,14 @@ class Merge(Initial[Solution]):
 
     def build(self, run: Run[Solution]) -> Solution:
         problem, k = run.problem, run.problem.n_clusters
-        crowded = problem.with_clusters(min(round(self.surplus * k), len(problem.space.weights)))
+        crowded = problem.with_clusters(min(round(self.surplus * k), len(problem.space.candidates)))
         solution = complete(Seeding(crowded, crowded.n_clusters), 2, run)
         assert isinstance(solution, MeansSolution)
         refine(solution, run, passes=4)
         clusters = solution.clusters
         centres, mass = clusters.centres, np.maximum(clusters.mass, 1e-12 * clusters.mass.max())
-        merge_cheapest(centres, mass, len(mass) - k, np.empty(len(mass), int), np.zeros(len(mass)))
-        return problem.solution(centres[mass > 0])
+        partner, price, step = np.empty(len(mass), int), np.zeros(len(mass)), 1 + WORK // (8 * centres.size)
+        for left in range(len(mass) - k, 0, -step):
+            if not run.expired:
+                merge_cheapest(centres, mass, min(step, left), partner, price)
+        return problem.solution(centres[np.sort(np.argsort(-mass, kind="stable")[:k])])

@@ -231,7 +231,7 @@ def _assign(source: Source, cover: Cover, scratch: Scratch, tile: int, limit: fl
                 label = where(cost < nearest, slot, label)
                 nearest, second = minimum(nearest, cost), minimum(second, maximum(nearest, cost))
         reach = largest(second)
-        if beyond >= reach:
+        if not beyond < reach:
             break
         offered, limit = limit, min(reach, max(limit + limit, beyond))
 

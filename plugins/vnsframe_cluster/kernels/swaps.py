@@ -82,7 +82,7 @@ def cheapest(deltas: np.ndarray) -> int:
 @inline
 def improves(cover: Cover, slot: int, delta: float) -> bool:
     """Whether the delta is a gain beyond the rounding of the sums that it came from."""
-    return delta < -1e-11 * (cover.cost[0] + cover.loss[slot])
+    return delta < -1e-11 * cover.cost[0] - 1e-13 * cover.loss[slot]
 
 
 @routine
