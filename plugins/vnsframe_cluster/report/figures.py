@@ -26,7 +26,7 @@ MAX_NUMBERED = 60
 def map_image(projection: Projection) -> str:
     figure = Figure(figsize=(10, 6.2))
     axes = figure.add_axes((0.085, 0.09, 0.9, 0.87))
-    points, labels, centres, (across, up), _ = projection
+    points, labels, centres, (across, up), _, aspect = projection
     size = float(np.clip(250 / np.sqrt(len(points) + 1), 2.2, 7))
     for shade, colour in enumerate(COLOURS[: len(centres)]):
         own = points[labels % len(COLOURS) == shade]
@@ -35,11 +35,12 @@ def map_image(projection: Projection) -> str:
         axes.plot(*centres.T, "+", color="black", markersize=5, rasterized=True)
     else:
         for cluster, centre in reversed(list(enumerate(centres))):
-            ring = {"boxstyle": "circle,pad=0.22", "fc": "#ffffffd9", "ec": COLOURS[cluster % len(COLOURS)], "lw": 1.5}
-            axes.annotate(str(cluster), centre, ha="center", va="center", fontsize=8, bbox=ring)
+            ring = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": COLOURS[cluster % len(COLOURS)], "lw": 1.5}
+            axes.annotate(str(cluster), centre, ha="center", va="center", fontsize=9, bbox=ring)
         axes.update_datalim(centres)
     axes.set_xlabel(printable(across)[:80], parse_math=False)
     axes.set_ylabel(printable(up)[:80], parse_math=False)
+    axes.set_aspect(aspect or "auto", adjustable="datalim")
     if up == "cluster":
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     _tidy(axes)

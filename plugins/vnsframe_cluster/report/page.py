@@ -27,6 +27,7 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         measures={name: format_number(value) for name, value in answer.document["measures"].items()},
         unreached=unreached_note(dataset, answer.distances),
         map_image=figures.map_image(projection),
+        max_numbered=figures.MAX_NUMBERED,
         map_caption=projection.caption,
         clusters=answer.cluster_table(MAX_CLUSTERS),
         colours=figures.COLOURS,

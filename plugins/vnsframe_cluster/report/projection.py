@@ -18,6 +18,8 @@ class Projection(NamedTuple):
     centres: np.ndarray
     axes: tuple[str, str]
     caption: str
+    aspect: float | None
+    """How long a unit up is against a unit across, if the plane is a true map."""
 
 
 def project(answer: Answer) -> Projection:
@@ -47,7 +49,10 @@ def project(answer: Answer) -> Projection:
     else:
         heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(len(answer.order)))
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
-    return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip())
+    aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
+    if schema.metric == "haversine":
+        aspect = 1 / max(np.cos(np.radians(plane[:, 1].min() + plane[:, 1].max()) / 2), 0.1)
+    return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip(), aspect)
 
 
 def _sample(answer: Answer, most: int) -> np.ndarray:

@@ -86,15 +86,18 @@ def _csv(columns: list[Column], like: Table) -> bytes:
     )
     cells = pa.table({str(position): column for position, (_, column) in enumerate(columns)})
 
-    def written(quoting: str) -> pa.Buffer:
-        stream = pa.BufferOutputStream()
-        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=sep, quoting_style=quoting)
+    is_ascii = all(
+        pc.all(pc.string_is_ascii(own), min_count=0).as_py() for own in (names, *cells.columns) if is_text(own)
+    )
+
+    def written(quoting: str) -> bytes:
+        stream = io.BytesIO()
+        stream.write(header.getvalue().encode("ascii" if is_ascii else "utf-8-sig"))  # Excel needs the mark.
+        options = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delimiter=sep, quoting_style=quoting)
         pyarrow.csv.write_csv(cells, stream, options)
         return stream.getvalue()
 
     try:
-        body = written("none")
+        return written("none")
     except pa.ArrowInvalid:  # Arrow quotes either every text cell or none.
-        body = written("needed")
-    is_ascii = header.getvalue().isascii() and np.frombuffer(body, np.uint8).max(initial=0) < 128
-    return b"".join([header.getvalue().encode("ascii" if is_ascii else "utf-8-sig"), body])  # Excel needs the mark.
+        return written("needed")

@@ -83,6 +83,7 @@ def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
     if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
         return numbers
 
+    text = _with_leading_minus(text)
     first = _QUANTITY[decimal].fullmatch("".join(text.drop_null()[:1].to_pylist()))
     unit = (first[1] or first[2] or "").strip() if first else ""
     if unit:
@@ -97,6 +98,14 @@ def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
         text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
     values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
     return Numbers(values / 100 if unit == "%" else values, words)
+
+
+def _with_leading_minus(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Accounts write -1.50 as `(1.50)` or `1.50-`. Without a mark among them, such cells may be footnotes or codes."""
+    ends = text.filter(pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "-")))
+    if not pc.any(pc.match_substring_regex(ends, "[0-9][.,][0-9]")).as_py():
+        return text
+    return pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
 
 
 def _cast(column: pa.ChunkedArray) -> Numbers | None:

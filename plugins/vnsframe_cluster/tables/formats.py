@@ -7,7 +7,7 @@ import sys
 import zlib
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -62,18 +62,25 @@ def read(source: Source, options: TableOptions) -> Table | Graph | np.ndarray:
 def _bytes(source: Source) -> bytes:
     try:
         if str(source) == "-":
-            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+            data = _drain(sys.stdin.buffer)
         elif (size := Path(source).stat().st_size) > MAX_BYTES:
             raise InputError(f"The file has {size / 2**30:.1f} GiB; the limit is {MAX_BYTES >> 30} GiB.")
         else:
             data = Path(source).read_bytes()
         if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            data = _drain(gzip.GzipFile(fileobj=io.BytesIO(data)))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{getattr(error, 'strerror', None) or error}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"The data exceeds the limit of {MAX_BYTES >> 30} GiB.")
     return data
+
+
+def _drain(stream: BinaryIO | gzip.GzipFile) -> bytes:
+    """In pieces, since `read(n)` reserves all n bytes at once."""
+    data = io.BytesIO()
+    while data.write(stream.read(1 << 20)):
+        if data.tell() > MAX_BYTES:
+            raise InputError(f"The data exceeds the limit of {MAX_BYTES >> 30} GiB.")
+    return data.getvalue()
 
 
 def _text(data: bytes, encoding: str | None) -> str:

@@ -19,6 +19,8 @@ _IDENTIFIER = re.compile(
 )
 # These name measurements too (a price index, a Reynolds number), so the values must look the part.
 _PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
+_CLASSES = re.compile(r"(true )?(class|cluster|label|target)( [0-9]+)?")
+_DATED = re.compile(r"(.* )?(date|dob|timestamp)|date .*|.*ed (at|on)")
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
 _LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
 _COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
@@ -103,10 +105,14 @@ def _objection(table: Table, column: int, metric: str) -> str:
         return ""  # Here a name is that of a site.
     if name and whole and _IDENTIFIER.fullmatch(name):
         return "an identifier, by its name"
-    if name and name.split()[-1] == "date" and len(numbers) and numbers.min() > 10_000:
+    if name and _DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
         return _DATES  # Serial numbers, or 20240131.
     if is_categorical(table, column):
         return _objection_to_text(table, column, metric)
+    if name and whole and not words.any() and _CLASSES.fullmatch(name) and _has_few_values(numbers):
+        return "classes, by its name"
+    if name == "distance" and "cluster" in table.names[-3:-1] and column == len(table.columns) - 1:
+        return "from an earlier clustering"
     if not whole or words.any() or len(numbers) < len(table) or len(np.unique(numbers[:1000])) < len(numbers[:1000]):
         return ""
     if metric == "precomputed":
@@ -118,6 +124,11 @@ def _objection(table: Table, column: int, metric: str) -> str:
     # A few rows are easily consecutive by chance, and so is an axis.
     long_enough = len(table) >= (10 if column == 0 and numbers[0] in (0, 1) else 20)
     return _RUN if run and long_enough and name not in ("x", "y", "z") else ""
+
+
+def _has_few_values(numbers: np.ndarray) -> bool:
+    """As codes of classes have, where a sales target has not."""
+    return bool(np.abs(numbers).max() < 1000) and len(np.unique(numbers)) <= len(numbers) / 2
 
 
 def _objection_to_text(table: Table, column: int, metric: str) -> str:

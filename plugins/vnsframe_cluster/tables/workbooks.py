@@ -1,7 +1,7 @@
 """Spreadsheets: xlsx, xls, xlsb and ods."""
 
 import io
-from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,14 +28,23 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
     if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
         notes.append(f"Sheets not read: {listed(others)}. Choose one with --sheet.")
     kept = [row for row in range(body, len(rows)) if rows[row].count("") < len(rows[row])]
-    cells = list(zip(*(rows[row] for row in kept), strict=True))
-    if not cells:
+    if not kept:
         raise InputError(f"Sheet '{name}' has no rows of data.")
 
+    filled = [rows[row] for row in kept]
+    cells = [list(map(itemgetter(column), filled)) for column in range(len(rows[0]))]
+    plain = [set(map(type, column)) == {float} for column in cells]
+
     # Only numbers stored as text say anything about the decimal mark. True numbers are then spelt to match.
-    texts = [[cell for cell in column if type(cell) is str] for column in cells]
-    decimal = options.decimal or find_decimal([pa.chunked_array([own], pa.string()) for own in texts], either=False)
-    columns, names = crop([_column(column, decimal) for column in cells], None if header is None else sample[header])
+    texts = [
+        [] if own else [cell for cell in column if type(cell) is str] for column, own in zip(cells, plain, strict=True)
+    ]
+    decimal = options.decimal or find_decimal(list(map(_text, texts)), either=False)
+    columns = [
+        _numbers(column) if own and decimal == "." else _text([_spell(cell, decimal) for cell in column])
+        for column, own in zip(cells, plain, strict=True)
+    ]
+    columns, names = crop(columns, None if header is None else sample[header])
     words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {body}")
     return Table(columns, names, words, ";" if decimal == "," else ",", decimal, lambda row: kept[row] + 1, notes)
 
@@ -69,10 +78,11 @@ def _spell(cell: Any, decimal: str) -> str:
     return repr(cell).removesuffix(".0").replace(".", decimal) if isinstance(cell, float) else str(cell)
 
 
-def _column(cells: Sequence[Any], decimal: str) -> pa.ChunkedArray:
-    """Text, unless every cell is a number that needs no spelling."""
-    if decimal == "," or set(map(type, cells)) != {float}:
-        return pa.chunked_array([[_spell(cell, decimal) for cell in cells]], pa.string())
+def _text(cells: list[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([cells], pa.string())
+
+
+def _numbers(cells: list[float]) -> pa.ChunkedArray:
     numbers = np.array(cells)
     whole = (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**53  # Arrow would write a long ID with an exponent.
     return pa.chunked_array([numbers.astype(np.int64) if whole else numbers])

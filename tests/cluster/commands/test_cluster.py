@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -115,3 +116,62 @@ def test_a_recipe_reads_a_file_with_the_same_keys(vnsframe, customers):
     line = "run kmedoids.yaml --set problem.data=customers.csv --set problem.n_clusters=3 --set problem.ignore=spend"
     cost = vnsframe.json("cluster customers.csv -k 3 --columns age")["solution"]["cost"]
     assert vnsframe.json(line)["solution"]["cost"] == pytest.approx(cost)
+
+
+@pytest.mark.parametrize("options", ["--method means", "--metric haversine", "--metric cosine", "--metric gower"])
+def test_an_empty_row_is_unassigned_in_a_sweep_its_files_and_assign(vnsframe, options):
+    places = [f"p{row},{row // 5 * 20 + row % 5 + 0.5},{row // 5 * -9 + row % 3 + 40.5}" for row in range(15)]
+    Path("places.csv").write_text("\n".join(["name,lat,lon", *places[:2], "nowhere,,", *places[2:]]))
+    printed = vnsframe(f"cluster places.csv -k 2..4 {options} --out result").out
+    labels = pd.read_csv("result/rows.csv").cluster.tolist()
+    assert [row for row, label in enumerate(labels) if label < 0] == [2]
+    assert vnsframe.json("assign places.csv --using result")["labels"] == labels
+    assert "are missing" not in printed
+    assert "1 row(s) have no values" in Path("result/report.html").read_text(encoding="utf-8")
+
+
+def test_a_recipe_without_a_seed_gets_the_default_one(vnsframe, customers):
+    assert vnsframe.json("cluster customers.csv -k 3 --recipe kmedoids.yaml")["seed"] == 0
+    Path("own.yaml").write_text(json.dumps(vnsframe.json("cluster customers.csv -k 3 --seed 7")["recipe"]))
+    assert vnsframe.json("cluster customers.csv -k 3 --recipe own.yaml")["seed"] == 7
+
+
+def test_a_result_clustered_again_does_not_use_its_own_clusters(vnsframe, customers):
+    vnsframe("cluster customers.csv -k 3 --metric manhattan --out result")
+    again = vnsframe.json("cluster result/rows.csv --start result")
+    assert again["data"]["columns"] == ["age", "spend"]
+    assert again["model"]["schema"]["metric"] == "manhattan"
+
+
+def test_a_table_long_enough_for_threads_is_scaled_and_profiled_exactly(vnsframe):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(50_003, 3)) * [1, 3, 900] + 5, columns=list("abc")).round(3)
+    frame.to_csv("long.csv", index=False)
+    model = vnsframe.json("cluster long.csv -k 2 --out result")["model"]
+    scaled, rows = ((frame - frame.mean()) / frame.std(ddof=0)).to_numpy(), pd.read_csv("result/rows.csv")
+    np.testing.assert_allclose(model["bounds"], [scaled.min(axis=0), scaled.max(axis=0)])
+    offsets = scaled - np.array(model["centres"])[rows.cluster]
+    np.testing.assert_allclose(rows.distance, np.linalg.norm(offsets, axis=1), atol=1e-9)
+    assert f">{rows[rows.cluster == 1].b.mean():.4g}<" in Path("result/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a,b\n1,2\n3,5\n", "--sheet 2", "not a workbook"),
+        ("a,b\n1,2\n3,5\n", "--sites-sheet depots", "not a workbook"),
+        ("n,a,b\np,1,2\nq,,\nr,3,5\n", "--open q", "'q' must stay open, but has no coordinates"),
+        ("from,to,km\np,q,1\n", "--long --metric haversine", "its own costs"),
+        ('[{"a": 1},\n{"a": 2}]', "", "JSON"),
+    ],
+)
+def test_what_cannot_apply_to_the_file_is_refused(vnsframe, text, options, message):
+    Path("file.csv").write_text(text)
+    assert message in vnsframe.error(f"cluster file.csv -k 1 {options}")
+
+
+def test_accounting_negatives_are_numbers_but_footnote_marks_are_not(vnsframe):
+    Path("books.csv").write_text('who,a,b\np,"($1,200.50)",3.5-\nq,$20,1\nr,($7),2\n')
+    assert sorted(vnsframe.json("cluster books.csv -k 3")["solution"]["centres"]) == [[-1200.5, -3.5], [-7, 2], [20, 1]]
+    Path("notes.csv").write_text("a,b\n5,1\n(2),4\n7,9\n")
+    assert "'(2)' is not a number" in vnsframe.error("cluster notes.csv -k 1")
