@@ -1,8 +1,8 @@
 """Variable neighbourhood search, assembled from plugins."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from vnsframe import lazy
 from vnsframe.acceptance import (
     Always,
     Annealing,
@@ -41,7 +41,9 @@ if TYPE_CHECKING:
     from vnsframe.recipe import Recipe, load_recipe, load_search
     from vnsframe.registry import Registry
 
-_LAZY = {"Recipe": "recipe", "load_recipe": "recipe", "load_search": "recipe", "Registry": "registry"}
+__getattr__, __dir__ = lazy.exports(
+    __name__, {"recipe": ["Recipe", "load_recipe", "load_search"], "registry": ["Registry"]}
+)
 
 __all__ = [
     "VNS",
@@ -92,10 +94,3 @@ __all__ = [
     "load_recipe",
     "load_search",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """Import the YAML machinery only for those who use it."""
-    if name not in _LAZY:
-        raise AttributeError(f"module 'vnsframe' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"vnsframe.{_LAZY[name]}"), name)

@@ -1,14 +1,14 @@
 """The methods that the HC_VNS paper compares with. Their own papers were not at hand, so these are reconstructions."""
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-_HOMES = {"Abrac": "abrac", "Backbone": "backbone", "Cigc": "cigc", "Nhca": "nhca"}
-__all__ = list(_HOMES)
+from vnsframe import lazy
 
+if TYPE_CHECKING:
+    from vnsframe_baselines.abrac import Abrac
+    from vnsframe_baselines.backbone import Backbone
+    from vnsframe_baselines.cigc import Cigc
+    from vnsframe_baselines.nhca import Nhca
 
-def __getattr__(name: str) -> Any:
-    """The kernels are slow to import, so each name is fetched when it is first used."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = ["Abrac", "Backbone", "Cigc", "Nhca"]
+__getattr__, __dir__ = lazy.exports(__name__, {name.lower(): [name] for name in __all__})
