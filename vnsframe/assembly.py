@@ -76,7 +76,7 @@ class Assembler:
                     value = _locate(value) if fields[name].metadata.get("path") else value
                     arguments[str(name)] = self.field(key, value, parameter_type(cls, name))
                 elif not isinstance(key, Leftover):
-                    raise InputError(f"{what} has no key '{key}'. {suggest(key, [*fields, *others])}")
+                    raise InputError(f"{what} has no key '{key}'. {self._instead(key, cls, others)}")
         if source is cls:
             if missing := [n for n, field in fields.items() if field.default is attrs.NOTHING and n not in arguments]:
                 raise InputError(f"{what} needs {' and '.join(map(repr, missing))}.")
@@ -88,6 +88,16 @@ class Assembler:
             reason = str(error.args[0] if error.args else error).rstrip(".")
             with _at(*(key for key in data if f"'{key}'" in reason)):
                 raise InputError(f"{what} cannot be built: {reason}.") from None
+
+    def _instead(self, key: Any, cls: type[Component], others: Iterable[str]) -> str:
+        """What to write in the place of an unknown key."""
+        if not parameters(cls):
+            return "It has no parameters. A class declares them as fields, under `@attrs.frozen`."
+        if others and any(rule.name == key for rule in self.registry.of_kind(Stop.kind)):
+            return f"It belongs under `stop`, as stop.{key}."
+        if others and self.problem_type and key in parameters(self.problem_type):
+            return f"It belongs under `problem`, as problem.{key}."
+        return suggest(key, [*parameters(cls), *others])
 
     def _value(self, data: Any, annotation: Any) -> Any:
         options = alternatives(annotation)
@@ -107,14 +117,16 @@ class Assembler:
 
     def _components(self, data: Any, base: type[Component]) -> list[Component]:
         if base is Stop and isinstance(data, Mapping) and "type" not in data:
-            return [self._stop(name, value) for name, value in data.items() if value is not None]
+            return [rule for name, value in data.items() if (rule := self._stop(name, value)) is not None]
         listed = data if isinstance(data, list | tuple) else [] if data is None else [data]
         return [self._component(item, base) for item in listed]
 
-    def _stop(self, name: Any, value: Any) -> Component:
-        """A rule written as `name: first parameter`, or as `name: {parameters}`."""
+    def _stop(self, name: Any, value: Any) -> Component | None:
+        """A rule written as `name: first parameter`, or as `name: {parameters}`. Null takes a known rule out."""
         with _at(name):
             cls = self.registry.find(Stop.kind, name, self.problem_type)
+            if value is None:
+                return None
             if not isinstance(value, Mapping):
                 first = next(iter(parameters(cls)), None)
                 value = {first: self.field(name, value, parameter_type(cls, first))} if first else {}

@@ -26,6 +26,8 @@ C = TypeVar("C", bound=Component)
 
 TOLERANCE = 1e-5
 """How far a reported cost may be from the exact one, relative to it."""
+NEGLIGIBLE = 1e-20
+"""A difference that always passes, since a cost that should be 0 may be made of rounding errors alone."""
 
 
 def checked(component: C, copies: dict[int, Any] | None = None) -> C:
@@ -111,7 +113,7 @@ def _data(run: Run[Any]) -> list[Snapshot]:
 
 
 def _agree(reported: float, exact: float, scale: float = 0.0) -> bool:
-    return math.isclose(reported, exact, rel_tol=TOLERANCE, abs_tol=TOLERANCE * scale)
+    return math.isclose(reported, exact, rel_tol=TOLERANCE, abs_tol=TOLERANCE * scale + NEGLIGIBLE)
 
 
 def _product(component: Component, solution: Any, run: Run[Any]) -> Any:
@@ -119,6 +121,13 @@ def _product(component: Component, solution: Any, run: Run[Any]) -> Any:
     if solution is None:
         raise broken(component, "returned None, not a solution")
     objective = _unchecked(run.objective)
+    if run.history and not isinstance(solution, usual := type(run.best.solution)):
+        try:
+            objective.evaluate(solution, run)
+        except Exception as error:
+            raise broken(
+                component, f"returned a value of type {type(solution).__name__}, not {usual.__name__}"
+            ) from error
     if type(objective).exact is not Objective.exact:
         value, exact = objective.evaluate(solution, run), objective.exact(solution, run)
         if not (_agree(value, exact) or math.isnan(value)):

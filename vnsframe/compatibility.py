@@ -70,6 +70,8 @@ class _Check:
                 "With a `shake`, k indexes the shake, so `neighbourhood` cannot be a list. To descend through several "
                 "neighbourhoods, list them in a nested search: `local_search: {type: vns, neighbourhood: [...], ...}`."
             )
+        if search.neighbourhood and not (search.shake or search.local_search or search is self.open_ended):
+            raise InputError("Nothing explores the `neighbourhood`. Add a `local_search`, or make it the `shake`.")
         if not (search.stop or search.change.ends or timed or search is self.open_ended):
             raise InputError(
                 "A search would never end. Give it a rule such as `stop: {iterations: 100}`, "

@@ -66,6 +66,8 @@ def describe_type(annotation: Any) -> str:
     if origin is Literal:
         return " or ".join(map(repr, inside))
     if origin in (list, tuple, collections.abc.Sequence) and inside:
+        if interface(inside[0]) is Stop:
+            return "stopping rules such as {iterations: 100}"
         item = describe_type(inside[0])
         return f"{item} or a list of them" if interface(inside[0]) else f"a list (each {item})"
     return _TYPE_NAMES.get(annotation) or getattr(annotation, "__name__", str(annotation))

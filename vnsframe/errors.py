@@ -17,4 +17,6 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     names = sorted(set(choices))
     nearest = difflib.get_close_matches(str(word), names, n=1)
     listed = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    if ":" in str(word) and str(word).partition(":")[0] in names:
+        return f"YAML needs a space after the colon: {str(word).replace(':', ': ', 1)}"
     return f"Did you mean '{nearest[0]}'? {listed}" if nearest else listed

@@ -14,13 +14,12 @@ if TYPE_CHECKING:
     from vnsframe.run import Record
 
 
-def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float, **style: Any) -> None:
+def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> None:
     """Draw the best value so far against time, as steps that run on to `seconds`."""
     records = [record for record in history if math.isfinite(record.value)]
     if records:
         times, values = [record.seconds for record in records], [record.value for record in records]
-        marks: dict[str, Any] = {"marker": "o", "markersize": 3, "markevery": slice(0, -1)}
-        axes.step([*times, max(seconds, times[-1])], [*values, values[-1]], where="post", **marks | style)
+        axes.step([*times, max(seconds, times[-1])], [*values, values[-1]], ".-", where="post", markevery=slice(0, -1))
     axes.set_xlabel("seconds")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

@@ -80,18 +80,21 @@ class Registry:
         if any(cls.name == name for cls in self.of_kind(kind)):
             problem = getattr(problem_type, "name", problem_type)
             raise InputError(f"The {kind} '{name}' does not work on the problem '{problem}'. {choices}")
-        raise InputError(f"There is no {kind} '{name}'. {choices}")
+        others = " or ".join(sorted({f"`{cls.kind}`" for cls in self.components if cls.name == name}))
+        misplaced = f" The component of that name is of the kind {others}." if others else ""
+        raise InputError(f"There is no {kind} '{name}'.{misplaced} {choices}")
 
-    def find_recipe(self, source: str | Path) -> Path:
-        """The file at this path, else the bundled recipe of this name, with or without `.yaml`."""
-        if Path(source).exists() and not Path(source).is_dir():
-            return Path(source)
+    def find_recipe(self, source: str | Path, folder: Path = Path()) -> Path:
+        """The file at this path from the folder, else the bundled recipe of this name, with or without `.yaml`."""
+        if (file := folder / Path(source).expanduser()).exists() and not file.is_dir():
+            return file
         named = [path for path in self.recipes if str(source) in (path.name, path.stem)]
         if len(named) > 1:
             raise _clash(f"recipe '{source}'", [f"'{self.recipes[path]}'" for path in named])
         if not named:
             choices = suggest(source, (path.name for path in self.recipes))
-            raise InputError(f"'{source}' is neither a file nor a bundled recipe. {choices}")
+            where = "" if folder == Path() else f" in {file.parent}"
+            raise InputError(f"'{source}' is neither a file{where} nor a bundled recipe. {choices}")
         return named[0]
 
     def _refines(self, special: type[Component], general: type[Component]) -> bool:

@@ -40,7 +40,7 @@ class VNS(LocalSearch[S]):
     change: Change = attrs.field()
     """Which k comes next. The default is sequential: at the last size a shake wraps, and a search without one stays."""
     stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
-    """The first rule that is met ends the search. A recipe may write `{iterations: 100, seconds: 2}`."""
+    """The first rule that is met ends the search."""
 
     @change.default
     def _sequential(self) -> Change:

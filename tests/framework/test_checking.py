@@ -238,3 +238,22 @@ def test_components_with_caches_keep_their_contract(component):
 def test_a_contract_check_says_what_it_lacks():
     with pytest.raises(TypeError, match="needs problem and objective"):
         check_component(Halve(), initial=At())
+
+
+def test_a_searcher_that_returns_something_other_than_a_solution_is_named():
+    class Wrapping(LocalSearch):
+        def search(self, solution, neighbourhood, k, run):
+            return [solution]
+
+    search = VNS(initial=At(), local_search=Wrapping(), objective=Height(), stop=Iterations(1))
+    with pytest.raises(ComponentError, match="'wrapping' returned a value of type list, not float"):
+        search.run(Line(), check=True)
+
+
+def test_a_cost_of_zero_may_differ_from_the_exact_one_by_rounding():
+    class Rounded(Height):
+        def exact(self, solution, run):
+            return abs(solution) + 1e-31
+
+    search = VNS(initial=At(0.0), objective=Rounded(), stop=Iterations(1))
+    assert search.run(Line(), check=True).objective == 1e-31

@@ -232,3 +232,21 @@ def test_a_search_composed_in_python_is_checked_too(load):
         attrs.evolve(search, local_search=Halve()).run(Circle())
     with pytest.raises(InputError, match="lacks something"):
         attrs.evolve(search, shake=Restart(Fussy())).run(Line())
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["stop={iterations:5, seconds: 1}"], "needs a space after the colon: iterations: 5"),
+        (["stop.second=null"], "Did you mean 'seconds'"),
+        (["stop=100"], "stopping rules such as {iterations: 100}"),
+        (["iterations=5"], "as stop.iterations"),
+        (["scale=5"], "as problem.scale"),
+        (["shake=halve"], "of the kind `local_search`"),
+        (["objective.power=2"], "@attrs.frozen"),
+        (["shake=null", "neighbourhood=stride"], "Nothing explores"),
+    ],
+)
+def test_a_newcomers_mistake_is_answered_with_what_to_write(load, overrides, message):
+    with pytest.raises(InputError, match=message):
+        load(*overrides)

@@ -15,7 +15,8 @@ from vnsframe.cli.options import (
 )
 from vnsframe.cli.output import OutputFolder, print_json, result_document
 from vnsframe.cli.progress import exit_if_cancelled, run_recipe
-from vnsframe.cli.summary import format_number, print_summary, print_table, printable
+from vnsframe.cli.summary import print_summary, print_table
+from vnsframe.wording import format_number, printable
 
 __all__ = [
     "CheckOption",

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from vnsframe.cli.progress import INTERRUPTED
-from vnsframe.cli.summary import printable
 from vnsframe.errors import ComponentError, InputError
 from vnsframe.registry import Registry
+from vnsframe.wording import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -13,9 +13,10 @@ import typer
 from vnsframe.cli import options
 from vnsframe.cli.output import OutputFolder, print_json
 from vnsframe.cli.progress import INTERRUPTED
-from vnsframe.cli.summary import print_table, printable
+from vnsframe.cli.summary import print_table
 from vnsframe.errors import InputError
 from vnsframe.storage import FORMAT
+from vnsframe.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd

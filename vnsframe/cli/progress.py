@@ -27,7 +27,12 @@ def run_recipe(recipe: Recipe, *, jobs: int | None = None, check: bool = False, 
     with contextlib.redirect_stdout(sys.stderr):  # What a component prints must not end up in the JSON.
         run = search.new_run(recipe.problem, seed=recipe.seed, threads=jobs or usable_cores())
         with _cancel_on_interrupt(run), _progress_bar(run) if sys.stderr.isatty() else contextlib.nullcontext():
-            search.solve(run, start)
+            try:
+                search.solve(run, start)
+            except Exception as error:
+                if not check:  # Notes show only under a traceback.
+                    error.add_note("If the traceback does not show the component at fault, --check may name it.")
+                raise
         return Result.of(run)
 
 

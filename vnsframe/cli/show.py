@@ -6,9 +6,10 @@ import typer
 
 from vnsframe.cli import options
 from vnsframe.cli.output import print_json
-from vnsframe.cli.summary import print_table, printable
+from vnsframe.cli.summary import print_table
 from vnsframe.errors import InputError, suggest
 from vnsframe.registry import Registry
+from vnsframe.wording import printable
 
 
 def show(

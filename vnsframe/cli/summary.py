@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from vnsframe.result import Result
 from vnsframe.run import Tally
+from vnsframe.wording import format_number, printable
 
 if TYPE_CHECKING:
     from vnsframe.recipe import Recipe
 
 MAX_SIZES_SHOWN = 12
-
-
-def printable(text: object) -> str:
-    """The text with its control characters made harmless to a terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> None:
@@ -40,11 +35,6 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), ri
     with console.capture() as captured:
         console.print(table)
     print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
-
-
-def format_number(value: float) -> str:
-    """Seven significant digits, and every digit before the point."""
-    return f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:,.7g}"
 
 
 def print_summary(recipe: Recipe, result: Result[Any]) -> None:

@@ -14,8 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
+from vnsframe.experiments.charts import Chart
 from vnsframe.experiments.comparison import Comparison
-from vnsframe.experiments.experiment import Chart
 from vnsframe.experiments.journal import Entry
 from vnsframe.experiments.statistics import growth
 from vnsframe.experiments.tables import format_cell
@@ -130,9 +130,9 @@ class Plotter:
         """The median of the best value so far, in a band from the first to the third quartile."""
         lines = {}
         for name, entries in recipes.items():
-            first = max(1e-6, *(entry.history[0][0] for entry in entries))
+            first = max(1e-6, min(entry.history[0][0] for entry in entries))
             times = np.geomspace(first, max(first, *(entry.seconds for entry in entries)) * 1.01, 80)
-            low, median, high = np.quantile([_best_by(entry, times) for entry in entries], [0.25, 0.5, 0.75], axis=0)
+            low, median, high = quartiles(entries, times)
             colour = self._colours[name]
             [lines[name]] = axes.step(times, median, where="post", color=colour, marker="o", markevery=[-1], ms=4)
             axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
@@ -155,9 +155,15 @@ def _cut_off_stray(axes: Axes, samples: list[np.ndarray]) -> None:
         axes.text(end, drawn[-1] + 1 - lift, note, ha="right", va="center", fontsize=7.5)
 
 
-def _best_by(entry: Entry, times: np.ndarray) -> np.ndarray:
-    seconds, values = np.array(entry.history).T
-    return np.where(np.isfinite(values), values, np.nan)[np.searchsorted(seconds, times * (1 + 1e-9), "right") - 1]
+def quartiles(entries: list[Entry], times: np.ndarray) -> np.ndarray:
+    """Of the runs' best values by each time. A run with no start yet counts as the worst, and NaN stands for that."""
+    bests = []
+    for entry in entries:
+        seconds, values = np.array(entry.history).T
+        bests.append(np.append(np.inf, values)[np.searchsorted(seconds, times * (1 + 1e-9), "right")])
+    # Interpolating towards infinity would give NaN even where the quartile is finite.
+    found = np.mean([np.quantile(bests, [0.25, 0.5, 0.75], axis=0, method=way) for way in ("lower", "higher")], axis=0)
+    return np.where(np.isfinite(found), found, np.nan)
 
 
 def _logarithmic(axes: Axes, which: str) -> None:

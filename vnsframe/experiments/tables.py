@@ -1,11 +1,12 @@
 """Tables as text: for the terminal and the page, and as CSV, Markdown and LaTeX."""
 
-import math
 import numbers
 import re
 from typing import Any
 
 import pandas as pd
+
+from vnsframe.wording import format_number
 
 PRECISE = ("best", "mean", "worst")
 """The columns in which recipes may differ only in late digits."""
@@ -14,12 +15,7 @@ PRECISE = ("best", "mean", "worst")
 def format_cell(value: Any, digits: int = 4) -> str:
     if isinstance(value, str | numbers.Integral):
         return str(value)
-    if pd.isna(value):
-        return "–"
-    value += 0.0  # Turns −0 into 0.
-    return (
-        f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 and math.isfinite(value) else f"{value:,.{digits}g}"
-    )
+    return "–" if pd.isna(value) else format_number(value, digits)
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -83,7 +83,9 @@ def test_a_huge_grid_is_refused_with_the_figure_before_it_is_listed(trial):
         ("data: far.txt", "data: '-'", "Standard input"),
         ("data: far.txt", "dta: far.txt", "line 6: .*Did you mean 'data'"),
         ("best_known: 1", "best_known: 1, grid: {floor: [1, 2]}", "whole grid"),
-        ("recipes:", "others:", "not an experiment"),
+        ("recipes:", "problem:", "not an experiment"),
+        ("recipes:", "recipies:", "line 1: .*Did you mean 'recipes'"),
+        ("{data: far.txt}", "far.txt", "line 4: Give each instance a name and its problem's keys"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(folder, trial, old, new, message):
