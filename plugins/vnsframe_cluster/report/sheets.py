@@ -74,6 +74,8 @@ def _disarmed(column: pa.ChunkedArray, words: np.ndarray) -> pa.ChunkedArray:
     if not words.any():
         return column
     formulas = pc.and_(pc.match_substring_regex(column, r"^\s*[=+\-@]"), pa.array(words))
+    if not pc.any(formulas).as_py():
+        return column
     return pc.if_else(formulas, pc.binary_join_element_wise("'", column, ""), column)
 
 

@@ -127,9 +127,9 @@ def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool) -> str:
         return cells.filter(pc.match_substring_regex(cells, r"[0-9][.,]|[.,][0-9]"))[:1000].to_pylist()
 
     doubt, rows = None, max(map(len, columns))
-    for length in (max(20, 20_000 // len(columns)), rows):
+    for length, some in ((max(20, 20_000 // len(columns)), columns[:: len(columns) // 500 + 1]), (rows, columns)):
         lead = 0
-        for cells in in_threads(marked, [column[:length] for column in columns], length):
+        for cells in in_threads(marked, [column[:length] for column in some], length):
             for cell in map(str.strip, cells):
                 point, comma = (bool(pattern.fullmatch(cell)) for pattern in _QUANTITY.values())
                 lead += point - comma

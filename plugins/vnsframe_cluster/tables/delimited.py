@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -19,6 +19,7 @@ from vnsframe_cluster.tables.table import Table
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 20_000, 50
+_LONG_LINE, _SAMPLE_LONG_LINES = 2000, 12
 _END = "\n\n\n"
 """Blank lines added to the text. Only an unclosed quote takes them into a cell."""
 
@@ -180,7 +181,9 @@ def _has_row_names(columns: list[pa.ChunkedArray]) -> bool:
 
 
 def _sample(text: str) -> str:
+    """The first lines: many short ones, or a few long ones."""
     ends = [line.end() for line in islice(re.finditer(r"\n", text), _SAMPLE_LINES)]
+    ends = [end for start, end in pairwise([0, *ends]) if end - start > _LONG_LINE][_SAMPLE_LONG_LINES:][:1] or ends
     end = text.find("\n", max(_SAMPLE_CHARACTERS, *ends[-1:], 0))
     return text if end < 0 else text[:end]
 

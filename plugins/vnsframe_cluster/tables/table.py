@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -93,10 +94,16 @@ class Table:
 
     def named(self, name: str) -> int | None:
         """The column of that name, in any letter case if none has it exactly."""
-        if name in self.names:
-            return self.names.index(name)
-        alike = [column for column, own in enumerate(self.names) if own.casefold() == name.casefold()]
-        return alike[0] if len(alike) == 1 else None
+        alike = self._by_folded_name.get(name.casefold(), [])
+        exact = [column for column in alike if self.names[column] == name] or alike
+        return exact[0] if len(exact) == 1 else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        columns = defaultdict(list)
+        for column, name in enumerate(self.names):
+            columns[name.casefold()].append(column)
+        return columns
 
     def _find(self, reference: str) -> list[int]:
         width = len(self.columns)

@@ -175,3 +175,10 @@ def test_accounting_negatives_are_numbers_but_footnote_marks_are_not(vnsframe):
     assert sorted(vnsframe.json("cluster books.csv -k 3")["solution"]["centres"]) == [[-1200.5, -3.5], [-7, 2], [20, 1]]
     Path("notes.csv").write_text("a,b\n5,1\n(2),4\n7,9\n")
     assert "'(2)' is not a number" in vnsframe.error("cluster notes.csv -k 1")
+
+
+def test_a_wide_table_below_a_title_keeps_its_header_and_decimal_commas(vnsframe):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 600)).round(4)).add_prefix("gene")
+    Path("wide.csv").write_text("Expression levels\n\n" + frame.to_csv(sep=";", decimal=",", index=False))
+    solution = vnsframe.json("cluster wide.csv -k 2")["solution"]
+    np.testing.assert_array_equal(solution["centres"], frame.iloc[solution["medoid_indices"]])
