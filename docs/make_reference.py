@@ -15,7 +15,7 @@ from vnsframe.cli.output import KEYS as RESULT_KEYS
 from vnsframe.experiments import experiment
 from vnsframe.recipe import KEYS
 from vnsframe.storage import FORMAT
-from vnsframe_cluster import datasets, validation, workspace
+from vnsframe_cluster import datasets, layout, validation, workspace
 from vnsframe_cluster.tables import costs
 from vnsframe_cluster.tables import formats as formats_read
 
@@ -120,6 +120,11 @@ def formats() -> Iterator[str]:
         "Bytes of the centres' own rows (4 × N × K), with a matrix or a slow metric": workspace.CACHE_LIMIT_BYTES,
     }
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
+    yield (
+        f"Values and weights may be up to {validation.LARGEST_VALUE:g}. So that rounding cannot hide the detail, a "
+        f"value may lie up to {layout.WIDEST_DATA_RANGE:g} times the usual gap between rows from the rest, and a cost "
+        f"may be up to {layout.WIDEST_COST_RANGE:g} times the usual smallest one; a gap or cost below 1 counts as 1."
+    )
     yield f"Other cached rows take at most {workspace.CACHE_BYTES >> 20} MiB for each thread."
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from vnsframe_cluster.components.means import Hartigan
     from vnsframe_cluster.components.neighbourhoods import All, Knn, Pool
     from vnsframe_cluster.components.objectives import QC, DaviesBouldin, MedoidSilhouette, SumOfDistances, SumOfSquares
-    from vnsframe_cluster.components.pacing import Converged, Escalate
+    from vnsframe_cluster.components.pacing import Converged, Escalate, Wander
     from vnsframe_cluster.components.regions import NamesRegion, Region, SiteNeighbourhood, SiteSearch
     from vnsframe_cluster.components.relax import Relax
     from vnsframe_cluster.components.searchers import Clarans, KMeans, KMedoids, Pam
@@ -65,6 +65,7 @@ __all__ = [
     "Swap",
     "VNSKMeans",
     "VNSKMedoids",
+    "Wander",
 ]
 
 # Numba and scikit-learn are slow to import, so each name is fetched when it is first used.
@@ -83,7 +84,7 @@ _HOMES = {
     "components.starts": ("Build", "Given", "KMeansPlusPlus", "Random"),
     "components.strong_starts": ("Merge", "Sample"),
     "components.objectives": ("DaviesBouldin", "MedoidSilhouette", "QC", "SumOfDistances", "SumOfSquares"),
-    "components.pacing": ("Converged", "Escalate"),
+    "components.pacing": ("Converged", "Escalate", "Wander"),
     "components.relax": ("Relax",),
     "components.decompose": ("Decompose", "Divide"),
 }

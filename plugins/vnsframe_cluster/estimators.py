@@ -101,6 +101,8 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
                 f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."
             )
         if centres.ndim == 2 and isinstance(problem, Medoids):
+            if centres.shape[1] != getattr(self, "n_features_in_", centres.shape[1]):
+                raise InputError(f"`init` has {centres.shape[1]} columns, but the data has {self.n_features_in_}.")
             return np.array(list(dict.fromkeys(problem.space.nearest_sites(self._rows(self.init, reset=False)))))
         return centres
 
@@ -221,6 +223,8 @@ class VNSKMedoids(_Estimator):
         if self.metric == "gower":
             from vnsframe_cluster.tables import FrameEncoder
 
+            if hasattr(X, "tocsr"):
+                raise InputError("The metric 'gower' needs dense data.")
             validate_data(self, X, reset=reset, skip_check_array=True)
             if reset:
                 self._encoder = FrameEncoder.fit(X)
@@ -255,7 +259,7 @@ class VNSKMedoids(_Estimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        tags.input_tags.sparse = self.metric != "precomputed"
+        tags.input_tags.sparse = self.metric not in ("precomputed", "gower")
         tags.input_tags.allow_nan = self.metric == "gower" or self.metric in tuple(NORMS)
         return tags
 

@@ -10,10 +10,10 @@ from vnsframe import InputError
 from vnsframe_cluster.kernels import exact, norms
 from vnsframe_cluster.kernels.source import CACHED, DIRECT, SUPPLIED, RowCache, Source, supply
 from vnsframe_cluster.kernels.tiles import build_tiles
+from vnsframe_cluster.landmarks import choose_landmarks, stand_in_coordinates
 from vnsframe_cluster.metrics import BLOCK, Norm, Precomputed
 from vnsframe_cluster.space import Space
 
-LANDMARKS = 24
 FEWEST_AXES_TO_CACHE = 33
 """With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
 SINGLE_PRECISION_RANGE = 1e5
@@ -66,9 +66,9 @@ class Layout:
         return points[0], points[-1]
 
     def _stand_in(self) -> tuple[np.ndarray, np.ndarray]:
-        """Where there are no coordinates, they are inferred from the costs to a few landmark sites."""
+        """Take the scale, and coordinates of a kind, from the costs to a few sites."""
         space = self.space
-        landmarks = space.candidates[:: -(-len(space.candidates) // LANDMARKS)]
+        landmarks = choose_landmarks(space)
         costs = space.costs(landmarks)
         finite = np.where(np.isfinite(costs), costs, 0.0)
         self.detail = np.median(np.where(finite > 0, finite, np.inf).min(axis=0))
@@ -78,15 +78,7 @@ class Layout:
         self.unit = 1 / self.scale
         if space.unreachable:
             self.penalty = 4 * space.weights.sum()
-        costs = np.fmin(costs * self.scale, 2.0)
-        clients = _triangulate(costs, costs[landmarks if space.shared else costs.argmin(axis=0)])
-        if space.shared:
-            return clients, clients
-        sites, step = np.arange(len(space.eligible)), max(1, BLOCK // len(clients))
-        blocks = np.split(sites, range(step, len(sites), step))
-        return clients, clients[
-            np.concatenate([np.fmin(space.costs(block), np.inf).argmin(axis=0) for block in blocks])
-        ]
+        return stand_in_coordinates(space, landmarks, np.fmin(costs * self.scale, 2.0))
 
     def _check_range(self, largest: float) -> None:
         if largest > WIDEST_COST_RANGE * max(self.detail, 1.0):
@@ -110,23 +102,6 @@ class Layout:
                 unreached = np.divide(self.penalty, space.weights, out=np.ones(len(block)), where=space.weights > 0)
                 block = np.where(np.isfinite(block), block, unreached[:, None])
             supply(cache, index, some, _read_only(block), np.arange(len(some), dtype=np.int32), 1.0)
-
-
-def _triangulate(costs: np.ndarray, between: np.ndarray) -> np.ndarray:
-    """Landmark multidimensional scaling, from the costs to the landmarks and between them.
-
-    The last axis is the height above the landmarks' span: the part of a row's remoteness that the others miss.
-    """
-    squares = ((between + between.T) / 2) ** 2
-    means = squares.mean(axis=0)
-    values, vectors = np.linalg.eigh((means[:, None] + means - squares - means.mean()) / 2)
-    kept = values > max(
-        1e-4 * values[-1], -values[0], 1e-30
-    )  # Negative values show how far the costs are from Euclidean.
-    costs = costs**2
-    flat = (means - costs) @ (vectors[:, kept] / np.sqrt(values[kept]) / 2)
-    heights = costs.mean(axis=1) - means.mean() / 2 - np.einsum("ij,ij->i", flat, flat)
-    return np.ascontiguousarray(np.column_stack([flat, np.sqrt(heights - heights.min())]), np.float32)
 
 
 def _filled(rows: np.ndarray) -> np.ndarray:

@@ -31,7 +31,15 @@ def vnsframe_components() -> Iterable[type]:
         *(searchers.Pam, searchers.Clarans, searchers.KMedoids, searchers.KMeans, settle.Settle, means.Hartigan),
         *(objectives.QC, objectives.SumOfDistances, objectives.SumOfSquares),
         *(objectives.DaviesBouldin, objectives.MedoidSilhouette),
-        *(neighbourhoods.Pool, relax.Relax, decompose.Decompose, decompose.Divide, pacing.Escalate, pacing.Converged),
+        *(
+            neighbourhoods.Pool,
+            relax.Relax,
+            decompose.Decompose,
+            decompose.Divide,
+            pacing.Escalate,
+            pacing.Wander,
+            pacing.Converged,
+        ),
     )
 
 

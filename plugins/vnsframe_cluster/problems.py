@@ -6,6 +6,7 @@ import functools
 import numbers
 import os
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import attrs
@@ -75,8 +76,13 @@ class Clustering(TableOptions, Problem[Solution]):
     def _build_space(self, rows: Any, weights: Any) -> Space: ...
 
     @functools.cached_property
+    def _layouts(self) -> Callable[[], Layout]:
+        """Builds the layout when a search first needs it, once for this problem and those with another K."""
+        return functools.cache(functools.partial(Layout, self.space))
+
+    @functools.cached_property
     def layout(self) -> Layout:
-        return Layout(self.space)
+        return self._layouts()
 
     @property
     def workspace(self) -> Workspace:
@@ -124,7 +130,7 @@ class Clustering(TableOptions, Problem[Solution]):
     def with_clusters(self, n_clusters: int) -> Self:
         """The same problem with another K. It shares the data and the caches."""
         other = attrs.evolve(self, n_clusters=n_clusters)
-        vars(other).update(dataset=self.dataset, space=self.space, layout=self.layout)
+        vars(other).update(dataset=self.dataset, space=self.space, _layouts=self._layouts)
         return other
 
     @abstractmethod

@@ -35,8 +35,9 @@ class Space:
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The costs from some sites to others."""
-        rows = self.clients if isinstance(self.metric, Precomputed) else self.sites
-        return self.metric.pairwise(rows[sources], self.sites[targets])
+        if isinstance(self.metric, Precomputed):
+            return self.metric.pairwise(self.clients[np.ix_(sources, targets)], np.arange(len(targets)))
+        return self.metric.pairwise(self.sites[sources], self.sites[targets])
 
     def nearest_sites(self, rows: Any) -> np.ndarray:
         """The eligible site nearest to each of any rows."""

@@ -289,7 +289,7 @@ def test_means_with_few_rows_leave_an_empty_one_out():
 
 def test_starting_coordinates_are_checked_and_moved_to_distinct_rows():
     assert len(set(through_python(BLOBS, 3, init=BLOBS[[7, 7, 9]], iterations=0).medoids) | {7, 9}) == 3
-    with pytest.raises(ValueError, match="1 features"):
+    with pytest.raises(ValueError, match="`init` has 1 columns"):
         through_python(BLOBS, 3, init=BLOBS[:3, :1])
 
 

@@ -230,6 +230,7 @@ def test_a_run_with_free_centres_is_valid(problem, shake, neighbourhood):
         *SHAKES,
         cluster.Decompose(INNER, 2),
         cluster.Escalate(),
+        cluster.Wander(),
         cluster.Converged(),
     ]
 )

@@ -1,5 +1,7 @@
 """The `vnsframe` command: it gathers the plugins' commands, and shows what goes wrong in one line."""
 
+import atexit
+import gc
 import importlib.metadata
 import io
 import logging
@@ -20,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command line, and exit with its status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Collecting the imported libraries at exit would take a third of a second.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
         handler = _Notices(logging.WARNING)

@@ -1,4 +1,4 @@
-"""When to change the shake and when to stop, in terms that suit any number of clusters."""
+"""When to change the shake, to accept a worse solution and to stop, in terms that suit any number of clusters."""
 
 import bisect
 import math
@@ -7,29 +7,50 @@ from typing import Any
 import attrs
 from attrs.validators import ge
 
-from vnsframe import Change, Outcome, Run, Stop
+from vnsframe import Acceptance, Change, Outcome, Run, Scored, Stop
 from vnsframe_cluster.problems import Clustering
 
 
 @attrs.frozen
 class Escalate(Change):
-    """Go round all sizes but the last, as `sequential` does, and take the last only after a long run of failures."""
+    """Go round all sizes but the last, as `sequential` does, and take the last only when the search is stuck."""
 
     problem_type = Clustering
 
     failures: int = attrs.field(default=40, validator=ge(1))
-    """How many failures in a row lead to the last size..."""
-    per_centre: float = attrs.field(default=1.0, validator=ge(0))
+    """How many iterations without a new best lead to the last size..."""
+    per_centre: float = attrs.field(default=2.0, validator=ge(0))
     """...and how many more for each centre."""
 
     def next_k(self, outcome: Outcome, run: Run[Any]) -> int:
         since: list[int] = run.memory(self, lambda: [0])
-        if outcome >= Outcome.BETTER or run.k == run.sizes:
+        if outcome is Outcome.BEST or run.k == run.sizes:
             since[0] = run.iteration
             return 1
         if run.iteration - since[0] >= self.failures + self.per_centre * run.problem.n_clusters:
             return run.sizes
         return run.k % (run.sizes - 1) + 1
+
+
+@attrs.frozen
+class Wander(Acceptance[Any]):
+    """Accept whatever is no worse and, once the search is stuck, whatever is close to the best solution."""
+
+    problem_type = Clustering
+
+    deviation: float = attrs.field(default=0.1, validator=ge(0))
+    """How much worse than the best a solution may then be, as a share of a cluster's mean cost."""
+    failures: int = attrs.field(default=40, validator=ge(1))
+    """How many iterations without a new best count as being stuck..."""
+    per_centre: float = attrs.field(default=1.0, validator=ge(0))
+    """...and how many more for each centre."""
+
+    def accept(self, candidate: Scored[Any], current: Scored[Any], run: Run[Any]) -> bool:
+        k = run.problem.n_clusters
+        stuck = run.iteration - run.history[-1].iteration > self.failures + self.per_centre * k
+        return not current < candidate or (
+            stuck and candidate.value - run.best.value <= self.deviation * run.best.value / k
+        )
 
 
 @attrs.frozen

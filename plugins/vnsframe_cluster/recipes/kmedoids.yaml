@@ -10,10 +10,14 @@ initial:
     local_search: settle
     stop: {converged: {gain: 3e-4, window: 100}}
   initial: {type: sample, search: *inner}
-shake: [jump, probe, relax]
+shake:
+  - {type: jump, most: 1}
+  - {type: jump, tries: 2, local: 0.4}  # Less choosy, so it reaches further.
+  - probe
+  - relax
 change: escalate
 neighbourhood: all
 local_search: settle
 objective: sum_of_distances
-acceptance: better_or_equal
+acceptance: wander
 stop: {converged: 3e-4}

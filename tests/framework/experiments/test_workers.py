@@ -78,7 +78,8 @@ def test_after_ctrl_c_or_a_kill_the_same_command_does_the_rest(trial, folder, no
     assert process.returncode == status
     if sent == signal.SIGINT:
         assert "Interrupted after" in errors and "Traceback" not in errors
-        assert json.loads(out)["cancelled"] and 3 <= len(json.loads(out)["runs"]) < 6
+        # The signal may come while the third run is being written: it is then in the journal, but not yet listed.
+        assert json.loads(out)["cancelled"] and 2 <= len(json.loads(out)["runs"]) < 6
 
     (folder / "go").touch()
     resumed = compare(trial(instances), out="out").runs
