@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
@@ -73,6 +74,7 @@ def instances(draw, metrics=METRICS, separate_sites=True):
 
     if metric == "precomputed":
         costs = cdist(clients, sites) * rng.uniform(0.5, 2, (count, len(sites)))
+        assume(costs.shape != (2, 2))  # By chance it may look like a similarity matrix, which is refused.
         return Instance(Medoids(costs, k, metric=metric, **options), costs, weights, rng)
     if metric == "haversine":
         costs = 6371.0088 * haversine_distances(np.radians(clients), np.radians(sites))

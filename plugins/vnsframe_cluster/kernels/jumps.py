@@ -30,6 +30,10 @@ def choose_jump(
     for i in range(len(sites)):
         tile, lane = draw_client(source, cover, uniforms[len(cover.loss) + i])
         sites[i] = site_for(source, scratch, shortlist, tile, lane)
+        if i % 2 and not source.shared:  # A good site need not be the nearest to any client.
+            place = int(uniforms[len(cover.loss) + i] * 1e6 % 1.0 * source.sites.rows.size)
+            anywhere = source.sites.rows[place // WIDTH, place % WIDTH]
+            sites[i] = anywhere if anywhere >= 0 else sites[i]
         own[i], next_door[i] = cover.label[tile, lane], cover.runner_up[tile, lane]
     if not hold(source, cover.centres, sites):
         return -1, -1

@@ -92,6 +92,8 @@ def _reassign(source: Source, cover: Cover, scratch: Scratch, frame: Frame, clus
         changed = (load(cover.label[tile]) == load(clusters.member[tile])) ^ EVERY_LANE
         while changed:
             lane = first_lane(changed)
+            # The cover cannot know of a client that was moved and now returns, so both clusters are marked here.
+            cover.slack[cover.label[tile, lane]] = cover.slack[max(clusters.member[tile, lane], 0)] = -1.0
             _transfer(source, frame, clusters, tile, lane, cover.label[tile, lane])
             changed &= changed - 1
 
