@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -27,7 +28,7 @@ _cores = functools.cache(joblib.cpu_count)
 _load_bundled = functools.cache(load_search)
 
 
-class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator, ABC):
     _power: ClassVar[int]
     n_clusters: int
     init: Any
@@ -40,11 +41,11 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     _metric: Metric
     _centre_values: Any
 
-    def _problem(self, X: Any, weights: Any) -> Clustering:
-        raise NotImplementedError
+    @abstractmethod
+    def _problem(self, X: Any, weights: Any) -> Clustering: ...
 
-    def _rows(self, X: Any, reset: bool) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _rows(self, X: Any, reset: bool) -> Any: ...
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A weight counts as that many copies of its row, and may be zero."""

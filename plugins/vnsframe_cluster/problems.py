@@ -142,13 +142,9 @@ class Clustering(TableOptions, Problem[Solution]):
         return {"labels": solution.labels.tolist(), "cost": solution.cost}
 
     def measures(self, solution: Solution) -> dict[str, float]:
-        classes = (
-            self.dataset.classes
-            if self.dataset
-            else datasets.load_named(self.data)[1]
-            if isinstance(self.data, str)
-            else None
-        )
+        if self.dataset is not None:
+            return measures.summary(solution, self.dataset.classes)
+        classes = datasets.load_named(self.data)[1] if isinstance(self.data, str) else None
         return measures.summary(solution, classes)
 
     def clock(self) -> float:
@@ -249,9 +245,9 @@ class Means(Clustering):
     power = 2
 
     def _build_space(self, rows: Any, weights: Any) -> Space:
-        if self.dataset is not None and self.dataset.is_matrix:
-            raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
         if self.dataset is not None:
+            if self.dataset.is_matrix:
+                raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
             self.dataset.refuse_missing("Means")
         return build_space(validation.as_complete_rows(rows), "sqeuclidean", weights=weights)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import warnings
+from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Self
 
 import attrs
@@ -23,27 +24,28 @@ def _frozen(array: np.ndarray) -> np.ndarray:
 
 
 @attrs.define(eq=False, slots=False, repr=False, on_setattr=attrs.setters.frozen)
-class Solution:
+class Solution(ABC):
     """K centres, with every client at its nearest. `labels`, `distances` and `cost` are exact, and made on demand."""
 
     problem: Clustering
     cover: Cover
     settled_by: object = None
-    """The searcher, neighbourhood and size for which the cover's marks of settled centres hold."""
+    """The searcher for which the cover's marks of settled centres hold."""
 
     @property
+    @abstractmethod
     def centres(self) -> np.ndarray:
-        raise NotImplementedError
+        """Site numbers, or rows of coordinates."""
 
     @property
+    @abstractmethod
     def centre_values(self) -> Any:
         """The centres as the metric takes them."""
-        raise NotImplementedError
 
     @property
+    @abstractmethod
     def places(self) -> np.ndarray:
         """The centres in the kernels' coordinates."""
-        raise NotImplementedError
 
     @functools.cached_property
     def _assignment(self) -> tuple[np.ndarray, np.ndarray]:
@@ -89,9 +91,9 @@ class Solution:
     def _with(self, cover: Cover, settled_by: object) -> Self:
         return type(self)(self.problem, cover, settled_by)
 
+    @abstractmethod
     def move(self, slot: int, site: int) -> None:
         """On a fresh `copy`, put the centre in this slot on the site."""
-        raise NotImplementedError
 
     def swap(self, slot: int, site: int) -> Self:
         """A new solution with the centre in this slot moved to the site, which for free centres is a row."""
@@ -157,11 +159,8 @@ class MedoidsSolution(Solution):
         Each site takes over its given slot, or else the best. Returns the slots and the changes, made or not.
         """
         workspace, unit = self.problem.workspace, self.problem.layout.unit
-        sites, slots, deltas = (
-            sites.astype(np.int32),
-            np.full(len(sites), slots, np.int32),
-            np.full(len(sites), below / unit),
-        )
+        sites, slots = sites.astype(np.int32), np.full(len(sites), slots, np.int32)
+        deltas = np.full(len(sites), below / unit)
         for part in workspace.batches(len(sites)):
             workspace.call(swaps.scan, self.cover, sites[part], slots[part], deltas[part])
         return slots, deltas * unit

@@ -67,8 +67,13 @@ class Workspace:
         cache = self.source.cache
         if self.source.mode != SUPPLIED or not cache.counters[WANTED]:
             return False
-        self._layout.supply(cache, cache.wanted[: cache.counters[WANTED]])
-        cache.counters[WANTED] = 0
+        wanted, cache.counters[WANTED] = cache.wanted[: cache.counters[WANTED]], 0
+        try:
+            self._layout.supply(cache, wanted)
+        except BaseException:  # A metric's error or Ctrl-C must not leave unfilled lines for a later run.
+            cache.site[cache.line[wanted]] = -1
+            cache.line[wanted] = -1
+            raise
         return True
 
     def batches(self, count: int, run: Run[Any] | None = None) -> Iterator[slice]:

@@ -111,3 +111,19 @@ def test_the_size_of_the_row_cache_does_not_change_the_result(metric, monkeypatc
     cramped = search.run(Medoids(data, 12, metric=metric), seed=0).solution
     assert len(cramped.problem.workspace.source.cache.site) < 100
     np.testing.assert_array_equal(cramped.centres, roomy.centres)
+
+
+def test_a_metric_that_fails_once_leaves_no_stale_rows():
+    failing = []
+
+    def distance(a, b):
+        if failing:
+            raise failing.pop()
+        return abs(a - b)
+
+    problem = Medoids(list(range(100)), 2, metric=distance)
+    problem.solution([0, 1])
+    failing.append(OSError())
+    with pytest.raises(OSError):
+        problem.solution([24, 75])
+    assert problem.solution([24, 75]).estimate == 1250
