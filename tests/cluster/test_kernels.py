@@ -90,7 +90,9 @@ def test_merges_follow_wards_rule(count, merges):
         merged = np.average(slow_centres[pair], axis=0, weights=slow_mass[pair])
         slow_centres = np.vstack([np.delete(slow_centres, pair, axis=0), merged])
         slow_mass = np.append(np.delete(slow_mass, pair), slow_mass[pair].sum())
-    merge_cheapest(centres, mass, merges, np.empty(count, int), np.zeros(count))
+    partner, price = np.empty(count, int), np.zeros(count)
+    while merges:
+        merges = merge_cheapest(centres, mass, merges, partner, price, 7)
     np.testing.assert_allclose(np.sort(centres[mass > 0], axis=0), np.sort(slow_centres, axis=0))
 
 

@@ -78,8 +78,7 @@ class Merge(Initial[Solution]):
         refine(solution, run, passes=4)
         clusters = solution.clusters
         centres, mass = clusters.centres, np.maximum(clusters.mass, 1e-12 * clusters.mass.max())
-        partner, price, step = np.empty(len(mass), int), np.zeros(len(mass)), 1 + WORK // (8 * centres.size)
-        for left in range(len(mass) - k, 0, -step):
-            if not run.expired:
-                merge_cheapest(centres, mass, min(step, left), partner, price)
+        partner, price, merges = np.empty(len(mass), int), np.zeros(len(mass)), len(mass) - k
+        while merges and not run.expired:
+            merges = merge_cheapest(centres, mass, merges, partner, price, 1 + WORK // (4 * centres.size))
         return problem.solution(centres[np.sort(np.argsort(-mass, kind="stable")[:k])])
