@@ -5,7 +5,7 @@ import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import attrs
 import joblib
@@ -29,7 +29,6 @@ _load_bundled = functools.cache(load_search)
 
 
 class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator, ABC):
-    _power: ClassVar[int]
     n_clusters: int
     init: Any
     recipe: Any
@@ -116,6 +115,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     def _keep(self, solution: Solution) -> None:
         solution.warn_of_duplicates()
         self._metric, self._centre_values = solution.problem.space.metric, solution.centre_values
+        self._power = solution.problem.power
         self._n_features_out = len(solution.centres)
         self.labels_ = solution.labels.copy()
         self.inertia_ = solution.cost
@@ -195,8 +195,6 @@ class VNSKMedoids(_Estimator):
     history_ : structured array
         `seconds` since `fit` was called, `iteration` and `cost` (the recipe's objective) for each new best.
     """
-
-    _power = 1
 
     def __init__(
         self,
@@ -310,8 +308,6 @@ class VNSKMeans(_Estimator):
     The parameters and attributes are those of `VNSKMedoids`, without the metric and `medoid_indices_`. `inertia_` is
     the weighted sum of squared distances.
     """
-
-    _power = 2
 
     def __init__(
         self,

@@ -211,6 +211,12 @@ class Medoids(Clustering):
     def n_fixed(self) -> int:
         return len(self.fixed)
 
+    def after_fixed(self, sites: np.ndarray) -> np.ndarray:
+        """The fixed sites, and then the others of these."""
+        if not self.fixed:
+            return sites
+        return np.concatenate([self.fixed, sites[~np.isin(sites, self.fixed)]]).astype(np.int32)
+
     def solution(self, centres: Any) -> MedoidsSolution:
         """The solution with these sites open. They must include the fixed ones."""
         sites = validation.as_sites(centres, len(self.space.eligible), "centres")
@@ -218,8 +224,7 @@ class Medoids(Clustering):
             raise InputError(
                 f"Site {sites[eligible.argmin()]} may not be a centre: it is not eligible, or lacks too many values."
             )
-        if self.fixed:
-            sites = np.concatenate([self.fixed, sites[~np.isin(sites, self.fixed)]]).astype(np.int32)
+        sites = self.after_fixed(sites)
         if len(sites) != self.n_clusters:
             raise InputError(f"There must be {self.n_clusters} centres, any fixed sites included; got {len(sites)}.")
         workspace = self.workspace

@@ -33,20 +33,15 @@ def sites_near_centres(solution: Solution, count: int) -> np.ndarray:
     if isinstance(solution, MeansSolution):
         return sites_near_points(problem, solution.clusters.places, count, allowed)
     allowed[solution.centres] = False
-    return sites_near_sites(problem, solution.centres, count, allowed)
-
-
-def sites_near_sites(problem: Clustering, origins: np.ndarray, count: int, allowed: np.ndarray) -> np.ndarray:
-    """[origin, count]: the same for any sites, by the true costs wherever there are any between sites."""
-    source, space = problem.workspace.source, problem.space
+    source = problem.workspace.source
     if source.mode != SUPPLIED or not space.relates_sites:
-        return sites_near_points(problem, source.points[origins], count, allowed)
-    sites, found = np.flatnonzero(allowed), np.full((len(origins), count), -1)
+        return sites_near_points(problem, solution.places, count, allowed)
+    sites, found = np.flatnonzero(allowed), np.full((problem.n_clusters, count), -1)
     if len(sites) <= count:
         found[:, : len(sites)] = sites
     else:
-        for i, origin in enumerate(origins):
-            found[i] = sites[np.argpartition(space.between(sites, origin[None])[:, 0], count)[:count]]
+        for slot, centre in enumerate(solution.centres):
+            found[slot] = sites[np.argpartition(space.between(sites, centre[None])[:, 0], count)[:count]]
     return found
 
 

@@ -101,8 +101,7 @@ class Model:
         if problem.name == "means":
             return np.where(np.isnan(centres), np.nanmean(dataset.values, axis=0), centres).tolist()
         # Equally near sites are equally good starts, so which of them is found does not matter.
-        nearest, _ = space.metric.nearest(centres, space.sites[space.candidates])
-        return list(dict.fromkeys(space.candidates[nearest].tolist()))
+        return list(dict.fromkeys(space.nearest_sites(centres).tolist()))
 
     def _is_whole(self) -> bool:
         k, width, matrix = len(self.centres), len(self.schema.features), self.schema.metric == "precomputed"

@@ -92,28 +92,21 @@ class Given(Initial[Solution]):
 
     def build(self, run: Run[Solution]) -> Solution:
         problem, centres = run.problem, np.asarray(self.centres)
-        if isinstance(problem, Medoids):
-            centres = validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
-            centres = np.concatenate([problem.fixed, centres[~np.isin(centres, problem.fixed)]]).astype(int)
-        elif centres.ndim == 1:
-            centres = problem.space.clients[
-                validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
-            ]
+        if isinstance(problem, Medoids) or centres.ndim == 1:
+            sites = validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
+            centres = problem.after_fixed(sites) if isinstance(problem, Medoids) else problem.space.clients[sites]
         if not len(centres):
             raise InputError("At least one centre must be given.")
-        while True:
-            count = len(centres)
-            solution = (problem if count == problem.n_clusters else problem.with_clusters(count)).solution(centres)
-            if count == problem.n_clusters:
-                return solution
-            if count > problem.n_clusters:
-                surplus = count - problem.n_clusters
-                closing = np.argsort(solution.cover.loss[:count], kind="stable")[
-                    : surplus if run.expired else 1 + surplus // 8
-                ]
-                centres = np.delete(centres, closing, axis=0)
-            else:
-                centres = self._grown(solution, run)
+        while len(centres) != problem.n_clusters:
+            solution = problem.with_clusters(len(centres)).solution(centres)
+            centres = self._thinned(solution, run) if len(centres) > problem.n_clusters else self._grown(solution, run)
+        return problem.solution(centres)
+
+    def _thinned(self, solution: Solution, run: Run[Solution]) -> np.ndarray:
+        count = len(solution.centres)
+        surplus = count - run.problem.n_clusters
+        least_missed = np.argsort(solution.cover.loss[:count], kind="stable")
+        return np.delete(solution.centres, least_missed[: surplus if run.expired else 1 + surplus // 8], axis=0)
 
     def _grown(self, solution: Solution, run: Run[Solution]) -> np.ndarray:
         seeding = Seeding(run.problem, run.problem.n_clusters)
