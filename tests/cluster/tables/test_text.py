@@ -20,7 +20,7 @@ FORMS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "windows-1252": GERMAN.encode("cp1252"),
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "decimal commas": GERMAN,
     "decimal commas and tabs": GERMAN.replace(";", "\t"),
     "quoted decimal commas": "".join(f'"{line}"\n'.replace(";", '","') for line in GERMAN.splitlines()),
@@ -148,7 +148,7 @@ def test_missing_cells_keep_their_rows(read):
         ("x,y\n", "no rows"),
         ("a,b\nx,y\nz,y\n", "No column is left"),
         (bytes(range(256)), "not text"),
-        (gzip.compress(CLEAN.encode())[:-10], "ended before"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-10], "ended before"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, content, message):

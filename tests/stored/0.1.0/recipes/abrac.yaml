@@ -1,0 +1,37 @@
+format: 1
+problem:
+  type: medoids
+  sep: null
+  decimal: null
+  header: null
+  encoding: null
+  sheet: null
+  sites_sheet: null
+  columns: []
+  ignore: []
+  weight: null
+  label: null
+  scale: none
+  long: false
+  data: blobs-150
+  n_clusters: 15
+  weights: null
+  metric: euclidean
+  metric_params: null
+  sites: null
+  fixed: []
+  eligible: null
+  categorical: null
+initial: {type: random}
+shake: []
+neighbourhood: {type: all}
+local_search:
+  type: abrac
+  local_search: {type: pam, swap: eager}
+  optima: 9
+  restarts: 20
+objective: {type: qc}
+acceptance: {type: better}
+change: {type: sequential, at_last: stay}
+stop: {iterations: 1}
+seed: 1
