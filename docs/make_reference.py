@@ -7,17 +7,20 @@ from typing import Any
 
 import typer.main
 
-from vnsframe import VNS, Registry, yaml_text
-from vnsframe.catalogue import KINDS, catalogue, parameter_entries, recipe_summary
+from vnsframe import VNS, Registry
 from vnsframe.cli.app import build_app
-from vnsframe.cli.output import FILES
-from vnsframe.cli.output import KEYS as RESULT_KEYS
-from vnsframe.experiments import experiment
-from vnsframe.recipe import KEYS
-from vnsframe.storage import FORMAT
-from vnsframe_cluster import datasets, layout, validation, workspace
-from vnsframe_cluster.tables import costs
-from vnsframe_cluster.tables import formats as formats_read
+from vnsframe.cli.catalogue import catalogue, parameter_entries, recipe_summary
+from vnsframe.cli.folder import FILES, KEYS as RESULT_KEYS
+from vnsframe.experiments.plan import experiment
+from vnsframe.output.versions import RECIPE, RESULT
+from vnsframe.recipes import yaml_text
+from vnsframe.recipes.recipe import KEYS
+from vnsframe_cluster.data import costs, named
+from vnsframe_cluster.data.readers import formats as formats_read
+from vnsframe_cluster.engine import workspace
+from vnsframe_cluster.engine.point_layout import WIDEST_DATA_RANGE
+from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
+from vnsframe_cluster.model import validation
 
 PAGE = Path(__file__).with_name("reference.md")
 BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_baselines")
@@ -45,7 +48,8 @@ FORMATS = f"""\
 ## Stored formats
 
 `--out` writes each of these files atomically, and refuses a folder that holds one of them unless `--force` is given.
-The result and the recipe carry `format: {FORMAT}`. JSON has no infinity, so it is written as null. A resolved recipe
+The result carries `format: {RESULT.version}` and the recipe `format: {RECIPE.version}`.
+Each earlier format is still read. JSON has no infinity, so it is written as null. A resolved recipe
 has `<in memory>` for data that came as an array, and is refused until that is given again. It repeats a run exactly
 unless a time limit or Ctrl-C ended the run.
 """
@@ -73,7 +77,7 @@ def recipes(registry: Registry) -> Iterator[str]:
 def components(registry: Registry) -> Iterator[str]:
     yield "## Components"
     entries = [entry for entry in catalogue(registry) if entry["plugin"] in BUNDLED]
-    for kind in KINDS:
+    for kind in registry.kinds:
         yield f"### {kind}"
         for entry in (entry for entry in entries if entry["kind"] == kind):
             problems = f" Problems: {entry['problems']}." if entry["problems"] else ""
@@ -115,15 +119,15 @@ def formats() -> Iterator[str]:
         "Runs in an experiment": experiment.MAX_RUNS,
         "Size of a data file, unzipped, in bytes": formats_read.MAX_BYTES,
         "Pairs in the matrix that a long table or a graph makes": costs.MAX_CELLS,
-        "Cells of generated data": datasets.MOST_CELLS,
+        "Cells of generated data": named.MOST_CELLS,
         "Cells of sparse data for means, which make it dense": validation.DENSE_MEANS_LIMIT,
         "Bytes of the centres' own rows (4 × N × K), with a matrix or a slow metric": workspace.CACHE_LIMIT_BYTES,
     }
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
     yield (
         f"Values and weights may be up to {validation.LARGEST_VALUE:g}. So that rounding cannot hide the detail, a "
-        f"value may lie up to {layout.WIDEST_DATA_RANGE:g} times the usual gap between rows from the rest, and a cost "
-        f"may be up to {layout.WIDEST_COST_RANGE:g} times the usual smallest one; a gap or cost below 1 counts as 1."
+        f"value may lie up to {WIDEST_DATA_RANGE:g} times the usual gap between rows from the rest, and a cost "
+        f"may be up to {WIDEST_COST_RANGE:g} times the usual smallest one; a gap or cost below 1 counts as 1."
     )
     yield f"Other cached rows take at most {workspace.CACHE_BYTES >> 20} MiB for each thread."
 

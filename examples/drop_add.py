@@ -7,22 +7,18 @@ from vnsframe_cluster import SiteSearch
 
 @attrs.frozen
 class DropAdd(SiteSearch):
-    """Close each centre in turn, and open the candidate that best replaces it."""
+    """In each batch of candidates, drop a centre and add the candidate that makes the best swap."""
 
-    rounds: int = 1
-    """How many times to go through the centres."""
+    rounds: int = 2
+    """How many times to go through the candidates."""
 
     def improve(self, solution, sites, run):
-        problem = solution.problem
-        sites = np.union1d(sites, solution.centres)
-        costs = problem.space.costs(sites)  # [client, candidate]
-        chosen = np.searchsorted(sites, solution.centres)
-        for slot in list(range(problem.n_fixed, problem.n_clusters)) * self.rounds:
-            others = np.delete(chosen, slot)
-            without = costs[:, others].min(axis=1, initial=np.inf)
-            totals = problem.space.weights @ np.minimum(costs, without[:, None])
-            totals[others] = np.inf
-            chosen[slot] = totals.argmin()
-            if run.expired:
-                break
-        return problem.solution(sites[chosen])
+        draft = solution.edit(run)
+        for _ in range(self.rounds):
+            for batch in np.array_split(run.rng.permutation(sites), 1 + len(sites) // 64):
+                slots, changes = draft.best_swaps(batch)  # For each candidate, the best centre to drop.
+                if changes.min(initial=0) < 0:
+                    draft.swap(slots[changes.argmin()], batch[changes.argmin()])
+                if run.expired:
+                    return draft.freeze()
+        return draft.freeze()

@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from vnsframe.components.stopping import Seconds
 from vnsframe.errors import InputError
 from vnsframe.interfaces import Component, LocalSearch, Neighbourhood, Objective
-from vnsframe.schema import parts, provides, works_on
-from vnsframe.stopping import Seconds
-from vnsframe.vns import VNS
+from vnsframe.registry.fields import parts, provides, works_on
+from vnsframe.slots import Slots
 
 if TYPE_CHECKING:
-    from vnsframe.registry import Registry
+    from vnsframe.registry.registry import Registry
 
 Offered = tuple[Neighbourhood[Any], ...] | None
 """The neighbourhoods that a local search will be handed; None where only its holder knows."""
 
 
-def check_search(search: VNS[Any], problem: Any, *, registry: Registry | None = None, open_ended: bool = False) -> None:
+def check_search(
+    search: Slots[Any], problem: Any, *, registry: Registry | None = None, open_ended: bool = False
+) -> None:
     """Raise InputError unless the search can run on the problem, and will end (if it is not open-ended).
 
     The registry only supplies the alternatives that a refusal lists.
@@ -33,14 +35,14 @@ def check_search(search: VNS[Any], problem: Any, *, registry: Registry | None = 
 class _Check:
     problem: Any
     registry: Registry | None
-    open_ended: VNS[Any] | None
+    open_ended: Slots[Any] | None
 
     def visit(self, component: Component, offered: Offered, objective: Objective[Any], timed: bool) -> None:
         """Check a component and all that it holds. It is `timed` if a search above it sets a deadline."""
         self.check_problem(component)
         held = list(parts(component))
         objective = next((part for part in held if isinstance(part, Objective)), objective)
-        if isinstance(component, VNS):
+        if isinstance(component, Slots):
             timed = timed or any(isinstance(rule, Seconds) for rule in component.stop)
             self.check_loop(component, timed)
             offered = component.neighbourhood or offered
@@ -64,13 +66,15 @@ class _Check:
             )
         component.check(self.problem)
 
-    def check_loop(self, search: VNS[Any], timed: bool) -> None:
+    def check_loop(self, search: Slots[Any], timed: bool) -> None:
         if search.shake and len(search.neighbourhood) > 1:
             raise InputError(
                 "With a `shake`, k indexes the shake, so `neighbourhood` cannot be a list. To descend through several "
                 "neighbourhoods, list them in a nested search: `local_search: {type: vns, neighbourhood: [...], ...}`."
             )
-        if search.neighbourhood and not (search.shake or search.local_search or search is self.open_ended):
+        if search.neighbourhood and not (
+            search.shake or search.local_search or search.opening or search is self.open_ended
+        ):
             raise InputError("Nothing explores the `neighbourhood`. Add a `local_search`, or make it the `shake`.")
         if not (search.stop or search.change.ends or timed or search is self.open_ended):
             raise InputError(
@@ -101,6 +105,6 @@ class _Check:
         return f"Pairs that work: {listed}." if listed else "No registered pair works on this problem."
 
     def usable(self, kind: str) -> list[type[Component]]:
-        from vnsframe.registry import Registry
+        from vnsframe.registry.registry import Registry
 
         return (self.registry or Registry.load()).of_kind(kind, type(self.problem))

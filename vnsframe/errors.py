@@ -12,11 +12,16 @@ class ComponentError(RuntimeError):
     """A component broke its contract."""
 
 
+def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    """A question that names the nearest choice, followed by a space; or nothing, if none is near."""
+    return "".join(f"Did you mean '{near}'? " for near in difflib.get_close_matches(str(word), list(choices), n=1))
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest valid one, and all that there are."""
     names = sorted(set(choices))
-    nearest = difflib.get_close_matches(str(word), names, n=1)
-    listed = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
     if ":" in str(word) and str(word).partition(":")[0] in names:
         return f"YAML needs a space after the colon: {str(word).replace(':', ': ', 1)}"
-    return f"Did you mean '{nearest[0]}'? {listed}" if nearest else listed
+    return did_you_mean(word, names) + (
+        f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -32,6 +33,10 @@ class Component(ABC):
 
     def check(self, problem: Any) -> None:  # noqa: B027
         """Raise InputError if this instance of `problem_type` lacks what the component needs. It may be unprepared."""
+
+    def explain(self, problem: Any, objective: Objective[Any]) -> str | None:
+        """A sentence for the summary of a run, on what the component did that its recipe does not show."""
+        return None
 
 
 class Problem(Component, Generic[S]):
@@ -100,6 +105,24 @@ class LocalSearch(Component, Generic[S]):
 
     def check_neighbourhood(self, neighbourhood: Any, objective: Objective[S]) -> None:
         """Raise InputError if a neighbourhood that meets `needs` still cannot be searched under this objective."""
+
+    def stages(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> Iterator[S]:
+        """The solutions on its way. In the `opening` of a search, each is an iteration."""
+        yield self.search(solution, neighbourhood, k, run)
+
+
+class StagedSearch(LocalSearch[S]):
+    """A long local search that shows its solutions as it goes. Write `stages`; with nothing to do, yield none."""
+
+    @abstractmethod
+    def stages(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> Iterator[S]: ...
+
+    def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
+        best = run.score(solution)
+        for stage in self.stages(solution, neighbourhood, k, run):
+            best = min(best, run.score(stage))
+            run.report(best)
+        return best.solution
 
 
 class Acceptance(Component, Generic[S]):

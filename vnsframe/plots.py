@@ -1,17 +1,15 @@
 """The convergence plot."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-    from vnsframe.result import Result
-    from vnsframe.run import Record
+from vnsframe.output.style import styled
+from vnsframe.result import Result
+from vnsframe.run import Record
 
 
 def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> None:
@@ -21,22 +19,19 @@ def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> N
         times, values = [record.seconds for record in records], [record.value for record in records]
         axes.step([*times, max(seconds, times[-1])], [*values, values[-1]], ".-", where="post", markevery=slice(0, -1))
     axes.set_xlabel("seconds")
-    axes.grid(alpha=0.25)
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid()
 
 
+@styled()
 def convergence_figure(result: Result[Any], label: str = "objective") -> Figure:
     """The whole run and, beside it, the late gains that the drop from the start would hide."""
-    from matplotlib.figure import Figure
-
     records = [record for record in result.history if math.isfinite(record.value)]
     late = [r for r in records if r.value - records[-1].value <= (records[0].value - records[-1].value) / 10]
     panels = {"Best so far": records} | ({"The last tenth of the gain": late} if 2 < len(late) < len(records) else {})
     figure = Figure(figsize=(2 + 4.5 * len(panels), 3.8), dpi=120, layout="constrained")
     for axes, (title, shown) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         draw_convergence(axes, shown, result.seconds)
-        axes.set_title(title, loc="left")
+        axes.set_title(title)
         axes.set_xlim(left=0)
-        axes.set_ylabel(label, parse_math=False)
-        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.set_ylabel(label)
     return figure

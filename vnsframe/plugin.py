@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from vnsframe import acceptance, change, descent, multi_start, stopping
-from vnsframe.hooks import hookimpl
+from vnsframe.components import acceptance, change, descent, multi_start, stopping
 from vnsframe.interfaces import Component
+from vnsframe.registry.hooks import hookimpl
 from vnsframe.vns import VNS
 
 
@@ -39,9 +39,9 @@ def vnsframe_components() -> list[type[Component]]:
 
 @hookimpl
 def vnsframe_commands() -> list[Callable[..., Any]]:
-    from vnsframe.cli.compare import compare
-    from vnsframe.cli.list import list_
-    from vnsframe.cli.run import run
-    from vnsframe.cli.show import show
+    from vnsframe.cli.compare_command import compare
+    from vnsframe.cli.list_command import list_
+    from vnsframe.cli.run_command import run
+    from vnsframe.cli.show_command import show
 
     return [run, compare, list_, show]

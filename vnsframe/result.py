@@ -29,6 +29,6 @@ class Result(Generic[S]):
         solution = run.best.solution
         value = run.objective.exact(solution, run)
         initial = run.objective.exact(run.start.solution, run)
-        if initial < value:  # A gain that was smaller than the rounding of `evaluate`.
+        if initial < value and run.best < run.start:  # A gain that was smaller than the rounding of `evaluate`.
             solution, value = run.start.solution, initial
         return cls(solution, value, initial, run.iteration, run.seconds, run.cancelled, run.history, run.tallies)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import bisect
 import enum
 import math
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import attrs
 
 from vnsframe.errors import ComponentError
 from vnsframe.interfaces import Initial, Objective, S
+from vnsframe.threads import in_threads
 
 if TYPE_CHECKING:
     import numpy as np
@@ -131,6 +132,14 @@ class Run(Generic[S]):
             if self._reports_to is not None:
                 self._reports_to.report(candidate)
 
+    def stalled(self, gain: float = 0.0) -> int:
+        """For how many iterations the best value has not fallen by more than this share of itself."""
+        history, best = self.history, self.best.value
+        if not (gain and math.isfinite(best)):
+            return self.iteration - history[-1].iteration
+        near = bisect.bisect_left(history, -(best + gain * abs(best)), key=lambda record: -record.value)
+        return self.iteration - history[near].iteration
+
     def tally(self, name: str, size: int) -> Tally:
         """The tally of a neighbourhood's size. Nested searches count apart, since their tries are of another order."""
         return self.tallies.setdefault((name if self.level == 1 else f"{name} (level {self.level})", size), Tally())
@@ -160,9 +169,4 @@ class Run(Generic[S]):
         """The function's results in order, computed on the run's threads."""
         if self.threads == 1:
             return [function(item) for item in items]
-        with ThreadPoolExecutor(self.threads) as pool:
-            try:
-                return list(pool.map(function, items))
-            except BaseException:
-                self.cancel()
-                raise
+        return in_threads(function, items, self.threads, self.cancel)

@@ -2,49 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
 
-from vnsframe.acceptance import Better
-from vnsframe.change import Sequential
+from vnsframe.compatibility import check_search
 from vnsframe.errors import InputError
-from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
+from vnsframe.interfaces import S
 from vnsframe.result import Result
 from vnsframe.run import Outcome, Run, Tally
+from vnsframe.slots import Slots
 
 Callback = Callable[[Outcome, Run[Any]], bool | None]
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
-
-
 @attrs.frozen(kw_only=True)
-class VNS(LocalSearch[S]):
+class VNS(Slots[S]):
     """A variable neighbourhood search. It is a local search too, so searches nest."""
-
-    initial: Initial[S] | None = None
-    """Builds the start, unless one is given."""
-    shake: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
-    """Where each iteration jumps. k runs through the sizes of each neighbourhood in turn."""
-    neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
-    """What the local search explores. k indexes it when there is no shake. Nested, the default is the parent's."""
-    local_search: LocalSearch[S] | None = None
-    """Improves the shaken solution. It may be another search."""
-    objective: Objective[S] | None = None
-    """What to minimise. Nested, the default is the parent's."""
-    acceptance: Acceptance[S] = attrs.field(factory=Better)
-    """Whether a candidate replaces the current solution."""
-    change: Change = attrs.field()
-    """Which k comes next. The default is sequential: at the last size a shake wraps, and a search without one stays."""
-    stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
-    """The first rule that is met ends the search."""
-
-    @change.default
-    def _sequential(self) -> Change:
-        return Sequential("wrap" if self.shake else "stay")
 
     def run(
         self,
@@ -59,22 +34,18 @@ class VNS(LocalSearch[S]):
         """Search to the end. Each callback sees every iteration, and stops the run by returning True."""
         search, callbacks = self.checked() if check else self, tuple(callbacks)
         run = search.new_run(problem, seed=seed, threads=threads, open_ended=bool(callbacks))
-        for outcome in search.steps(run, start):
-            if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419
-                break
+        search.solve(run, start, callbacks)
         return Result.of(run)
 
     def checked(self) -> VNS[S]:
         """A slow copy that raises ComponentError when a component changes its input or misreports a cost."""
-        from vnsframe.checking import checked
+        from vnsframe.testing.checked import checked
 
         return checked(self)
 
     def new_run(self, problem: Any, *, seed: Any = None, threads: int = 1, open_ended: bool = True) -> Run[S]:
         """A run for `steps`, with its clock started. An open-ended one needs no stopping rule: its caller ends it."""
         import numpy as np
-
-        from vnsframe.compatibility import check_search
 
         check_search(self, problem, open_ended=open_ended)
         assert self.objective is not None
@@ -88,16 +59,17 @@ class VNS(LocalSearch[S]):
         """This search, with its parent's neighbourhood if it has none of its own."""
         return self if self.neighbourhood or neighbourhood is None else attrs.evolve(self, neighbourhood=neighbourhood)
 
-    def solve(self, run: Run[S], start: S | None = None) -> S:
-        """Step a run, usually a child, to its end and return its best solution."""
-        for _ in self.steps(run, start):
-            pass
+    def solve(self, run: Run[S], start: S | None = None, callbacks: Sequence[Callback] = ()) -> S:
+        """Step a run to its end, or until a callback returns True, and return its best solution."""
+        for outcome in self.steps(run, start):
+            if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419
+                break
         return run.best.solution
 
     def steps(self, run: Run[S], start: S | None = None) -> Iterator[Outcome]:
         """Advance the run by one iteration at a time.
 
-        x ← the start;  k ← 1
+        x ← the start, after the opening and a first descent;  k ← 1
         until a stopping rule is met:
             x′ ← a random neighbour of x at size k
             x″ ← local search from x′
@@ -105,6 +77,8 @@ class VNS(LocalSearch[S]):
             change k
         """
         ladder = self._begin(run, start)
+        if not self._finished(run):
+            yield from self._open(run)
         while not self._finished(run):
             shake, size, explored, reach, tally = ladder[run.k - 1]
             run.iteration += 1
@@ -144,7 +118,7 @@ class VNS(LocalSearch[S]):
         run.start = run.current = run.score(start)
         run.report(run.start)
 
-        explored = self.neighbourhood[0] if self.neighbourhood else None
+        explored = self._explored
         ladder: list[tuple[Any, int, Any, int, Tally]] = []
         names: list[str] = []
         for varied in self.shake or self.neighbourhood:
@@ -155,12 +129,33 @@ class VNS(LocalSearch[S]):
                 ladder.append((varied, size, explored, 1, tally) if self.shake else (None, 0, varied, size, tally))
         ladder = ladder or [(None, 0, None, 1, Tally())]
         run.sizes = len(ladder)
-
-        # A shake is judged against a local optimum: against a raw start, even a harmful one would look good.
-        if self.shake and self.local_search is not None and not self._finished(run):
-            run.report(run.score(self.local_search.search(start, explored, 1, run)))
-            run.current = run.best
         return ladder
+
+    def _open(self, run: Run[S]) -> Iterator[Outcome]:
+        """Run the opening for as long as the stopping rules allow, and then the first descent whatever they say."""
+        yield from self._opening_stages(run)
+        # A shake is judged against a local optimum: against a raw start, even a harmful one would look good.
+        if self.shake and self.local_search is not None and not run.expired:
+            run.report(run.score(self.local_search.search(run.current.solution, self._explored, 1, run)))
+            run.current = run.best
+
+    def _opening_stages(self, run: Run[S]) -> Iterator[Outcome]:
+        for searcher in self.opening:
+            began = run.clock()
+            for stage in searcher.stages(run.current.solution, self._explored, 1, run):
+                run.iteration += 1
+                run.report(run.score(stage))
+                improved, run.current = run.best < run.current, run.best
+                run.tally(searcher.name, 1).add(Tally(1, int(improved), run.clock() - began))
+                yield Outcome.BEST if improved else Outcome.REJECTED
+                if self._finished(run):
+                    return
+                began = run.clock()
+
+    @property
+    def _explored(self) -> Any:
+        """The neighbourhood of a local search for which k does not choose one."""
+        return self.neighbourhood[0] if self.neighbourhood else None
 
     def _finished(self, run: Run[S]) -> bool:
         run.progress = 0.0

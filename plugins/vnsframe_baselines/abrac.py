@@ -7,7 +7,7 @@ import numpy as np
 
 from vnsframe import Run
 from vnsframe_baselines.backbone import Backbone, BackboneGuided
-from vnsframe_cluster import All, Clustering, Means, Medoids, Part, Random, Solution
+from vnsframe_cluster import All, Clustering, Part, Random, Solution
 
 
 @attrs.frozen(kw_only=True)
@@ -27,14 +27,18 @@ class Abrac(BackboneGuided):
         problem, lift = reduced(backbone)
         child = run.child(problem)
         found = [self.descend(Random().build(child), All(), 1, child) for _ in range(self.restarts)]
-        return backbone.problem.solution(lift(min(found, key=lambda solution: solution.estimate)))
+        return backbone.problem.solution(lift(min(found, key=lambda solution: solution.edit(child).cost)))
 
 
 def reduced(backbone: Backbone) -> tuple[Clustering, Callable[[Solution], np.ndarray]]:
     """The instance with one client for each group, and the way from its solutions to centres of the whole."""
     whole, middles = backbone.problem, backbone.middles
-    if not isinstance(whole, Medoids):
-        return Means(middles, whole.n_clusters, weights=backbone.weights), lambda solution: solution.centres
+    if middles.ndim == 2:  # Means, which are no rows of the whole.
+        rows = np.array([group[0] for group in backbone.groups])
+        order = np.argsort(rows)
+        small = whole.restrict(rows[order], rows[order], backbone.weights[order])
+        moved = attrs.evolve(small.space, clients=middles[order], sites=middles[order])
+        return small.with_space(moved), lambda solution: solution.centres
     order = np.argsort(middles)
     sites = np.union1d(middles, [optimum.centres for optimum in backbone.optima])
     part = Part(whole, middles[order], sites, backbone.weights[order])

@@ -13,7 +13,7 @@ from attrs.validators import ge
 
 from vnsframe import InputError, Run
 from vnsframe_baselines.guided import Guided, best_of, reported
-from vnsframe_cluster import Clustering, Medoids, Random, Solution
+from vnsframe_cluster import Clustering, Random, Solution
 
 SAMPLE = 256
 """A large group's medoid is chosen among this many of its rows."""
@@ -37,7 +37,7 @@ class Backbone:
 
     def middle(self, group: np.ndarray) -> Any:
         space = self.problem.space
-        if not isinstance(self.problem, Medoids):
+        if self.optima[0].centres.ndim == 2:
             return np.average(space.clients[group], axis=0, weights=space.weights[group])
         eligible = group[space.eligible[group]]
         rows, sites = _thinned(group), _thinned(eligible if len(eligible) else group)

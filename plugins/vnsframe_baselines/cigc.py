@@ -5,7 +5,7 @@ import numpy as np
 
 from vnsframe import Run
 from vnsframe_baselines.backbone import Backbone, BackboneGuided
-from vnsframe_cluster import Given, Medoids, Solution
+from vnsframe_cluster import Given, Solution
 
 
 @attrs.frozen(kw_only=True)
@@ -18,7 +18,6 @@ class Cigc(BackboneGuided):
     def start_from(self, backbone: Backbone, run: Run[Solution]) -> Solution:
         problem = backbone.problem
         groups = [backbone.groups[n] for n in np.argsort(-backbone.weights, kind="stable")]
-        if isinstance(problem, Medoids):
-            groups = [g for g in groups if problem.space.eligible[g].any() and not np.isin(problem.fixed, g).any()]
+        groups = [g for g in groups if problem.space.eligible[g].any() and not np.isin(problem.fixed, g).any()]
         centres = [backbone.middle(group) for group in groups[: problem.n_clusters - problem.n_fixed]]
         return Given(np.array(centres)).build(run) if centres else backbone.optima[0]

@@ -8,7 +8,7 @@ from attrs.validators import ge
 
 from vnsframe import InputError, Run
 from vnsframe_baselines.guided import Guided, best_of, reported
-from vnsframe_cluster import Clustering, Means, Medoids, Norm, Solution
+from vnsframe_cluster import Clustering, Norm, Solution
 
 
 @attrs.frozen(kw_only=True)
@@ -27,7 +27,8 @@ class Nhca(Guided):
     """Whether the noise moves each row, or scales its costs, which works with any metric."""
 
     def check(self, problem: Clustering) -> None:
-        if self.target == "data" and type(problem.space.metric) is not Norm:
+        space = problem.space
+        if self.target == "data" and not (space.has_coordinates and type(space.metric).embed is Norm.embed):  # type: ignore[attr-defined]
             raise InputError("Noise on the data needs complete vectors and a norm as the metric. Use `target: costs`.")
 
     def search(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
@@ -53,5 +54,4 @@ class Nhca(Guided):
             )
             rows = space.clients + rng.uniform(-reach, reach, space.clients.shape)
             space = attrs.evolve(space, clients=rows, sites=rows if space.shared else space.sites)
-        k = problem.n_clusters
-        return Medoids(space, k, fixed=problem.fixed) if isinstance(problem, Medoids) else Means(space, k)
+        return problem.with_space(space)

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from vnsframe import VNS, Iterations, Recipe, Result, Seconds
-from vnsframe_cluster import measures
-from vnsframe_cluster.components.neighbourhoods import All
+from vnsframe import VNS, Recipe, Result, Run, Seconds
 from vnsframe_cluster.components.objectives import SumOfDistances
 from vnsframe_cluster.components.pacing import Converged
+from vnsframe_cluster.components.searchers import KMeans
 from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.model import measures
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.solutions import Solution
 
 SAMPLE = 500
-ROUGH = Converged(gain=0.02, window=4, per_centre=0.25)
+ROUGH = Converged(gain=0.02, window=4, per_centre=0.25, sampled=True)
 """What stands in for `converged` while values of k are compared. Each starts near its optimum, so little is lost."""
 
 
@@ -82,12 +82,18 @@ def choose_k(recipe: Recipe, ks: Sequence[int], run: Callable[[Recipe], Result[A
 
 def _variant(recipe: Recipe, k: int, start: Solution | None, share: float, *, rough: bool) -> Recipe:
     """The recipe at this k, with a share of its time."""
-    stop = [Seconds(rule.limit * share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
-    if rough:
-        stop = [ROUGH if isinstance(rule, Converged) else rule for rule in stop]
+    search = _roughly(recipe.search) if rough else recipe.search
+    stop = [Seconds(rule.limit * share) if isinstance(rule, Seconds) else rule for rule in search.stop]
     initial = recipe.search.initial if start is None else Given(centres=start.centres.tolist())
     problem: Any = recipe.problem
-    return Recipe(problem.with_clusters(k), attrs.evolve(recipe.search, initial=initial, stop=stop), recipe.seed)
+    return Recipe(problem.with_clusters(k), attrs.evolve(search, initial=initial, stop=stop), recipe.seed)
+
+
+def _roughly(search: VNS[Solution]) -> VNS[Solution]:
+    """The search with little patience, in its opening too."""
+    steps: Any = search.opening
+    opening = [attrs.evolve(step, each=_roughly(step.each)) if hasattr(step, "each") else step for step in steps]
+    return attrs.evolve(search, opening=opening, stop=[ROUGH if isinstance(r, Converged) else r for r in search.stop])
 
 
 def _merit(trial: Trial) -> tuple[float, ...]:
@@ -97,18 +103,21 @@ def _merit(trial: Trial) -> tuple[float, ...]:
 
 def _overall_distances(problem: Clustering) -> np.ndarray:
     """From each client to the one best centre, whichever sites are fixed."""
-    space = problem.space
-    if not isinstance(problem, Medoids):
-        mean = np.average(np.nan_to_num(space.clients), 0, space.weights)
-        return problem.with_clusters(1).solution(mean[None]).distances
+    space, single = problem.space, problem.with_space(problem.space, 1, () if problem.fixed else None)
     # The best of a sample of sites for a sample of clients, which a descent then refines.
     rng, sites = np.random.default_rng(0), space.candidates
     clients = rng.choice(len(space.weights), SAMPLE, p=space.weights / space.weights.sum())
     sites = rng.choice(sites, min(SAMPLE, len(sites)), replace=False)
     start = sites[_capped(space.metric.pairwise(space.clients[clients], space.sites[sites])).sum(axis=0).argmin()]
-    single = Medoids(space, 1) if problem.fixed else problem.with_clusters(1)
-    search = VNS(neighbourhood=All(), local_search=Settle(), objective=SumOfDistances(), stop=Iterations(1))
-    return _capped(search.run(single, seed=0, start=single.solution([start])).solution.distances)
+    descent = KMeans() if problem.transform.power == 2 else Settle()
+    run = Run(single, SumOfDistances(), rng)
+    return _capped(descent.search(single.solution_at(np.array([start])), None, 1, run).distances)
+
+
+def _power_for_squares(problem: Clustering) -> int:
+    """1 where the distances are squares already."""
+    squared = getattr(problem.space.metric, "norm", None) == "sqeuclidean"
+    return problem.transform.power if squared else 2
 
 
 def _capped(costs: np.ndarray) -> np.ndarray:
@@ -119,11 +128,11 @@ def _capped(costs: np.ndarray) -> np.ndarray:
 def _trial(solution: Solution, overall: np.ndarray) -> Trial:
     problem, k = solution.problem, len(solution.centres)
     weights, served = problem.space.weights, solution.labels >= 0
-    power = 1 if getattr(problem, "metric", None) in ("sqeuclidean", "cosine") else 2  # These are squares already.
+    power = _power_for_squares(problem)
     within, total = solution.total(power), float(np.sum(weights * overall**power, where=served))
     n = np.count_nonzero(weights[served])
     score = math.nan
     if 1 < k < n:
         score = (total - within) / (k - 1) / (within / (n - k)) if within else math.inf
-    qc = measures.summary(solution).get("Q(C)", math.nan)
+    qc = Clustering.measures(problem, solution).get("Q(C)", math.nan)
     return Trial(k, solution.cost, qc, measures.medoid_silhouette(solution), score, len(solution.unreached))

@@ -1,5 +1,6 @@
 """scikit-learn estimators. Each builds a problem, runs a recipe on it, and keeps the result."""
 
+import contextlib
 import functools
 import numbers
 from abc import ABC, abstractmethod
@@ -8,23 +9,23 @@ from pathlib import Path
 from typing import Any, Self
 
 import attrs
-import joblib
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds
-from vnsframe.recipe import load_search
-from vnsframe_cluster import validation
+from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds, load_search, usable_cores
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.kernels.compiler import clock
-from vnsframe_cluster.metrics import NORMS, Metric, Precomputed
-from vnsframe_cluster.problems import Clustering, Means, Medoids
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.engine.kernels.compiler import clock
+from vnsframe_cluster.engine.supplied_layout import penalty_for
+from vnsframe_cluster.metrics.lookup import as_metric
+from vnsframe_cluster.model import validation
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.metric import Metric
+from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.problems import Means, Medoids
 
 HISTORY = np.dtype([("seconds", np.float64), ("iteration", np.int64), ("cost", np.float64)])
 
-_cores = functools.cache(joblib.cpu_count)
 _load_bundled = functools.cache(load_search)
 
 
@@ -58,10 +59,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             else self.random_state
         )
         run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
-        for outcome in search.steps(run):
-            if self.verbose and outcome is Outcome.BEST:
-                print(f"Iteration {run.iteration}, {run.seconds:.3f} s: objective {run.best.value:.8g}")
-        self._keep(run.best.solution)
+        self._keep(search.solve(run, callbacks=[_print_best] if self.verbose else []))
         self.n_iter_ = run.iteration
         self.history_ = _history(run, run.started - began)
         return self
@@ -100,50 +98,56 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             raise InputError(
                 f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."
             )
-        if centres.ndim == 2 and isinstance(problem, Medoids):
-            if centres.shape[1] != getattr(self, "n_features_in_", centres.shape[1]):
-                raise InputError(f"`init` has {centres.shape[1]} columns, but the data has {self.n_features_in_}.")
-            return np.array(list(dict.fromkeys(problem.space.nearest_sites(self._rows(self.init, reset=False)))))
         return centres
 
     def _threads(self) -> int:
         jobs = 1 if self.n_jobs is None else self.n_jobs
         if not isinstance(jobs, numbers.Integral) or jobs == 0:
             raise InputError(f"n_jobs is {jobs!r}, but it must be a number of threads, or -1 for all cores.")
-        return int(jobs) if jobs > 0 else max(1, _cores() + 1 + int(jobs))
+        return int(jobs) if jobs > 0 else max(1, usable_cores() + 1 + int(jobs))
 
     def _keep(self, solution: Solution) -> None:
         solution.warn_of_duplicates()
         self._metric, self._centre_values = solution.problem.space.metric, solution.centre_values
-        self._power = solution.problem.power
+        self._power = solution.problem.transform.power
         self._n_features_out = len(solution.centres)
         self.labels_ = solution.labels.copy()
         self.inertia_ = solution.cost
 
-    def _nearest(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _new_rows(self, X: Any) -> Any:
         check_is_fitted(self)
-        rows = self._rows(X, reset=False)
-        return self._metric.for_new(rows).nearest(rows, self._centre_values)
+        self._metric.admit(rows := self._rows(X, reset=False))
+        return rows
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre of each row, or -1 for a row that is empty or that no centre reaches."""
-        return self._nearest(X)[0]
+        rows = self._new_rows(X)
+        return self._metric.nearest(rows, self._centre_values)[0]
 
     def transform(self, X: Any) -> np.ndarray:
         """The distance from each row to each centre."""
-        check_is_fitted(self)
-        rows = self._rows(X, reset=False)
-        return self._metric.for_new(rows).pairwise(rows, self._centre_values) ** (1 / self._power)
+        rows = self._new_rows(X)
+        return self._metric.pairwise(rows, self._centre_values) ** (1 / self._power)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The cost of the rows that have a centre, negated so that higher is better."""
-        labels, costs = self._nearest(X)
-        return -float(np.sum(validation.as_weights(sample_weight, len(costs)) * np.where(labels >= 0, costs, 0.0)))
+        """The cost, negated so that higher is better. Leaving a row out of reach costs more than serving all others."""
+        rows = self._new_rows(X)
+        labels, costs = self._metric.nearest(rows, self._centre_values)
+        weights = validation.as_weights(sample_weight, len(costs))
+        cost = float(np.sum(weights * np.where(labels >= 0, costs, 0.0)))
+        if stranded := weights[np.isinf(costs)].sum():
+            cost += stranded * penalty_for(weights) * (np.max(rows, where=np.isfinite(rows), initial=0.0) or 1.0)
+        return -float(cost)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _print_best(outcome: Outcome, run: Run[Any]) -> None:
+    if outcome is Outcome.BEST:
+        print(f"Iteration {run.iteration}, {run.seconds:.3f} s: objective {run.best.value:.8g}")
 
 
 def _at_least_zero(name: str, value: Any, kind: type) -> Any:
@@ -169,9 +173,9 @@ class VNSKMedoids(_Estimator):
     Parameters
     ----------
     n_clusters : int
-    metric : str or callable
-        A metric of SciPy's or scikit-learn's, "gower", "precomputed" (rows are clients and columns are sites), or a
-        function of two rows, which may then be any objects. "haversine" takes radians, as in scikit-learn.
+    metric : str, Metric or callable
+        A metric of SciPy's, scikit-learn's or a plugin's, "gower", "precomputed" (rows are clients and columns are
+        sites), or a function of two rows, which may then be any objects. "haversine" takes radians, as in scikit-learn.
     metric_params : dict, optional
         Keywords for the metric. With `{"radians": False}`, "haversine" takes degrees and gives km.
     init : str, array or Initial, optional
@@ -215,12 +219,13 @@ class VNSKMedoids(_Estimator):
         self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
 
     def _rows(self, X: Any, reset: bool) -> Any:
-        if callable(self.metric):
+        metric = as_metric(self.metric, self.metric_params)
+        if metric.values == "objects":
             rows = validation.as_rows(X, objects=True)
             validate_data(self, X if rows.ndim == 2 else rows[:0], reset=reset, skip_check_array=True)
             return rows
-        if self.metric == "gower":
-            from vnsframe_cluster.tables import FrameEncoder
+        if metric.name == "gower":
+            from vnsframe_cluster.data import FrameEncoder
 
             if hasattr(X, "tocsr"):
                 raise InputError("The metric 'gower' needs dense data.")
@@ -228,24 +233,32 @@ class VNSKMedoids(_Estimator):
             if reset:
                 self._encoder = FrameEncoder.fit(X)
             return self._encoder.encode(X)
-        dtypes = [np.float64, np.float32] if self.metric == "precomputed" else np.float64
+        dtypes = [np.float64, np.float32] if metric.values == "costs" else np.float64
         X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
         rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
-        return validation.as_rows(rows, matrix=self.metric == "precomputed")
+        return validation.as_rows(rows, matrix=metric.values == "costs")
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         super().fit(X, y, sample_weight)
-        if self.metric == "gower":
+        if self._metric.name == "gower":
             self.cluster_centers_ = np.asarray(X, dtype=object if self._encoder.categorical.any() else None)[
                 self.medoid_indices_
             ]
         return self
 
+    def _given(self, problem: Clustering) -> np.ndarray:
+        centres = super()._given(problem)
+        if centres.ndim != 2:
+            return centres
+        if centres.shape[1] != getattr(self, "n_features_in_", centres.shape[1]):
+            raise InputError(f"`init` has {centres.shape[1]} columns, but the data has {self.n_features_in_}.")
+        return np.array(list(dict.fromkeys(problem.space.nearest_sites(self._rows(self.init, reset=False)))))
+
     def _problem(self, X: Any, weights: Any) -> Medoids:
         parameters = (
             {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
         )
-        categorical = self._encoder.categorical if self.metric == "gower" else None
+        categorical = self._encoder.categorical if getattr(self.metric, "name", self.metric) == "gower" else None
         return Medoids(
             X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical
         )
@@ -253,13 +266,15 @@ class VNSKMedoids(_Estimator):
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)
         self.medoid_indices_ = solution.centres.copy()
-        self.cluster_centers_ = None if isinstance(self._metric, Precomputed) else self._centre_values.copy()
+        self.cluster_centers_ = None if solution.problem.space.is_matrix else self._centre_values.copy()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        tags.input_tags.sparse = self.metric not in ("precomputed", "gower")
-        tags.input_tags.allow_nan = self.metric == "gower" or self.metric in tuple(NORMS)
+        with contextlib.suppress(InputError):  # An unknown metric is for `fit` to refuse.
+            metric = as_metric(self.metric, self.metric_params)
+            tags.input_tags.pairwise = tags.input_tags.positive_only = metric.values == "costs"
+            tags.input_tags.sparse = metric.name not in ("precomputed", "gower")
+            tags.input_tags.allow_nan = metric.takes_missing
         return tags
 
 

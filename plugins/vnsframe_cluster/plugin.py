@@ -4,43 +4,38 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from vnsframe import hookimpl
+from vnsframe import components_of, hookimpl
 
 
 @hookimpl
 def vnsframe_components() -> Iterable[type]:
+    from vnsframe_cluster import problems
     from vnsframe_cluster.components import (
         decompose,
-        means,
+        exhaustive,
+        free_descent,
         neighbourhoods,
         objectives,
         pacing,
         relax,
+        sample,
         searchers,
         settle,
         shakes,
         starts,
-        strong_starts,
     )
-    from vnsframe_cluster.problems import Means, Medoids
+    from vnsframe_cluster.metrics import coordinates, library, supplied
 
-    return (
-        *(Medoids, Means),
-        *(starts.Random, starts.KMeansPlusPlus, starts.Build, starts.Given, strong_starts.Sample, strong_starts.Merge),
-        *(neighbourhoods.Knn, neighbourhoods.All, shakes.Swap, shakes.Jump, shakes.Probe),
-        *(searchers.Pam, searchers.Clarans, searchers.KMedoids, searchers.KMeans, settle.Settle, means.Hartigan),
-        *(objectives.QC, objectives.SumOfDistances, objectives.SumOfSquares),
-        *(objectives.DaviesBouldin, objectives.MedoidSilhouette),
-        *(
-            neighbourhoods.Pool,
-            relax.Relax,
-            decompose.Decompose,
-            decompose.Divide,
-            pacing.Escalate,
-            pacing.Wander,
-            pacing.Converged,
-        ),
-    )
+    modules = [problems, coordinates, library, starts, neighbourhoods, shakes, relax, objectives, pacing]
+    modules += [searchers, settle, free_descent, sample, decompose, exhaustive]
+    return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
+
+
+@hookimpl
+def vnsframe_upgrades() -> Iterable[Callable[..., Any]]:
+    from vnsframe_cluster.upgrades import open_with_searches
+
+    return [open_with_searches]
 
 
 @hookimpl

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from tests.pages import DOCS, fill, processor
-from vnsframe.cli import usable_cores
+from vnsframe import usable_cores
 from vnsframe.experiments import compare, load_experiment
-from vnsframe.experiments.figures import chart_table
-from vnsframe.experiments.tables import to_markdown
-from vnsframe.storage import to_json
+from vnsframe.experiments.results.plotter import chart_table
+from vnsframe.experiments.results.tables import to_markdown
+from vnsframe.output.files import to_json
 
 UCI = {"breast_cancer_original.csv": 2, "vowel.csv": 11, "pendigits.csv.gz": 10}
 BASELINE = "K-means"

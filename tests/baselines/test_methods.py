@@ -3,8 +3,7 @@ import itertools
 import attrs
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.spatial.distance import cdist
 
 from vnsframe import VNS, InputError, Iterations, Run, Seconds

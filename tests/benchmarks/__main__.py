@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from tests.pages import DOCS, fill, processor
-from vnsframe.experiments.tables import to_markdown
+from vnsframe.experiments.results.tables import to_markdown
 
 from . import optima, plot, races, scale
 from .data import Data

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris, make_blobs
 
-from vnsframe_cluster.tables import TableOptions, load
+from vnsframe_cluster import Medoids
 
 SHAPES = {
     "pcb3038": (3038, 2),
@@ -42,7 +42,7 @@ class Data:
             return make_blobs(n_rows, n_axes, centers=60, cluster_std=np.sqrt(n_axes) * 0.7, random_state=0)[0]
         if path.parent.name == "tables":
             return np.ascontiguousarray(pd.read_csv(path).drop(columns="label", errors="ignore").to_numpy(float))
-        return load(path, TableOptions(), "euclidean").values
+        return Medoids(path, 1).space.clients
 
     def cities(self):
         """Latitudes and longitudes in radians, and populations."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from vnsframe import Seconds, Target
-from vnsframe.recipe import load_search
+from vnsframe.recipes.recipe import load_search
 from vnsframe_cluster import Means, Medoids
 
 

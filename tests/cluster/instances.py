@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from hypothesis import assume
-from hypothesis import strategies as st
+import pytest
+from hypothesis import assume, strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 
 from vnsframe import Run
-from vnsframe_cluster import Means, Medoids, SumOfDistances
+from vnsframe_cluster import ClientSum, Means, Medoids, SumOfDistances, Transform
 
 VECTOR_METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "haversine")
 METRICS = (*VECTOR_METRICS, "canberra", "precomputed", "function")
@@ -62,7 +62,7 @@ def draw_weights(draw, rng, count):
 def instances(draw, metrics=METRICS, separate_sites=True):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     metric = draw(st.sampled_from(metrics))
-    count = draw(st.sampled_from([1, 2, 7, 33, 70] if metric == "function" else [1, 2, 7, 33, 70, 200]))
+    count = draw(st.sampled_from([1, 2, 7, 33, 70] if metric == "function" else [1, 2, 7, 33, 70, 200, 1100]))
     axes = 2 if metric == "haversine" else draw(st.sampled_from([1, 2, 5, 40]))
     separate = separate_sites and draw(st.booleans())
     rows = draw_rows(draw, rng, count + separate * draw(st.integers(1, 80)), axes)
@@ -89,6 +89,37 @@ def instances(draw, metrics=METRICS, separate_sites=True):
 @st.composite
 def means_problems(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    count = draw(st.sampled_from([1, 2, 7, 33, 200]))
+    count = draw(st.sampled_from([1, 2, 7, 33, 200, 1100]))
     rows = draw_rows(draw, rng, count, draw(st.sampled_from([1, 2, 5, 40])))
     return Means(rows, draw(st.integers(1, min(count, 40))), weights=draw_weights(draw, rng, count))
+
+
+def assert_draft_holds(instance, draft):
+    """Everything that a draft keeps up to date equals a recomputation from the plain matrix."""
+    costs, centres = draft.transform(instance.costs), draft.centres
+    own, scale = costs[:, centres], costs.max()
+    ordered = np.sort(np.column_stack([own, np.full(len(own), np.inf)]), axis=1)
+    close, rounding = {"atol": 3e-6 * scale + 1e-12, "rtol": 0}, 3e-6 * instance.weights.sum() * scale + 1e-12
+    np.testing.assert_allclose(draft.nearest, ordered[:, 0], **close)
+    np.testing.assert_allclose(draft.second, ordered[:, 1], **close)
+    np.testing.assert_allclose(own[np.arange(len(own)), draft.labels], ordered[:, 0], **close)
+    assert draft.cost == pytest.approx(instance.weights @ ordered[:, 0], abs=rounding)
+    for slot, loss in enumerate(draft.losses):
+        without = np.delete(own, slot, axis=1).min(axis=1, initial=np.inf)
+        closable = slot >= instance.problem.n_fixed and len(centres) > 1
+        assert loss == pytest.approx(instance.weights @ (without - ordered[:, 0]) if closable else np.inf, abs=rounding)
+
+
+def summing(transform):
+    return type("Summing", (ClientSum,), {"transform": transform})()
+
+
+@st.composite
+def transforms(draw, instance):
+    """A threshold lies in the widest gap between the middle costs, so that rounding cannot put one across it."""
+    costs = np.unique(np.append(instance.costs, [0.0, 1.0]))
+    middle = costs[len(costs) // 4 : 2 + len(costs) // 2]
+    edge = float(middle[np.diff(middle).argmax() :][:2].mean())
+    return draw(
+        st.sampled_from([Transform(), Transform(2), Transform(cap=edge), Transform(2, edge), Transform(threshold=edge)])
+    )

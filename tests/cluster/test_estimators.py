@@ -14,9 +14,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from vnsframe import InputError
-from vnsframe_cluster import HCVNS, Build, Medoids, VNSKMeans, VNSKMedoids, validation
-from vnsframe_cluster.metrics import NORMS, SCIPY_METRICS
+from vnsframe_cluster import HCVNS, Build, Medoids, VNSKMeans, VNSKMedoids
+from vnsframe_cluster.model import validation
 
+NORMS = ("euclidean", "l2", "nan_euclidean", "sqeuclidean", "manhattan", "cityblock", "l1", "chebyshev")
+SCIPY_METRICS = (
+    *("braycurtis", "canberra", "correlation", "dice", "hamming", "jaccard", "jensenshannon", "mahalanobis"),
+    *("minkowski", "rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "yule"),
+)
 IRIS = load_iris().data
 AS_IN_KMEANS = dict.fromkeys(
     ["check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"],
@@ -35,9 +40,10 @@ def test_each_metric_agrees_with_scipy_or_scikit_learn(metric):
     binary = metric in ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
     rng = np.random.default_rng(0)
     rows = np.column_stack([rng.random((150, 12)) < 0.5, np.ones(150)]) if binary else IRIS
-    weights = rng.random(150)
+    weights = rng.integers(0, 4, 150)
+    copies = rows.repeat(weights, axis=0)
     model = VNSKMedoids(3, metric=metric, random_state=0).fit(rows, sample_weight=weights)
-    fitted = {"seuclidean": {"V": rows.var(axis=0, ddof=1)}, "mahalanobis": {"VI": np.linalg.pinv(np.cov(rows.T))}}
+    fitted = {"seuclidean": {"V": copies.var(axis=0, ddof=1)}, "mahalanobis": {"VI": np.linalg.pinv(np.cov(copies.T))}}
     reference = cdist if metric in SCIPY_METRICS else pairwise_distances
     costs = reference(rows, rows[model.medoid_indices_], metric, **fitted.get(metric, {}))
     np.testing.assert_allclose(model.transform(rows), costs, atol=1e-6)

@@ -58,7 +58,7 @@ def test_a_recipe_repeats_itself_and_frees_its_memory_at_once(name):
     assert len({recipe.run().objective for _ in range(3)}) == 1
     gc.disable()
     try:
-        layout = weakref.ref(recipe.problem.layout)
+        layout = weakref.ref(recipe.problem.space._layout)
         del recipe
         assert layout() is None
     finally:
@@ -101,22 +101,22 @@ class Install:
             Path(vnsframe_cluster.__file__).parent, self.package, ignore=shutil.ignore_patterns("__pycache__")
         )
 
-    def compiles(self):
-        script = "from vnsframe_cluster.kernels.exact import extent, np; print(extent(np.eye(2), np.ones(2) * 3))"
+    def compiles(self, prints="3.0", first="pass"):
+        script = f"{first}; from vnsframe_cluster.engine.kernels.exact import extent, np; "
+        script += "print(extent(np.eye(2), np.ones(2) * 3))"
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
         environment["HOME"] = str(self.folder / "home")
         done = subprocess.run(
             [sys.executable, "-c", script], cwd=self.folder, env=environment, capture_output=True, text=True
         )
-        assert done.stdout == "3.0\n", done.stderr
+        assert done.stdout == f"{prints}\n", done.stderr
         return "Compiling" in done.stderr
 
 
-@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
-def test_a_truncated_compile_cache_is_replaced(tmp_path, damaged):
+def test_a_truncated_compile_cache_is_replaced(tmp_path):
     install = Install(tmp_path)
     assert install.compiles()
-    [file] = install.package.rglob(damaged)
+    [file] = install.package.rglob("*.nbc")
     file.write_bytes(file.read_bytes()[:200])
     assert [install.compiles(), install.compiles()] == [True, False]
 
@@ -124,16 +124,27 @@ def test_a_truncated_compile_cache_is_replaced(tmp_path, damaged):
 def test_a_change_in_any_kernel_file_compiles_again(tmp_path):
     install = Install(tmp_path)
     assert install.compiles()
-    with (install.package / "kernels/norms.py").open("a") as file:
+    with (install.package / "engine/kernels/norms.py").open("a") as file:
         file.write("# Changed.\n")
     assert install.compiles()
+
+
+@posix
+def test_after_an_upgrade_whose_cache_cannot_be_written_no_old_code_is_loaded(tmp_path):
+    install = Install(tmp_path)
+    assert install.compiles()
+    source = install.package / "engine/kernels/exact.py"
+    source.write_text(source.read_text(encoding="utf-8").replace("farthest = 0.0", "farthest = 9.0"), encoding="utf-8")
+    limited = "import sys, resource as r; sys.dont_write_bytecode = True; r.setrlimit(r.RLIMIT_FSIZE, (4000, 4000))"
+    assert [install.compiles("9.0", limited), install.compiles("9.0"), install.compiles("9.0")] == [True, True, False]
+    assert len(list(install.package.rglob("*.nbc"))) == 1
 
 
 @posix
 def test_kernels_run_where_no_folder_can_be_written(tmp_path):
     install = Install(tmp_path)
     # Files in the place of the cache folders stop root too, which file modes would not.
-    (install.package / "kernels/__pycache__").touch()
+    (install.package / "engine/kernels/__pycache__").touch()
     (tmp_path / "home").touch()
     assert install.compiles()
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.nbc"))

@@ -19,7 +19,7 @@ stop: {iterations: 20}
 def installed(monkeypatch):
     """The list of entry points that a registry sees: the framework's alone, since the others are slow to import."""
     entries = list(entry_points(group="vnsframe", name="vnsframe"))
-    monkeypatch.setattr("vnsframe.registry.entry_points", lambda group: entries)
+    monkeypatch.setattr("vnsframe.registry.registry.entry_points", lambda group: entries)
     return entries
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from vnsframe import load_recipe
 from vnsframe.experiments import compare
-from vnsframe.experiments.journal import Journal
+from vnsframe.experiments.running.journal import Journal
 
 HERE = Path(__file__).parent
 

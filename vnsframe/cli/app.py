@@ -12,10 +12,11 @@ from typing import Annotated, Any
 
 import typer
 
+from vnsframe.cli.groups import with_groups
 from vnsframe.cli.progress import INTERRUPTED
 from vnsframe.errors import ComponentError, InputError
-from vnsframe.registry import Registry
-from vnsframe.wording import printable
+from vnsframe.output.text import printable
+from vnsframe.registry.registry import Registry
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -50,7 +51,7 @@ def build_app(registry: Registry) -> typer.Typer:
             warnings.warn(f"The command '{name}' of '{plugin}' is hidden by that of '{owners[name]}'.", stacklevel=1)
         else:
             owners[name] = plugin
-            app.command(name)(command)
+            app.command(name)(with_groups(command))
     return app
 
 

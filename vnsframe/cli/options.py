@@ -1,6 +1,5 @@
 """The options that commands share, as annotations for Typer."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +9,7 @@ SetOption = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in stop.iterations=50. Repeatable."),
 ]
-SeedOption = Annotated[
-    int | None, Option("--seed", min=0, metavar="N", help="Replace the recipe's seed. With none, one is drawn.")
-]
+SeedOption = Annotated[int | None, Option("--seed", min=0, metavar="N", help="Replace the recipe's seed.")]
 TimeOption = Annotated[
     float | None,
     Option("--time", min=0, metavar="SECONDS", help="Search this long. Replaces the stopping rules, except a target."),
@@ -29,8 +26,3 @@ CheckOption = Annotated[
 JobsOption = Annotated[
     int | None, Option("--jobs", min=1, metavar="N", help="Threads to use. The default is all usable cores.")
 ]
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

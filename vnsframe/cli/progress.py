@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from vnsframe.cli.options import usable_cores
 from vnsframe.result import Result
 from vnsframe.run import Run
+from vnsframe.threads import usable_cores
 
 if TYPE_CHECKING:
-    from vnsframe.recipe import Recipe
+    from vnsframe.recipes.recipe import Recipe
 
 INTERRUPTED = 130
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from vnsframe.interfaces import Component, Objective
+from vnsframe.output.text import format_number, printable
+from vnsframe.registry.fields import parts
 from vnsframe.result import Result
 from vnsframe.run import Tally
-from vnsframe.wording import format_number, printable
 
 if TYPE_CHECKING:
-    from vnsframe.recipe import Recipe
+    from vnsframe.recipes.recipe import Recipe
 
 MAX_SIZES_SHOWN = 12
 
@@ -40,6 +42,10 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), ri
 def print_summary(recipe: Recipe, result: Result[Any]) -> None:
     """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared."""
     title = recipe.objective_title
+    if recipe.search.objective and (
+        lines := list(_explanations(recipe.search, recipe.problem, recipe.search.objective))
+    ):
+        print(*map(printable, dict.fromkeys(lines)), "", sep="\n")
     start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
     figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
@@ -50,6 +56,16 @@ def print_summary(recipe: Recipe, result: Result[Any]) -> None:
     if rows := _tally_rows(result.tallies):
         print()
         print_table(rows, ["neighbourhood", "size", "tries", "successes", "seconds"], right=range(1, 5))
+
+
+def _explanations(component: Component, problem: Any, objective: Objective[Any]) -> Iterator[str]:
+    """What the component and those that it holds say of themselves, each under the objective that it works for."""
+    held = list(parts(component))
+    objective = next((part for part in held if isinstance(part, Objective)), objective)
+    if line := component.explain(problem, objective):
+        yield line
+    for part in held:
+        yield from _explanations(part, problem, objective)
 
 
 def _tally_rows(tallies: dict[tuple[str, int], Tally]) -> list[tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """Experiments: recipes × instances × seeds, for any problem type."""
 
-from vnsframe.experiments.comparison import Comparison, compare
-from vnsframe.experiments.experiment import Experiment, load_experiment
+from vnsframe.experiments.plan.experiment import Experiment, load_experiment
+from vnsframe.experiments.results.comparison import Comparison, compare
 
 __all__ = ["Comparison", "Experiment", "compare", "load_experiment"]

@@ -1,7 +1,6 @@
 # Classical K-means: Lloyd's steps from K random rows.
 problem: {type: means, data: blobs, n_clusters: 15}
 initial: random
-neighbourhood: all
 local_search: kmeans
 objective: sum_of_squares
 change: {type: sequential, at_last: stop}

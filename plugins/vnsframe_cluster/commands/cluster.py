@@ -1,23 +1,21 @@
 """`vnsframe cluster`."""
 
-import functools
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from vnsframe import cli
-from vnsframe_cluster.commands import options
+from vnsframe_cluster.commands.k_options import KOptions
+from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions
 
 FILES = ("rows.csv", "centres.csv", "report.html")
 
 
 def cluster(
-    file: options.FileArgument,
-    k: Annotated[
-        str | None,
-        Option("-k", "--clusters", metavar="K|A..B", help="The number of clusters, or a range to choose from."),
-    ] = None,
+    file: FileArgument,
+    *,
+    clusters: KOptions,
     method: Annotated[
         str | None, Option(metavar="medoids|means", help="Centres that are rows (the default), or free centres.")
     ] = None,
@@ -49,42 +47,25 @@ def cluster(
         str | None, Option(metavar="COLUMN", help="The column that says yes or 1 for each site that must stay open.")
     ] = None,
     long: Annotated[bool, Option("--long", help="Each row is an origin, a destination and a cost.")] = False,
-    sep: options.SepOption = None,
-    decimal: options.DecimalOption = None,
-    header: options.HeaderOption = None,
-    encoding: options.EncodingOption = None,
-    sheet: options.SheetOption = None,
+    reading: ReadingOptions,
     start: Annotated[Path | None, Option(metavar="RESULT", help="Start from the centres of an earlier result.")] = None,
     source: Annotated[
         str | None, Option("--recipe", metavar="RECIPE", help="The search: a YAML file or a bundled recipe.")
     ] = None,
-    overrides: cli.SetOption = None,
-    seed: Annotated[
-        int | None, Option(min=0, metavar="N", help="The default is the recipe's seed, or else 0, so a run repeats.")
-    ] = None,
-    seconds: cli.TimeOption = None,
-    out: cli.OutOption = None,
-    force: cli.ForceOption = False,
-    json: cli.JsonOption = False,
-    plugins: cli.PluginOption = None,
-    check: cli.CheckOption = False,
-    jobs: cli.JobsOption = None,
+    options: cli.RunOptions,
 ) -> None:
     """Cluster the rows of a file, or choose sites to serve them."""
-    folder = cli.OutputFolder(out, force, FILES) if out else None
+    folder = options.folder(FILES)
 
     import pyarrow
 
-    from vnsframe import Registry, load_recipe
-    from vnsframe_cluster.choose_k import Choice, choose_k
     from vnsframe_cluster.commands import planning
-    from vnsframe_cluster.commands.model import Model
+    from vnsframe_cluster.commands.stored_model import Model
     from vnsframe_cluster.report import terminal
-    from vnsframe_cluster.report.answer import Answer
 
-    if jobs:
-        pyarrow.set_cpu_count(jobs)
-    registry, earlier, ks = Registry.load(plugins or ()), Model.read(start) if start else None, planning.parse_k(k)
+    if options.jobs:
+        pyarrow.set_cpu_count(options.jobs)
+    registry, earlier, ks = options.registry, Model.read(start) if start else None, clusters.values()
     written = planning.read_recipe(source, registry)
     method = method or planning.method_of(written) or (earlier.method if earlier else "medoids")
     if earlier and earlier.method == method:
@@ -93,6 +74,7 @@ def cluster(
         file,
         method,
         metric=metric,
+        registry=registry,
         sites=sites or (Path(file) if sites_sheet else None),
         columns=columns or (),
         ignore=[*(ignore or ()), *([open_column] if open_column and not (sites or sites_sheet) else ())],
@@ -100,30 +82,25 @@ def cluster(
         label=label,
         scale=scale,
         long=long,
-        sep=sep,
-        decimal=decimal,
-        header=options.parse_header(header),
-        encoding=encoding,
-        sheet=sheet,
         sites_sheet=sites_sheet,
+        **reading.fields(),
     )
-    overrides = [*(["seed=0"] if written.get("seed") is None else []), *(overrides or ())]
-    source = source or f"k{method}.yaml"
-    recipe = load_recipe(source, overrides, problem=problem, registry=registry, seed=seed, seconds=seconds)
+    recipe = options.load(source or f"k{method}.yaml", problem, ["seed=0"] if written.get("seed") is None else [])
     recipe = planning.fit_to_data(recipe, ks, open_sites or (), open_column, earlier)
 
-    run = functools.partial(cli.run_recipe, jobs=jobs, check=check)
-    answer = Answer(*(choose_k(recipe, ks, run) if len(ks) > 1 else Choice(recipe, run(recipe), [])))
+    answer = clusters.answer(recipe, options.run)
     if folder:
         from vnsframe_cluster.commands.saving import save
 
         save(answer, folder)
     terminal.warn_of_unreached(answer.dataset, answer.distances)
-    if json:
+    if options.json:
         cli.print_json(answer.document | Model.entry(answer))
     else:
         terminal.print_answer(answer)
         print(
-            f"\nSaved in {out}: open report.html." if out else "\nTo save the clusters and a report, add --out FOLDER."
+            f"\nSaved in {folder.path}: open report.html."
+            if folder
+            else "\nTo save the clusters and a report, add --out FOLDER."
         )
     cli.exit_if_cancelled(answer.result)

@@ -8,27 +8,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from vnsframe import InputError, Recipe, Registry
-from vnsframe.errors import suggest
-from vnsframe.yaml_text import read_yaml
-from vnsframe_cluster.commands.model import Model
+from vnsframe import InputError, Recipe, Registry, suggest
+from vnsframe.recipes.yaml_text import read_yaml
+from vnsframe_cluster.commands.stored_model import Model
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.metrics import METRICS
-from vnsframe_cluster.problems import Clustering, Means, Medoids
-from vnsframe_cluster.tables import Dataset
-from vnsframe_cluster.tables.cells import trimmed
+from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.data.cells import trimmed
+from vnsframe_cluster.metrics.lookup import as_metric
+from vnsframe_cluster.problems import Means, Medoids
 
 _METHODS = ("medoids", "means")
 _YES, _NO = ("1", "1.0", "yes", "y", "true", "x", "open"), ("0", "0.0", "no", "n", "false", "closed", "")
-
-
-def parse_k(text: str | None) -> range:
-    if text is None:
-        return range(0)
-    match = re.fullmatch(r"([0-9]{1,9})(?:(?:\.\.|-)([0-9]{1,9}))?", text.strip())
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-        raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{text}'.")
-    return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
 def read_recipe(source: str | None, registry: Registry) -> Mapping[str, Any]:
@@ -44,17 +34,16 @@ def method_of(written: Mapping[str, Any]) -> str | None:
     return str(kind) if kind in _METHODS else None
 
 
-def new_problem(file: str, method: str, *, metric: str | None, sites: Path | None, **reading: Any) -> Clustering:
+def new_problem(
+    file: str, method: str, *, metric: str | None, registry: Registry, sites: Path | None, **reading: Any
+) -> Medoids | Means:
     """A problem that has not read its file yet. `fit_to_data` sets its number of clusters."""
     data = file if file == "-" else Path(file)
     if method not in _METHODS:
         raise InputError(f"--method must be medoids or means, not '{method}'.")
-    if metric is not None and metric not in METRICS:
-        raise InputError(f"There is no metric '{metric}'. {suggest(metric, METRICS)}")
+    found = as_metric(metric or ("precomputed" if reading["long"] else "euclidean"), registry=registry)
     if method == "medoids":
-        return Medoids(
-            data, 0, metric=metric or ("precomputed" if reading["long"] else "euclidean"), sites=sites, **reading
-        )
+        return Medoids(data, 0, metric=found, sites=sites, **reading)
     if sites or metric not in (None, "euclidean", "sqeuclidean"):
         raise InputError(
             "Means place free centres by Euclidean distance. For --sites or another --metric, use medoids."
@@ -67,7 +56,7 @@ def fit_to_data(
 ) -> Recipe:
     """Fill in what only the data can say: its own k, the numbers of named sites, and where earlier centres lie."""
     problem = recipe.problem
-    if not isinstance(problem, Clustering) or (dataset := problem.dataset) is None:
+    if not isinstance(problem, Medoids | Means) or (dataset := problem.dataset) is None:
         raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
     k = ks[-1] if ks else len(earlier.centres) if earlier else problem.n_clusters or dataset.n_clusters
     if k is None:
@@ -87,9 +76,7 @@ def fit_to_data(
         if not candidates.is_matrix and len(blank := np.compress(candidates.empty[given], given)):
             raise InputError(f"The site '{candidates.site_names(blank)[0]}' must stay open, but has no coordinates.")
         fixed: Any = sorted({*problem.fixed, *given})
-        read = {"dataset": dataset, "site_dataset": problem.site_dataset}
         problem = attrs.evolve(problem, fixed=fixed)
-        vars(problem).update(read)  # Standard input can be read only once.
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
             raise InputError(f"-k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")
 

@@ -8,10 +8,10 @@ import numpy as np
 from attrs.validators import ge, gt, optional
 
 from vnsframe import InputError, Run
-from vnsframe_cluster import proximity
-from vnsframe_cluster.components.regions import Region, SiteNeighbourhood, closed
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.components.regions import Region, SiteNeighbourhood, promising_sites
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
 
 
 @attrs.frozen
@@ -48,41 +48,39 @@ class Knn(SiteNeighbourhood):
     def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region:
         last: list[Any] = run.memory(self, list)
         if not (last and last[0] is solution and last[1] == k):
-            last[:] = solution, k, self._build(solution, self.growth ** (k - 1))
+            last[:] = solution, k, self._build(solution, self.growth ** (k - 1), run)
         return last[2]
 
-    def _build(self, solution: Solution, factor: float) -> Region:
-        problem = solution.problem
-        candidates = problem.space.candidates
+    def _build(self, solution: Solution, factor: float, run: Run[Solution]) -> Region:
+        space, draft = solution.problem.space, solution.edit(run)
         if self.radius is None:
-            near = np.zeros(len(problem.space.eligible) + 1, bool)
-            near[proximity.sites_near_centres(solution, min(math.ceil(self.size * factor), len(candidates)))] = True
+            near = np.zeros(len(space.eligible) + 1, bool)
+            near[draft.near_centres(min(math.ceil(self.size * factor), len(space.candidates)))] = True
             sites = np.flatnonzero(near[:-1])
         else:
-            sites = proximity.sites_within(solution, closed(solution, candidates), self.radius * factor)
-        if self.scope == "data":
-            return Region(sites)
-        return Region(sites, np.union1d(sites, solution.centres) if isinstance(problem, Medoids) else sites)
+            apart = (
+                solution.distances if space.shared else solution.problem.assign(space.sites, solution.centre_values)[1]
+            )
+            sites = draft.closed(space.candidates[apart[space.candidates] <= self.radius * factor])
+        return Region(sites, None if self.scope == "data" else np.union1d(sites, draft.open_sites))
 
 
 @attrs.frozen
 class Pool(SiteNeighbourhood):
     """The sites with the cheapest swaps among those near each mean, random ones, and the earlier pool and centres."""
 
-    problem_type = Medoids
+    problem_type = SiteClustering
 
     size: int = attrs.field(default=4, validator=ge(1))
     """How many sites are kept for each centre."""
     draws: int = attrs.field(default=12, validator=ge(0))
     """How many random sites are priced for each centre, whenever the pool is asked for."""
 
-    def region(self, solution: Any, k: int, run: Run[Solution]) -> Region:
-        problem = solution.problem
+    def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region:
+        problem, draft = solution.problem, solution.edit(run)
         earlier: list[np.ndarray] = run.memory(self, list)
-        fresh = proximity.promising_sites(solution, self.size, self.draws * problem.n_clusters, run.rng)
-        sites = closed(solution, np.unique(np.concatenate([*earlier, fresh])))
-        deltas = np.full(len(sites), np.inf)
-        for part in problem.workspace.batches(len(sites), run):
-            deltas[part] = solution.best_swaps(sites[part])[1]
+        fresh = promising_sites(draft, self.size, self.draws * problem.n_clusters, run.rng)
+        sites = draft.closed(np.unique(np.concatenate([*earlier, fresh])))
+        deltas = draft.best_swaps(sites)[1]
         earlier[:] = sites[np.argsort(deltas, kind="stable")[: self.size * problem.n_clusters]], solution.centres
         return Region(earlier[0])

@@ -1,6 +1,8 @@
-"""When to change the shake, to accept a worse solution and to stop, in terms that suit any number of clusters."""
+"""When to change the shake, to accept a worse solution and to stop, in terms that suit any number of clusters.
 
-import bisect
+Each waits until `Run.stalled` has reached some number of iterations, and so many more for each centre.
+"""
+
 import math
 from typing import Any
 
@@ -8,12 +10,18 @@ import attrs
 from attrs.validators import ge
 
 from vnsframe import Acceptance, Change, Outcome, Run, Scored, Stop
-from vnsframe_cluster.problems import Clustering
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.sums import ClientSum
+
+SMALL_SIZE = 1000
+"""Up to this many clients and sites, an iteration is so quick that many more can be afforded."""
+SHORTEST_WINDOW = 2
+"""However large the data, a few shakes are tried on all of it. They find a far group that a sample has missed."""
 
 
 @attrs.frozen
 class Escalate(Change):
-    """Go round all sizes but the last, as `sequential` does, and take the last only when the search is stuck."""
+    """Go round all sizes but the last, as `sequential` does, and take the last only when the search has stalled."""
 
     problem_type = Clustering
 
@@ -23,42 +31,43 @@ class Escalate(Change):
     """...and how many more for each centre."""
 
     def next_k(self, outcome: Outcome, run: Run[Any]) -> int:
-        since: list[int] = run.memory(self, lambda: [0])
         if outcome is Outcome.BEST or run.k == run.sizes:
-            since[0] = run.iteration
             return 1
-        if run.iteration - since[0] >= self.failures + self.per_centre * run.problem.n_clusters:
+        patience = math.ceil(self.failures + self.per_centre * run.problem.n_clusters)
+        if run.stalled() % (patience + 1) == patience:
             return run.sizes
         return run.k % (run.sizes - 1) + 1
 
 
 @attrs.frozen
 class Wander(Acceptance[Any]):
-    """Accept whatever is no worse and, once the search is stuck, whatever is close to the best solution."""
+    """Accept whatever is no worse and, once the search has stalled, whatever is close to the best solution.
+
+    This is record-to-record travel, held back until descents alone have failed.
+    """
 
     problem_type = Clustering
 
     deviation: float = attrs.field(default=0.1, validator=ge(0))
     """How much worse than the best a solution may then be, as a share of a cluster's mean cost."""
     failures: int = attrs.field(default=40, validator=ge(1))
-    """How many iterations without a new best count as being stuck..."""
+    """How many iterations without a new best count as stalled..."""
     per_centre: float = attrs.field(default=1.0, validator=ge(0))
     """...and how many more for each centre."""
 
     def accept(self, candidate: Scored[Any], current: Scored[Any], run: Run[Any]) -> bool:
         k = run.problem.n_clusters
-        stuck = run.iteration - run.history[-1].iteration > self.failures + self.per_centre * k
-        return not current < candidate or (
-            stuck and candidate.value - run.best.value <= self.deviation * run.best.value / k
-        )
+        if not current < candidate or run.stalled() <= self.failures + self.per_centre * k:
+            return not current < candidate
+        # With clients out of reach both values are infinite, and the last of their fallbacks is the cost of the others.
+        *rank, value = candidate.value, *candidate.fallback
+        *best_rank, best = run.best.value, *run.best.fallback
+        return rank == best_rank and value - best <= self.deviation * abs(best) / k
 
 
 @attrs.frozen
 class Converged(Stop):
-    """Stop when the latest iterations have together gained little. It does not read the clock.
-
-    Where the data is much larger than the sample that the `sample` start solves, fewer iterations are looked back on.
-    """
+    """Stop when the latest iterations have together gained little. It does not read the clock."""
 
     problem_type = Clustering
 
@@ -68,14 +77,20 @@ class Converged(Stop):
     """How many iterations are looked back on..."""
     per_centre: float = attrs.field(default=0.5, validator=ge(0))
     """...and how many more for each centre."""
+    small: float = attrs.field(default=1.0, validator=ge(1))
+    """On up to 1,000 rows the window is this many times longer, and the gain smaller. The factor fades above that."""
+    sampled: bool = False
+    """Whether the search opens with `sample`. The window then shrinks where the data is much larger than the sample."""
 
     def progress(self, run: Run[Any]) -> float:
-        history, window = run.history, run.memory(self, lambda: self._window(run.problem))
-        if history[-1].value == 0 or not window:
+        if run.best.value == 0 and isinstance(run.objective, ClientSum):
             return 1.0
-        near = bisect.bisect_left(history, -history[-1].value * (1 + self.gain), key=lambda record: -record.value)
-        return (run.iteration - history[near if history[near].value < math.inf else -1].iteration) / window
+        gain, window = run.memory(self, lambda: self._fitted(run.problem))
+        return run.stalled(gain) / window
 
-    def _window(self, problem: Clustering) -> int:
-        share = min(1.0, 2 * problem.sample_size / len(problem.space.weights))
-        return int((self.window + self.per_centre * problem.n_clusters) * share**2)
+    def _fitted(self, problem: Clustering) -> tuple[float, int]:
+        n_clients, n_sites = len(problem.space.weights), len(problem.space.candidates)
+        longer = max(1.0, self.small * min(1.0, SMALL_SIZE / max(n_clients, n_sites)) ** 4)
+        shorter = min(1.0, 2 * problem.sample_size / n_clients) ** 2 if self.sampled else 1.0
+        window = self.window + self.per_centre * problem.n_clusters
+        return self.gain / longer, int(max(window * longer * shorter, min(window, SHORTEST_WINDOW)))

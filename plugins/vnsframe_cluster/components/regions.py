@@ -7,11 +7,17 @@ from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from vnsframe import LocalSearch, Neighbourhood, Objective, Run
-from vnsframe_cluster.components.objectives import SumOfDistances
-from vnsframe_cluster.metrics import Precomputed
-from vnsframe_cluster.parts import Part
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.solutions import MedoidsSolution, Solution
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.drafts import Draft
+from vnsframe_cluster.model.parts import Part
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.sums import ClientSum
+
+BATCH = 256
+"""How many sites are priced between two looks at the result. More cost less each, and answer later."""
+COLUMNS_IN_A_LINE = 16
+"""So many neighbouring costs of a matrix are fetched from memory together."""
 
 
 class Region(NamedTuple):
@@ -28,17 +34,23 @@ class NamesRegion(Protocol):
     def region(self, solution: Any, k: int, run: Run[Any]) -> Region: ...
 
 
-def closed(solution: Solution, sites: np.ndarray) -> np.ndarray:
-    """Those of the sites that are not centres."""
-    is_open = np.zeros(len(solution.problem.space.eligible) + 1, bool)
-    is_open[solution.cover.centres] = True
-    return sites[~is_open[sites]]
+def in_batches(sites: np.ndarray, size: int = BATCH) -> list[np.ndarray]:
+    return [sites[start : start + size] for start in range(0, len(sites), size)]
 
 
-def scrambled(solution: Solution, sites: np.ndarray, seed: int = 0) -> np.ndarray:
+def scrambled(problem: Clustering, sites: np.ndarray, seed: int = 0) -> np.ndarray:
     """The sites in an order unrelated to the data's. A matrix's columns stay in runs that share a cache line."""
-    runs = sites // (16 if isinstance(solution.problem.space.metric, Precomputed) else 1)
+    runs = sites // (COLUMNS_IN_A_LINE if problem.space.is_matrix else 1)
     return sites[np.argsort(np.random.default_rng(seed).random(runs.max() + 1)[runs], kind="stable")]
+
+
+def promising_sites(draft: Draft, near: int, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """So many sites near each cluster's mean, and so many random ones in all, perhaps with repeats."""
+    candidates = draft.problem.space.candidates
+    if draws >= len(candidates):
+        return candidates
+    central = draft.near_means(near) if near else candidates[:0]
+    return np.append(central[central >= 0], rng.choice(candidates, draws, replace=False))
 
 
 class SiteNeighbourhood(Neighbourhood[Solution]):
@@ -51,7 +63,7 @@ class SiteNeighbourhood(Neighbourhood[Solution]):
 
     def _swaps(self, solution: Solution, k: int, run: Run[Solution]) -> tuple[range, np.ndarray]:
         slots = range(solution.problem.n_fixed, solution.problem.n_clusters)
-        return slots, closed(solution, self.region(solution, k, run).sites)[: None if slots else 0]
+        return slots, solution.edit(run).closed(self.region(solution, k, run).sites)[: None if slots else 0]
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         slots, sites = self._swaps(solution, k, run)
@@ -62,18 +74,19 @@ class SiteNeighbourhood(Neighbourhood[Solution]):
         return (solution.swap(slot, site) for site in run.rng.permutation(sites) for slot in slots)
 
     def prices(self, objective: Objective[Any]) -> bool:
-        return isinstance(objective, SumOfDistances)
+        return isinstance(objective, ClientSum)
 
-    def moves(self, solution: Solution, k: int, run: Run[Solution]) -> Iterator[tuple[float, tuple[int, int]]]:
-        slots, sites = self._swaps(solution, k, run)
+    def moves(self, solution: Solution, k: int, run: Run[Any]) -> Iterator[tuple[float, tuple[int, int]]]:
+        (slots, sites), draft = self._swaps(solution, k, run), solution.edit(run)
         sites = run.rng.permutation(sites)
-        if not isinstance(solution, MedoidsSolution):
-            cost = solution.total(1)
-            yield from ((solution.swap(slot, site).total(1) - cost, (slot, site)) for site in sites for slot in slots)
+        if draft.transform != getattr(run.objective, "transform", None):
+            value = run.score(solution).value
+            moves = ((slot, site) for site in sites for slot in slots)
+            yield from ((run.score(solution.swap(*move)).value - value, move) for move in moves)
             return
-        for part in solution.problem.workspace.batches(len(sites)):
-            best, deltas = solution.best_swaps(sites[part])
-            yield from zip(deltas.tolist(), zip(best.tolist(), sites[part].tolist(), strict=True), strict=True)
+        for batch in in_batches(sites):
+            best, changes = draft.best_swaps(batch)
+            yield from zip(changes.tolist(), zip(best.tolist(), batch.tolist(), strict=True), strict=True)
 
     def apply(self, solution: Solution, move: tuple[int, int], run: Run[Solution]) -> Solution:
         return solution.swap(*move)
@@ -82,19 +95,32 @@ class SiteNeighbourhood(Neighbourhood[Solution]):
 class SiteSearch(LocalSearch[Solution]):
     """A searcher among the sites of a region. Write `improve`; a region's own clients are taken care of."""
 
-    problem_type: ClassVar[type] = Medoids
-    needs = NamesRegion
+    problem_type: ClassVar[type] = SiteClustering
+    needs: ClassVar[type | None] = NamesRegion
+    """With None it asks for no neighbourhood, and takes all sites unless it is handed one that names some."""
     deterministic: ClassVar[bool] = False
     """Whether the same start and region always give the same result, which then need not be found twice in a row."""
 
     @abstractmethod
-    def improve(self, solution: Any, sites: np.ndarray, run: Run[Solution]) -> Solution:
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         """The best solution found whose centres are among these sites and the present centres."""
 
-    def search(self, solution: Solution, neighbourhood: NamesRegion, k: int, run: Run[Solution]) -> Solution:
-        if solution.problem.n_fixed == solution.problem.n_clusters:
+    def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
+        descended = problem.descended(objective)
+        if descended == getattr(objective, "transform", None):
+            return None
+        cost, title = (
+            "sum of squares" if descended.power == 2 else "sum of distances",
+            objective.title or objective.name,
+        )
+        return f"The searcher '{self.name}' descends the {cost}; {title} decides whether its result is kept."
+
+    def search(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
+        problem = solution.problem
+        if problem.n_fixed == problem.n_clusters:
             return solution
-        region = neighbourhood.region(solution, k, run)
+        named = hasattr(neighbourhood, "region")
+        region = neighbourhood.region(solution, k, run) if named else Region(problem.space.candidates)
         if not self.deterministic:
             return self._search(solution, region, run)
         last: list[Any] = run.memory(self, list)
@@ -108,8 +134,7 @@ class SiteSearch(LocalSearch[Solution]):
             return self.improve(solution, region.sites, run)
         if not problem.space.weights[region.clients].any():
             return solution
-        sites = np.union1d(region.sites, solution.cover.centres) if isinstance(problem, Medoids) else region.clients
-        part = Part(problem, region.clients, sites)
+        part = Part(problem, region.clients, np.union1d(region.sites, solution.edit(run).open_sites))
         start = part.lower(solution.centres)
         found = self.improve(start, part.problem.space.candidates, run.child(part.problem))
         return solution if np.array_equal(found.centres, start.centres) else problem.solution(part.lift(found))

@@ -1,51 +1,60 @@
 """A shake that is guided by a lower bound."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 from attrs.validators import ge
 
 from vnsframe import Neighbourhood, Run
-from vnsframe_cluster import proximity
+from vnsframe_cluster.components.regions import SiteSearch, promising_sites
 from vnsframe_cluster.components.searchers import Pam
-from vnsframe_cluster.problems import Medoids
-from vnsframe_cluster.relaxation import Relaxation
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.model.relaxation import Relaxation
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
+
+FIRST_PATIENCE, MORE_PATIENCE = 15, 1.5
+"""The first ascent's patience, and what each later one multiplies it by. More gives a higher bound, later."""
+WIDEN_EVERY = 6
+"""After so many steps, fresh sites compete for the core. Pricing them costs several steps."""
+NEAR_EACH_MEAN, DRAWS_PER_CENTRE, EXTRA_DRAWS = 8, 20, 300
+"""How many fresh sites compete. More find the optimum's sites in fewer steps, each slower."""
+NOISE = 1.5
+"""Each share is multiplied by up to this, so that two draws round differently."""
+LEAST_SHARE = 0.02
+"""A site with this share is a candidate for the descent. The present centres get it too."""
 
 
 @attrs.frozen
 class Relax(Neighbourhood[Solution]):
-    """Carry a Lagrangian relaxation further, open the sites that it favours most, and swap among all that it favours.
+    """Carry a Lagrangian relaxation further, open the sites that it favours most, and descend among the favoured.
 
     It can move many centres at once, and so reaches optima that no short chain of jumps leads to.
     """
 
-    problem_type = Medoids
+    problem_type = SiteClustering
 
     steps: int = attrs.field(default=120, validator=ge(1))
     """How many subgradient steps each draw takes."""
+    descent: SiteSearch = attrs.field(factory=Pam)
+    """What searches among the favoured sites."""
 
-    def draw(self, solution: Any, k: int, run: Run[Solution]) -> Solution:
-        problem = solution.problem
-        if problem.n_fixed == problem.n_clusters or solution.cover.cost[0] == 0:
+    def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
+        problem, draft = solution.problem, solution.edit(run)
+        if problem.n_fixed == problem.n_clusters or draft.cost == 0:
             return solution
         kept: list[Relaxation] = run.memory(self, list)
         if not kept or kept[0].spent:
-            kept[:] = [Relaxation(solution, patience=round(1.5 * kept[0].patience) if kept else 15)]
-        relaxation = kept[0]
+            kept[:] = [Relaxation(solution, run, round(MORE_PATIENCE * kept[0].patience) if kept else FIRST_PATIENCE)]
+        relaxation, draws = kept[0], DRAWS_PER_CENTRE * problem.n_clusters + EXTRA_DRAWS
         for step in range(self.steps):
             if run.expired:
                 return solution
-            if step % 6 == 0:
-                relaxation.widen(
-                    proximity.promising_sites(solution, 8 * (step == 0), 20 * problem.n_clusters + 300, run.rng)
-                )
-            relaxation.step(solution.cover.cost[0])
+            if step % WIDEN_EVERY == 0:
+                relaxation.widen(promising_sites(draft, NEAR_EACH_MEAN * (step == 0), draws, run.rng))
+            relaxation.step(draft.cost)
             if relaxation.spent:
                 break
-        odds = relaxation.shares * run.rng.uniform(1, 1.5, len(relaxation.shares))
-        odds[solution.centres] += 0.02
+        odds = relaxation.shares * run.rng.uniform(1, NOISE, len(relaxation.shares))
+        odds[solution.centres] += LEAST_SHARE
         odds[list(problem.fixed)] = np.inf
         rounded = problem.solution(np.argpartition(-odds, problem.n_clusters - 1)[: problem.n_clusters])
-        return Pam().improve(rounded, np.flatnonzero(odds >= 0.02), run)
+        return self.descent.improve(rounded, np.flatnonzero(odds >= LEAST_SHARE), run)

@@ -6,19 +6,22 @@ import attrs
 import numpy as np
 from attrs.validators import ge, optional
 
-from vnsframe import InputError, Run
-from vnsframe_cluster import proximity
-from vnsframe_cluster.components.means import refine
-from vnsframe_cluster.components.regions import SiteSearch, closed, scrambled
-from vnsframe_cluster.kernels import swaps
-from vnsframe_cluster.metrics import Norm
-from vnsframe_cluster.problems import Clustering
-from vnsframe_cluster.solutions import MeansSolution, MedoidsSolution, Solution
+from vnsframe import InputError, Objective, Run
+from vnsframe_cluster.components.regions import SiteSearch, in_batches, scrambled
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.drafts import Draft
+from vnsframe_cluster.model.site_drafts import SiteDraft
+from vnsframe_cluster.model.solutions import Solution
+
+LEAST_PATIENCE, SHARE_OF_SWAPS = 250, 0.0125
+"""The classical `maxneighbor` of CLARANS."""
+DRAWS_AT_ONCE = 1024
+"""How many random swaps are drawn from one list of closed sites."""
 
 
-def _with_centres(solution: MedoidsSolution, sites: np.ndarray) -> np.ndarray:
+def _with_centres(draft: Draft, sites: np.ndarray) -> np.ndarray:
     """A centre that is swapped out stays a candidate."""
-    return np.concatenate([closed(solution, sites), solution.cover.centres[solution.problem.n_fixed :]])
+    return np.concatenate([draft.closed(sites), draft.open_sites[draft.problem.n_fixed :]])
 
 
 @attrs.frozen
@@ -30,33 +33,25 @@ class Pam(SiteSearch):
     swap: Literal["eager", "best"] = "eager"
     """Make each improving swap as it is found, as FasterPAM does, or only the best of all, as the first PAM did."""
 
-    def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        solution, sites = solution.copy(), _with_centres(solution, sites)
-        sites = scrambled(solution, sites)
-        parts = [sites[part] for part in solution.problem.workspace.batches(len(sites))]
-        (self._eagerly if self.swap == "eager" else self._steepest)(solution, parts, run)
-        return solution
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
+        draft = solution.edit(run)
+        sites = scrambled(draft.problem, _with_centres(draft, sites))
+        (self._eagerly if self.swap == "eager" else self._steepest)(draft, sites, run)
+        return draft.freeze()
 
-    def _eagerly(self, solution: MedoidsSolution, parts: list[np.ndarray], run: Run[Solution]) -> None:
-        turn = idle = 0
-        while idle < len(parts) and not run.expired:
-            before = solution.estimate
-            solution.try_swaps(parts[turn % len(parts)])
-            turn, idle = turn + 1, 0 if solution.estimate < before else idle + 1
+    def _eagerly(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> None:
+        batches, turn, idle = in_batches(sites), 0, 0
+        while idle < len(batches) and not run.expired:
+            before = draft.cost
+            draft.try_swaps(batches[turn % len(batches)])
+            turn, idle = turn + 1, 0 if draft.cost < before else idle + 1
 
-    def _steepest(self, solution: MedoidsSolution, parts: list[np.ndarray], run: Run[Solution]) -> None:
+    def _steepest(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> None:
         while not run.expired:
-            best = (0.0, -1, -1)
-            for sites in parts:
-                slots, deltas = solution.best_swaps(sites)
-                i = deltas.argmin()
-                best = min(best, (deltas[i], slots[i], sites[i]))
-                if run.expired:
-                    break
-            before = solution.estimate
-            if best[0] < 0:
-                solution.move(*best[1:])
-            if not solution.estimate < before:
+            before, (slots, changes) = draft.cost, draft.best_swaps(sites)
+            if changes[best := changes.argmin()] < 0:
+                draft.swap(slots[best], sites[best])
+            if not draft.cost < before:
                 return
 
 
@@ -67,18 +62,16 @@ class Clarans(SiteSearch):
     maxneighbor: int | None = attrs.field(default=None, validator=optional(ge(1)))
     """How many failures in a row end the search. The default is 1.25% of the swaps on offer, and at least 250."""
 
-    def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        problem, sites = solution.problem, _with_centres(solution, sites)
-        movable = problem.n_clusters - problem.n_fixed
-        patience = self.maxneighbor or max(250, round(0.0125 * movable * (len(sites) - movable)))
-        solution, failures = solution.copy(), 0
-        while failures < patience and not run.expired and len(offer := closed(solution, sites)):
-            count = min(patience - failures, problem.workspace.rows_per_call, 1024)
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
+        problem, draft = solution.problem, solution.edit(run)
+        sites, movable, failures = _with_centres(draft, sites), problem.n_clusters - problem.n_fixed, 0
+        patience = self.maxneighbor or max(LEAST_PATIENCE, round(SHARE_OF_SWAPS * movable * (len(sites) - movable)))
+        while failures < patience and not run.expired and len(offer := draft.closed(sites)):
+            before, count = draft.cost, min(patience - failures, DRAWS_AT_ONCE)
             slots = run.rng.integers(problem.n_fixed, problem.n_clusters, count)
-            before = solution.estimate
-            _, deltas = solution.try_swaps(offer[run.rng.integers(len(offer), size=count)], slots)
-            failures = int(np.argmax(deltas[::-1] < 0)) if solution.estimate < before else failures + count
-        return solution
+            changes = draft.try_swaps(offer[run.rng.integers(len(offer), size=count)], slots)
+            failures = int(np.argmax(changes[::-1] < 0)) if draft.cost < before else failures + count
+        return draft.freeze()
 
 
 @attrs.frozen
@@ -88,25 +81,21 @@ class KMedoids(SiteSearch):
     name = "kmedoids"
     deterministic = True
 
-    def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        problem, sites = solution.problem, _with_centres(solution, sites)
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
+        problem, sites = solution.problem, _with_centres(solution.edit(run), sites)
         while not run.expired:
-            centres, free = solution.cover.centres.copy(), closed(solution, sites)
+            draft = solution.edit(run)
+            centres, free = draft.centres, draft.closed(sites)
+            homes = draft.labels[free] if problem.space.shared else None
             for slot in range(problem.n_fixed, problem.n_clusters):
-                own = free[solution.labels[free] == slot] if problem.space.shared else free[~np.isin(free, centres)]
-                changes = self._changes(solution, slot, own.astype(np.int32), run)
-                if len(own) and changes.min() < -1e-11 * solution.cover.cost[0]:
+                own = free[~np.isin(free, centres)] if homes is None else free[homes == slot]
+                changes = draft.cluster_changes(slot, own)
+                if len(own) and changes.min() < -1e-11 * draft.cost:
                     centres[slot] = own[changes.argmin()]
-            if np.array_equal(centres, solution.cover.centres):
+            if np.array_equal(centres, solution.centres):
                 break
             solution = problem.solution(centres)
         return solution
-
-    def _changes(self, solution: MedoidsSolution, slot: int, sites: np.ndarray, run: Run[Solution]) -> np.ndarray:
-        workspace, changes = solution.problem.workspace, np.zeros(len(sites))
-        for part in workspace.batches(len(sites), run):
-            workspace.call(swaps.cluster_costs, solution.cover, slot, sites[part], changes[part])
-        return changes
 
 
 @attrs.frozen
@@ -115,37 +104,29 @@ class KMeans(SiteSearch):
 
     name = "kmeans"
     problem_type = Clustering
+    needs = None
     deterministic = True
 
     def check(self, problem: Clustering) -> None:
-        if not isinstance(problem.space.metric, Norm):
+        if not problem.space.has_coordinates:
             raise InputError(
                 "The searcher 'kmeans' needs complete vectors and a metric of the fast path. "
                 "Use pam, clarans or kmedoids."
             )
 
-    def improve(self, solution: Any, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        if isinstance(solution, MeansSolution):
-            solution = solution.copy(self)
-            while refine(solution, run, passes=0) > 0:
-                pass
-            return solution
-        allowed = np.zeros(len(solution.problem.space.eligible), bool)
-        allowed[_with_centres(solution, sites)] = True
-        best, seen = solution, set()
-        while (key := solution.cover.centres.tobytes()) not in seen and not run.expired:
-            seen.add(key)
-            solution = solution.problem.solution(self._snapped_means(solution, allowed))
-            best = min(best, solution, key=lambda candidate: candidate.estimate)
-        return best
+    def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
+        if getattr(objective, "transform", None) == problem.transform and problem.transform.power == 2:
+            return None
+        title = objective.title or objective.name
+        return f"The searcher 'kmeans' moves the centres to their means; {title} decides whether its result is kept."
 
-    def _snapped_means(self, solution: MedoidsSolution, allowed: np.ndarray) -> np.ndarray:
-        problem, centres = solution.problem, solution.cover.centres.copy()
-        means = proximity.cluster_means(solution)[problem.n_fixed :]
-        centres[problem.n_fixed :] = proximity.sites_near_points(problem, means, 1, allowed)[:, 0]
-        if len(np.unique(centres)) < len(centres):
-            free = allowed.copy()
-            for slot, mean in enumerate(means, problem.n_fixed):
-                centres[slot] = proximity.sites_near_points(problem, mean[None], 1, free)[0, 0]
-                free[centres[slot]] = False
-        return centres
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
+        draft = solution.edit(run)
+        sites, least, seen = _with_centres(draft, sites), draft.cost, set()
+        # A step to the nearest sites may raise the cost, and may lead round in a circle.
+        while draft.cost not in seen and not run.expired:
+            seen.add(draft.cost)
+            draft.recentre(sites)
+            if draft.cost <= least:
+                solution, least = draft.freeze(), draft.cost
+        return solution

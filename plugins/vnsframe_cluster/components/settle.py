@@ -5,11 +5,11 @@ import numpy as np
 from attrs.validators import ge, le
 
 from vnsframe import Run
-from vnsframe_cluster.components.objectives import value_to_beat
 from vnsframe_cluster.components.regions import SiteSearch
-from vnsframe_cluster.kernels.neighbours import new_shortlist
-from vnsframe_cluster.kernels.settle import Descent, settle
-from vnsframe_cluster.solutions import MedoidsSolution, Solution
+from vnsframe_cluster.model.solutions import Solution
+
+WORTH_SHOWING = 0.995
+"""A long descent reports its solution whenever it has fallen to this share of the best. Each report costs a copy."""
 
 
 @attrs.frozen
@@ -25,25 +25,9 @@ class Settle(SiteSearch):
     hope: float = attrs.field(default=0.3, converter=float, validator=ge(0))
     """It gives up when a sweep gains less than this share of the way down to the current solution's cost."""
 
-    def improve(self, solution: MedoidsSolution, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        space, workspace = solution.problem.space, solution.problem.workspace
-        if sites is space.candidates:
-            allowed, solution = space.eligible, solution.copy(self)
-        else:
-            allowed, solution = np.zeros_like(space.eligible), solution.copy(object())
-            allowed[sites] = allowed[solution.cover.centres] = True
-        cover, goal = solution.cover, value_to_beat(run)
-        descent = Descent(
-            new_shortlist(self.candidates, allowed, distinct=True),
-            prices=np.empty((self.candidates, len(cover.loss) + 1)),
-            progress=np.array([0.0, cover.cost[0]]),
-            slack=self.slack,
-            least_gain=0.0 if space.unreachable else self.tolerance * cover.cost[0] / len(cover.centres),
-            hope=self.hope,
-            goal=goal,
-        )
-        visits = 1 + workspace.rows_per_call // self.candidates
-        while not (run.expired or settle(workspace.source, cover, workspace.scratch, descent, visits)):
-            if not workspace.supply() and goal < np.inf and solution.estimate < 0.995 * run.best.value:
-                run.report(run.score(solution.copy()))  # A long descent shows its gains as it goes.
-        return solution
+    def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
+        draft = solution.edit(run)
+        for _ in draft.settle(sites, self.candidates, self.slack, self.tolerance, self.hope):
+            if draft.to_beat < np.inf and draft.cost < WORTH_SHOWING * run.best.value:
+                run.report(run.score(draft.freeze()))
+        return draft.freeze()

@@ -1,16 +1,17 @@
 """Shakes: neighbourhoods to draw from."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 from attrs.validators import ge, le
 
 from vnsframe import Neighbourhood, Run
-from vnsframe_cluster.components.regions import closed, scrambled
-from vnsframe_cluster.kernels.jumps import choose_jump
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.components.regions import in_batches, scrambled
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
+
+FEWEST_RIVALS = 3
+"""A jump that is not local chooses what to close among at least about this many centres."""
 
 
 @attrs.frozen
@@ -26,13 +27,13 @@ class Swap(Neighbourhood[Solution]):
         return max(1, min(self.most, run.problem.n_clusters - run.problem.n_fixed))
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
-        problem, shaken = solution.problem, solution.copy()
-        free, movable = closed(solution, problem.space.candidates), problem.n_clusters - problem.n_fixed
+        problem, draft = solution.problem, solution.edit(run)
+        free, movable = draft.closed(problem.space.candidates), problem.n_clusters - problem.n_fixed
         count = min(k, movable, len(free))
         slots = problem.n_fixed + run.rng.choice(movable, count, replace=False)
         for slot, site in zip(slots, run.rng.choice(free, count, replace=False), strict=True):
-            shaken.move(slot, site)
-        return shaken
+            draft.swap(slot, site)
+        return draft.freeze()
 
 
 @attrs.frozen
@@ -52,15 +53,11 @@ class Jump(Neighbourhood[Solution]):
         return self.most
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
-        workspace, shaken = solution.problem.workspace, solution.copy()
-        drawn, fewest = np.empty((3, self.tries), np.int32), min(1.0, 3 / solution.problem.n_clusters)
-        for uniforms in run.rng.random((k, len(shaken.cover.loss) + self.tries + 1)):
-            kind = float(uniforms[-1])
-            odds = 0.0 if kind < self.local else fewest ** ((1 - kind) / (1 - self.local))
-            slot, site = workspace.call(choose_jump, shaken.cover, workspace.single, drawn, uniforms, odds)
-            if slot >= 0:
-                shaken.move(slot, site)
-        return shaken
+        draft, fewest = solution.edit(run), min(1.0, FEWEST_RIVALS / solution.problem.n_clusters)
+        for _ in range(k):
+            kind = run.rng.random()
+            draft.jump(self.tries, 0.0 if kind < self.local else fewest ** ((1 - kind) / (1 - self.local)), run.rng)
+        return draft.freeze()
 
 
 @attrs.frozen
@@ -70,17 +67,16 @@ class Probe(Neighbourhood[Solution]):
     It finds what a descent near the middle of a cluster cannot: a better centre on the far side of a gap.
     """
 
-    problem_type = Medoids
+    problem_type = SiteClustering
 
     size: int = attrs.field(default=128, validator=ge(1))
     """How many sites each draw prices."""
 
-    def draw(self, solution: Any, k: int, run: Run[Solution]) -> Solution:
+    def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         waiting: list[np.ndarray] = run.memory(self, list)
         if not waiting:
-            order = scrambled(solution, solution.problem.space.candidates, int(run.rng.integers(2**31)))
-            waiting += [order[start : start + self.size] for start in range(0, len(order), self.size)]
-        sites, probed = waiting.pop(), solution.copy()
-        for part in solution.problem.workspace.batches(len(sites), run):
-            probed.try_swaps(sites[part])
-        return probed
+            order = scrambled(solution.problem, solution.problem.space.candidates, int(run.rng.integers(2**31)))
+            waiting += in_batches(order, self.size)
+        draft = solution.edit(run)
+        draft.try_swaps(waiting.pop())
+        return draft.freeze()

@@ -1,16 +1,24 @@
-"""The plain starts."""
+"""The starts."""
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
-from attrs.validators import ge, le
+from attrs.validators import ge, gt, le
 
 from vnsframe import Initial, InputError, Run
-from vnsframe_cluster import validation
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.seeding import Seeding, savings
-from vnsframe_cluster.solutions import Solution
+from vnsframe_cluster.components.sample import needs_sampling
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.free_clustering import FreeClustering
+from vnsframe_cluster.model.parts import Part
+from vnsframe_cluster.model.seeding import Seeding
+from vnsframe_cluster.model.solutions import Solution
+
+GUIDES = 4
+"""How many centres show a start's sample where the far rows are. Each costs a pass over all rows."""
+FIRST_LOOK, LATER_LOOKS = 256, 32
+"""How many sites BUILD prices at once. More waste prices, and fewer waste calls."""
 
 
 @attrs.frozen
@@ -25,60 +33,78 @@ class Random(Initial[Solution]):
         if space.shared:
             waits /= np.maximum(space.weights / space.weights.max(), 1e-200)
         waits[~space.eligible] = np.inf
-        waits[list(problem.fixed) if problem.n_fixed else []] = -1
+        waits[list(problem.fixed)] = -1
         return problem.solution_at(np.argpartition(waits, problem.n_clusters - 1)[: problem.n_clusters])
 
 
+class _Greedy(Initial[Solution]):
+    """A start that goes over the rows once or more for each centre. If they are many, it goes over a sample."""
+
+    problem_type: ClassVar[type] = Clustering
+
+    @abstractmethod
+    def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray: ...
+
+    def build(self, run: Run[Solution]) -> Solution:
+        problem = run.problem
+        if not needs_sampling(problem, problem.sample_size):
+            return problem.solution(self._centres(problem, run))
+        few = problem.with_clusters(min(problem.n_fixed + GUIDES, problem.n_clusters))
+        part = Part.sample(few.solution(Seeding(few, run).finish()), problem.sample_size, run, problem.n_clusters)
+        return problem.solution(part.lift(part.problem.solution(self._centres(part.problem, run))))
+
+
 @attrs.frozen
-class KMeansPlusPlus(Initial[Solution]):
+class KMeansPlusPlus(_Greedy):
     """Greedy k-means++: each centre is the best of a few sites, drawn in proportion to their weighted costs."""
 
     name = "kmeans++"
-    problem_type = Clustering
 
     tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
     """How many sites are drawn for each centre; 1 is the plain method."""
 
-    def build(self, run: Run[Solution]) -> Solution:
-        return complete(Seeding(run.problem, run.problem.n_clusters), self.tries, run)
-
-
-def complete(seeding: Seeding, tries: int, run: Run[Solution]) -> Solution:
-    """The seeding's solution, with the missing centres drawn as by k-means++, or at random once cancelled."""
-    while seeding.missing and not run.cancelled:
-        seeding.draw(run.rng, 1 if run.expired else tries, seeding.workspace.rows_per_call)
-    return seeding.problem.solution_at(seeding.sites(run.rng))
+    def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
+        return Seeding(problem, run).finish(self.tries)
 
 
 @attrs.frozen
-class Build(Initial[Solution]):
+class Build(_Greedy):
     """PAM's BUILD: each centre is the site that lowers the cost most."""
 
-    problem_type = Clustering
-
-    def build(self, run: Run[Solution]) -> Solution:
-        seeding, sites = Seeding(run.problem, run.problem.n_clusters), run.problem.space.candidates
-        if not seeding.opened:
-            seeding.open(self._median(run))
-        # A site's saving only falls as centres open, so an old one is a bound, and few need to be found again.
+    def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
+        seeding, sites = Seeding(problem, run), problem.space.candidates
+        if not problem.fixed:
+            changes = problem.with_clusters(1).solution_at(sites[:1]).edit(run).best_swaps(sites)[1]
+            seeding.open(sites[changes.argmin(), None])
+        # A site's gain only falls as centres open, so an old one is a bound, and few need to be found again.
         bounds = np.full(len(sites), np.inf)
         while seeding.missing and not run.expired:
             stale = np.ones(len(sites), bool)
             while stale[best := bounds.argmax()] and not run.expired:
-                count = min(len(sites), 256 if bounds[best] == np.inf else 32)
+                count = min(len(sites), FIRST_LOOK if bounds[best] == np.inf else LATER_LOOKS)
                 some = np.argpartition(np.where(stale, -bounds, np.inf), count - 1)[:count]
-                bounds[some], stale[some] = savings(run.problem, seeding.cover, sites[some]), False
+                bounds[some], stale[some] = seeding.gains(sites[some]), False
             seeding.open(sites[best, None])
-        return complete(seeding, 1, run)
+        return seeding.finish()
 
-    def _median(self, run: Run[Solution]) -> np.ndarray:
-        space, sites = run.problem.space, run.problem.space.candidates
-        alone = Medoids(space, 1)
-        vars(alone)["layout"] = run.problem.layout
-        start, deltas = alone.solution(sites[:1]), np.zeros(len(sites))
-        for part in alone.workspace.batches(len(sites), run):
-            deltas[part] = start.best_swaps(sites[part])[1]
-        return sites[deltas.argmin(), None]
+
+@attrs.frozen
+class Merge(_Greedy):
+    """Place too many centres, refine them a little, and merge the cheapest pairs of clusters down to K."""
+
+    problem_type = FreeClustering
+
+    surplus: float = attrs.field(default=2.0, validator=gt(1))
+    """How many centres are placed, as a multiple of K."""
+
+    def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
+        crowded = problem.with_clusters(min(round(self.surplus * problem.n_clusters), len(problem.space.candidates)))
+        centres = Seeding(crowded, run).finish(tries=2)
+        if run.expired:
+            return centres[: problem.n_clusters]
+        draft = crowded.solution(centres).edit(run)
+        draft.refine(passes=4)
+        return draft.merged(problem.n_clusters)
 
 
 @attrs.frozen
@@ -91,28 +117,14 @@ class Given(Initial[Solution]):
     """Site numbers from 0, or for means rows of coordinates."""
 
     def build(self, run: Run[Solution]) -> Solution:
-        problem, centres = run.problem, np.asarray(self.centres)
-        if isinstance(problem, Medoids) or centres.ndim == 1:
-            sites = validation.as_sites(self.centres, len(problem.space.eligible), "given centres")
-            centres = problem.after_fixed(sites) if isinstance(problem, Medoids) else problem.space.clients[sites]
+        problem, centres = run.problem, run.problem.as_centres(self.centres)
         if not len(centres):
             raise InputError("At least one centre must be given.")
-        while len(centres) != problem.n_clusters:
+        solution = problem.with_clusters(len(centres)).solution(centres)
+        if len(centres) < problem.n_clusters:
+            centres = Seeding(problem, run, after=solution).finish(tries=8)
+        while (surplus := len(centres) - problem.n_clusters) > 0:
+            least_missed = np.argsort(solution.edit(run).losses, kind="stable")
+            centres = np.delete(centres, least_missed[: surplus if run.expired else 1 + surplus // 8], axis=0)
             solution = problem.with_clusters(len(centres)).solution(centres)
-            centres = self._thinned(solution, run) if len(centres) > problem.n_clusters else self._grown(solution, run)
         return problem.solution(centres)
-
-    def _thinned(self, solution: Solution, run: Run[Solution]) -> np.ndarray:
-        count = len(solution.centres)
-        surplus = count - run.problem.n_clusters
-        least_missed = np.argsort(solution.cover.loss[:count], kind="stable")
-        return np.delete(solution.centres, least_missed[: surplus if run.expired else 1 + surplus // 8], axis=0)
-
-    def _grown(self, solution: Solution, run: Run[Solution]) -> np.ndarray:
-        seeding = Seeding(run.problem, run.problem.n_clusters)
-        seeding.resume(solution)
-        seeding.draw(run.rng, 8, seeding.missing)
-        added = seeding.sites(run.rng)[len(solution.centres) :]
-        return np.concatenate(
-            [solution.centres, added if solution.centres.ndim == 1 else run.problem.space.clients[added]]
-        )

@@ -1,17 +1,14 @@
 # The default for k-means: a merged start, then jumps and Hartigan's moves.
 problem: {type: means, data: blobs, n_clusters: 15}
-# Many centres are first solved in parts, and many rows on a sample. Other problems simply start from `merge`.
-initial:
-  type: divide
-  each: &inner
-    initial: merge
-    shake: jump
-    neighbourhood: all
-    local_search: hartigan
-    stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
-  initial: {type: sample, search: *inner}
+initial: merge
+opening:  # Many rows are first searched on a sample, and many centres in parts. Other problems skip both.
+  - type: sample
+    each: &inner
+      shake: jump
+      local_search: hartigan
+      stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
+  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}
 shake: jump
-neighbourhood: all
 local_search: hartigan
 objective: sum_of_squares
-stop: {converged: {gain: 5e-4, window: 30, per_centre: 0.25}}
+stop: {converged: {gain: 5e-4, window: 30, per_centre: 0.25, small: 8, sampled: true}}

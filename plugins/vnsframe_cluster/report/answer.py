@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +9,11 @@ import attrs
 import numpy as np
 
 from vnsframe import Recipe, Result
-from vnsframe.cli import format_number, result_document
+from vnsframe.cli import result_document
+from vnsframe.output import format_cell, format_number
 from vnsframe_cluster.choose_k import Trial
-from vnsframe_cluster.problems import Clustering, Medoids
-from vnsframe_cluster.tables import Dataset
+from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.problems import Means, Medoids
 
 TextTable = tuple[list[str], list[list[str]]]
 """A header and rows."""
@@ -28,7 +28,7 @@ class Answer:
     trials: list[Trial]
 
     @property
-    def problem(self) -> Clustering:
+    def problem(self) -> Medoids | Means:
         return self.result.solution.problem
 
     @property
@@ -155,7 +155,8 @@ class Answer:
     def cluster_table(self, limit: int) -> TextTable:
         """The largest clusters, as text."""
         columns = {
-            name.replace("_", " "): list(map(as_text, own[:limit].tolist())) for name, own in self.statistics.items()
+            name.replace("_", " "): list(map(format_cell, own[:limit].tolist()))
+            for name, own in self.statistics.items()
         }
         if self.candidates is not None:
             names = self.candidates.site_names(self.centres[:limit])
@@ -169,16 +170,9 @@ class Answer:
             [
                 str(trial.k),
                 format_number(trial.cost),
-                *map(as_text, trial[2:shown]),
+                *map(format_cell, trial[2:shown]),
                 "chosen" * (trial.k == len(self.order)),
             ]
             for trial in self.trials
         ]
         return [*header[:shown], ""], rows
-
-
-def as_text(value: Any) -> str:
-    """Four significant digits, and every digit before the point."""
-    if isinstance(value, str):
-        return value
-    return "-" if math.isnan(value) else f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

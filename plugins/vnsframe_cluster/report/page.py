@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from vnsframe.cli import format_number
+from vnsframe.output import PALETTE, format_number
 from vnsframe_cluster.report import figures
 from vnsframe_cluster.report.answer import Answer
 from vnsframe_cluster.report.profiles import Profile
@@ -30,7 +30,7 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         max_numbered=figures.MAX_NUMBERED,
         map_caption=projection.caption,
         clusters=answer.cluster_table(MAX_CLUSTERS),
-        colours=figures.COLOURS,
+        colours=PALETTE,
         profiles=profiles[:MAX_COLUMNS],
         n_profiles=len(profiles),
         trials_image=figures.trials_image(answer) if answer.trials else None,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vnsframe_cluster.data.roles import is_longitude
 from vnsframe_cluster.report.answer import Answer
-from vnsframe_cluster.tables.roles import is_longitude
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
 

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from vnsframe_cluster.tables.cells import is_text, parse
-from vnsframe_cluster.tables.table import Table
+from vnsframe.output import FORMULA
+from vnsframe_cluster.data.cells import is_text, parse
+from vnsframe_cluster.data.table import Table
 
 if TYPE_CHECKING:
     from vnsframe_cluster.report.answer import Answer
@@ -73,7 +74,7 @@ def _disarmed(column: pa.ChunkedArray, words: np.ndarray) -> pa.ChunkedArray:
     """An apostrophe goes before each word that a spreadsheet would take for a formula."""
     if not words.any():
         return column
-    formulas = pc.and_(pc.match_substring_regex(column, r"^\s*[=+\-@]"), pa.array(words))
+    formulas = pc.and_(pc.match_substring_regex(column, FORMULA), pa.array(words))
     if not pc.any(formulas).as_py():
         return column
     return pc.if_else(formulas, pc.binary_join_element_wise("'", column, ""), column)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from vnsframe.cli import format_number, print_summary, print_table, printable
-from vnsframe_cluster.tables import Dataset
-from vnsframe_cluster.tables.table import listed
+from vnsframe.cli import print_summary, print_table
+from vnsframe.output import format_number, listed, printable
+from vnsframe_cluster.data import Dataset
 
 if TYPE_CHECKING:
     from vnsframe_cluster.report.answer import Answer

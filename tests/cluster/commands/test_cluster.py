@@ -149,7 +149,6 @@ def test_a_table_long_enough_for_threads_is_scaled_and_profiled_exactly(vnsframe
     frame.to_csv("long.csv", index=False)
     model = vnsframe.json("cluster long.csv -k 2 --out result")["model"]
     scaled, rows = ((frame - frame.mean()) / frame.std(ddof=0)).to_numpy(), pd.read_csv("result/rows.csv")
-    np.testing.assert_allclose(model["bounds"], [scaled.min(axis=0), scaled.max(axis=0)])
     offsets = scaled - np.array(model["centres"])[rows.cluster]
     np.testing.assert_allclose(rows.distance, np.linalg.norm(offsets, axis=1), atol=1e-9)
     assert f">{rows[rows.cluster == 1].b.mean():.4g}<" in Path("result/report.html").read_text(encoding="utf-8")

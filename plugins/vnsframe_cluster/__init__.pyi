@@ -1,0 +1,48 @@
+from .components.decompose import Decompose as Decompose
+from .components.exhaustive import Exhaustive as Exhaustive
+from .components.free_descent import Hartigan as Hartigan
+from .components.neighbourhoods import All as All, Knn as Knn, Pool as Pool
+from .components.objectives import (
+    QC as QC,
+    DaviesBouldin as DaviesBouldin,
+    MedoidSilhouette as MedoidSilhouette,
+    SumOfDistances as SumOfDistances,
+    SumOfSquares as SumOfSquares,
+)
+from .components.pacing import Converged as Converged, Escalate as Escalate, Wander as Wander
+from .components.regions import (
+    NamesRegion as NamesRegion,
+    Region as Region,
+    SiteNeighbourhood as SiteNeighbourhood,
+    SiteSearch as SiteSearch,
+)
+from .components.relax import Relax as Relax
+from .components.sample import Sample as Sample
+from .components.searchers import Clarans as Clarans, KMeans as KMeans, KMedoids as KMedoids, Pam as Pam
+from .components.settle import Settle as Settle
+from .components.shakes import Jump as Jump, Probe as Probe, Swap as Swap
+from .components.starts import (
+    Build as Build,
+    Given as Given,
+    KMeansPlusPlus as KMeansPlusPlus,
+    Merge as Merge,
+    Random as Random,
+)
+from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
+from .model.clustering import Clustering as Clustering
+from .model.drafts import Draft as Draft
+from .model.enumeration import optimal_sites as optimal_sites
+from .model.free_clustering import FreeClustering as FreeClustering
+from .model.free_drafts import FreeDraft as FreeDraft
+from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette as medoid_silhouette, qc as qc
+from .model.metric import Metric as Metric, Norm as Norm
+from .model.parts import Part as Part
+from .model.relaxation import Relaxation as Relaxation
+from .model.seeding import Seeding as Seeding
+from .model.site_clustering import SiteClustering as SiteClustering
+from .model.site_drafts import SiteDraft as SiteDraft
+from .model.solutions import Solution as Solution
+from .model.space import Space as Space
+from .model.sums import ClientSum as ClientSum, ClusterObjective as ClusterObjective
+from .model.transform import Transform as Transform
+from .problems import Means as Means, Medoids as Medoids

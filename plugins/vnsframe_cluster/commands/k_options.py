@@ -1,0 +1,41 @@
+"""The options that give the number of clusters, or say how to choose it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import attrs
+from typer import Option
+
+from vnsframe import InputError
+from vnsframe.cli import OptionGroup
+
+if TYPE_CHECKING:
+    from vnsframe import Recipe, Result
+    from vnsframe_cluster.report.answer import Answer
+
+
+@attrs.frozen
+class KOptions(OptionGroup):
+    k: Annotated[
+        str | None,
+        Option("-k", "--clusters", metavar="K|A..B", help="The number of clusters, or a range to choose from."),
+    ] = None
+
+    def values(self) -> range:
+        """Empty if none is given."""
+        if self.k is None:
+            return range(0)
+        match = re.fullmatch(r"([0-9]{1,9})(?:(?:\.\.|-)([0-9]{1,9}))?", self.k.strip())
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+            raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{self.k}'.")
+        return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+    def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Answer:
+        """Run the recipe, at the k that is chosen if there are several."""
+        from vnsframe_cluster.choose_k import choose_k
+        from vnsframe_cluster.report.answer import Answer
+
+        return Answer(*choose_k(recipe, ks, run)) if len(ks := self.values()) > 1 else Answer(recipe, run(recipe), [])

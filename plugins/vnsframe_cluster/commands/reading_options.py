@@ -1,0 +1,43 @@
+"""The options that both commands use to read a file."""
+
+from typing import Annotated, Any
+
+import attrs
+from typer import Argument, Option
+
+from vnsframe import InputError
+from vnsframe.cli import OptionGroup
+
+FileArgument = Annotated[
+    str, Argument(metavar="FILE", help="CSV or other text, a workbook, Parquet, ARFF, .npy, TSPLIB, OR-Library, or -.")
+]
+
+
+@attrs.frozen
+class ReadingOptions(OptionGroup):
+    sep: Annotated[str | None, Option("--sep", metavar="CHAR", help="What separates cells; or 'tab' or 'space'.")] = (
+        None
+    )
+    decimal: Annotated[str | None, Option("--decimal", metavar=".|,", help="The decimal mark.")] = None
+    header: Annotated[
+        str | None, Option("--header", metavar="yes|no|ROW", help="Whether a row names the columns, or its number.")
+    ] = None
+    encoding: Annotated[
+        str | None, Option("--encoding", metavar="NAME", help="The encoding, if not UTF-8, UTF-16 or Windows-1252.")
+    ] = None
+    sheet: Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet, by name or position.")] = None
+
+    def fields(self) -> dict[str, Any]:
+        """As a problem takes them."""
+        return attrs.asdict(self) | {"header": _parse_header(self.header)}
+
+
+def _parse_header(header: str | None) -> bool | int | None:
+    words = {"yes": True, "true": True, "no": False, "false": False, "none": False}
+    if header is None:
+        return None
+    if header.isdecimal():
+        return int(header) or False
+    if header.lower() not in words:
+        raise InputError(f"--header must be yes, no or a row number, not '{header}'.")
+    return words[header.lower()]

@@ -1,0 +1,124 @@
+"""What a result stores, as plain JSON, so that it can label new rows and start a new run."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import cattrs
+import numpy as np
+
+from vnsframe import InputError, Registry
+from vnsframe.output import RESULT, Format, listed
+from vnsframe_cluster.data.dataset import Dataset
+from vnsframe_cluster.data.schema import Schema
+from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
+from vnsframe_cluster.model.metric import Metric
+
+if TYPE_CHECKING:
+    from vnsframe_cluster.problems import Means, Medoids
+    from vnsframe_cluster.report.answer import Answer
+
+MODEL = Format("model", 2)
+
+
+@attrs.frozen(kw_only=True)
+class Model:
+    """Values are scaled and coded as `schema` says, with null for a missing one."""
+
+    method: str
+    schema: Schema
+    centres: list[list[float | None]]
+    """In the order of the clusters. The centre of a matrix is the number of its column, from 0."""
+    precedence: list[int]
+    """The order in which clusters win a tie."""
+    site_names: list[str] | None
+    metric_params: dict[str, Any]
+    """The fields of the metric, as it was fitted to the data."""
+
+    @classmethod
+    def entry(cls, answer: Answer) -> dict[str, Any]:
+        """The answer's model, as its part of the JSON document."""
+        dataset, space = answer.dataset, answer.problem.space
+        model = cls(
+            method=answer.problem.name,
+            schema=dataset.schema,
+            centres=answer.centre_values.reshape(len(answer.order), -1).tolist(),
+            precedence=np.argsort(answer.order).tolist(),
+            site_names=answer.site_names,
+            metric_params=parameters_of(space.metric),
+        )
+        return {"model": {"format": MODEL.version, **attrs.asdict(model)}}
+
+    @classmethod
+    def read(cls, path: Path) -> Model:
+        """From a result's folder, or from its JSON document."""
+        file = path / "result.json" if path.is_dir() else path
+        try:
+            document = json.loads(file.read_bytes())
+            RESULT.check(document["format"], file)
+            stored = dict(document["model"])
+            MODEL.check(version := stored.get("format", 1), file)
+            model = cattrs.structure(_from_format_1(stored) if version == 1 else stored, cls)
+            if model._is_whole():
+                return model
+            raise ValueError
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError, cattrs.BaseValidationError):
+            raise InputError(f"{file} is not a result of `vnsframe cluster`, or is damaged.") from None
+
+    def metric(self, registry: Registry) -> Metric:
+        return as_metric(self.schema.metric, self.metric_params, registry)
+
+    def assign(self, dataset: Dataset, registry: Registry) -> tuple[np.ndarray, np.ndarray]:
+        """The cluster and distance of each row of a file that was read with this model's schema."""
+        if self.method == "means" or self.schema.metric == "haversine":
+            dataset.refuse_missing("Means" if self.method == "means" else "Haversine distances", "remove their rows")
+        centres = np.array(self.centres, float)[self.precedence]
+        metric = self.metric(registry)
+        metric.admit(dataset.values)
+        slots, distances = metric.nearest(dataset.values, centres[:, 0].astype(int) if dataset.is_matrix else centres)
+        return np.array([*self.precedence, -1])[slots], distances
+
+    def start_for(self, problem: Medoids | Means) -> list[Any]:
+        """These centres in the terms of another problem: its coordinates, or its nearest sites."""
+        dataset, space = problem.dataset, problem.space
+        assert dataset is not None
+        centres = np.array(self.centres, float)
+        if dataset.is_matrix != (self.schema.metric == "precomputed"):
+            raise InputError("A result on a cost matrix cannot start a run on coordinates, nor the reverse.")
+        if dataset.is_matrix:
+            wanted = {self.schema.names[int(site)] for site in centres[:, 0]}
+            if sites := [site for site, name in enumerate(dataset.schema.names) if name in wanted]:
+                return sites
+            raise InputError(f"The file has none of the sites of the earlier result: {listed(sorted(wanted))}.")
+
+        centres = dataset.schema.adopt(centres, self.schema)
+        if problem.name == "means":
+            return np.where(np.isnan(centres), np.nanmean(dataset.values, axis=0), centres).tolist()
+        # Equally near sites are equally good starts, so which of them is found does not matter.
+        return list(dict.fromkeys(space.nearest_sites(centres).tolist()))
+
+    def _is_whole(self) -> bool:
+        k, width, matrix = len(self.centres), len(self.schema.features), self.schema.metric == "precomputed"
+        centres = np.array(self.centres, float)
+        if sorted(self.precedence) != list(range(k)) or len(self.site_names or self.centres) != k:
+            return False
+        if matrix:
+            return centres.shape == (k, 1) and bool(np.isin(centres, range(width)).all())
+        return centres.shape == (k, width)
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It held each column's least and greatest value, from which Gower's ranges and the largest distance follow."""
+    schema = cattrs.structure(stored["schema"], Schema)
+    metric = as_metric(schema.metric, stored["metric_params"])
+    if not metric.takes_missing:
+        return stored
+    if metric.name == "gower":
+        metric = as_metric(metric, {"categorical": [feature.categories is not None for feature in schema.features]})
+    extremes = np.array([*stored["bounds"], [None] * len(schema.features)], float)
+    return stored | {"metric_params": parameters_of(metric.fit(extremes, np.ones(3)))}

@@ -1,0 +1,26 @@
+"""The exact step for small problems."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+from attrs.validators import ge, le
+
+from vnsframe import Run, StagedSearch
+from vnsframe_cluster.model.enumeration import optimal_sites
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
+
+
+@attrs.frozen
+class Exhaustive(StagedSearch[Solution]):
+    """Try every set of sites, if they are few enough. On a larger problem it does nothing."""
+
+    problem_type = SiteClustering
+
+    work: float = attrs.field(default=2e8, validator=[ge(0), le(1e10)])
+    """The most sets times clients that it goes through. The default takes some tens of milliseconds."""
+
+    def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
+        if not run.expired and (sites := optimal_sites(run.problem, run, self.work)) is not None:
+            yield run.problem.solution(sites)

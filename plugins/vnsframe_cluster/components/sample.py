@@ -1,0 +1,63 @@
+"""Searching a sample, for many rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+from attrs.validators import ge, optional
+
+from vnsframe import VNS, Run, StagedSearch
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.parts import Part
+from vnsframe_cluster.model.solutions import Solution
+
+WORTH_SHOWING = 0.9
+"""On its way, a search shows its solution on all rows at this share of the last cost shown. Each costs a pass."""
+POOR_GUIDE = 0.5
+"""If the cost falls below this share, the solution that guided the sample hid what matters, and another is drawn."""
+
+
+def needs_sampling(problem: Clustering, size: int) -> bool:
+    """Whether a sample of this size is small enough to repay its drawing."""
+    return len(problem.space.weights) > 2 * size
+
+
+@attrs.frozen
+class Sample(StagedSearch[Solution]):
+    """Search a weighted sample of the clients from the given centres, and then descend on all of them.
+
+    Small and remote groups are drawn more often than their weight says. On data under twice its size it does nothing.
+    """
+
+    problem_type = Clustering
+
+    each: VNS[Solution]
+    """What searches a sample. Its local search makes the descent on all clients."""
+    size: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    """The default is 20,000, or 200 for each centre if that is more; with slower metrics, less."""
+
+    def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
+        problem, each = solution.problem, self.each.within(neighbourhood)
+        if not needs_sampling(problem, size := self.size or problem.sample_size):
+            return
+        while not run.expired:
+            guide = solution.edit(run).cost
+            for lifted in self._search(each, solution, Part.sample(solution, size, run), run):
+                yield lifted
+            solution = lifted
+            if not solution.edit(run).cost < POOR_GUIDE * guide:
+                break
+        if each.local_search is not None and not run.expired:
+            yield each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
+
+    def _search(self, each: VNS[Solution], start: Solution, part: Part, run: Run[Solution]) -> Iterator[Solution]:
+        """The sample's best solution on all clients: after large gains, ever more seldom, and at the end."""
+        child = run.child(part.problem, each.objective)
+        shown, not_before = None, 1
+        for _ in each.steps(child, part.lower(start.centres)):
+            last = shown or child.start
+            if child.iteration >= not_before and last.value - child.best.value > (1 - WORTH_SHOWING) * abs(last.value):
+                shown, not_before = child.best, 4 * child.iteration
+                yield start.problem.solution(part.lift(shown.solution))
+        if shown is not child.best:
+            yield start.problem.solution(part.lift(child.best.solution))

@@ -1,0 +1,145 @@
+"""What the text in a cell means: a number, a missing value or a word."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vnsframe import InputError
+from vnsframe_cluster.data.parallel import shared_out
+
+MISSING = ("", "?", "na", "n/a", "nan", "null", "#n/a")
+_SPACES = " \u00a0\u202f"
+_CURRENCY = "[$€£¥₹]"
+_UNIT = rf"[{_SPACES}]?(?:%|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
+
+
+class AmbiguousError(InputError):
+    """A file can be read in two ways."""
+
+
+def _pattern(point: str, thousands: str) -> str:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}'{_SPACES}][0-9]{{3}})+"
+    return rf"(?:(?:{grouped}|[0-9]+)(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity)"
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_QUANTITY = {
+    mark: re.compile(rf"[-+−]?(?:({_CURRENCY})[{_SPACES}]?-?)?(?:{number})({_UNIT})?")
+    for mark, number in _NUMBER.items()
+}
+
+
+def is_number(cell: str) -> bool:
+    """Whether a trimmed cell is a number, with either decimal mark and perhaps a unit."""
+    return any(pattern.fullmatch(cell) for pattern in _QUANTITY.values())
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not is_number(cell)
+
+
+def is_text(column: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(column.type)
+
+
+class Numbers(NamedTuple):
+    """A column read as numbers. `values` is NaN wherever a cell is missing or is one of the `words`."""
+
+    values: np.ndarray
+    words: np.ndarray
+
+    @property
+    def found(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.values)))
+
+
+def stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells as text without surrounding spaces."""
+    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+
+
+def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The stripped cells, with null where they are missing."""
+    text = stripped(column)
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
+
+
+def factorise(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the distinct texts (-1 if it is null), and those texts in order of appearance."""
+    coded = cells.dictionary_encode().combine_chunks()
+    return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
+
+
+def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
+    """Read every cell as a number. A unit is allowed if it is that of the first cell; 12% is 0.12."""
+    if (not is_text(column) or decimal == ".") and (numbers := _cast(column)):
+        return numbers
+    text = trimmed(column)
+    grouped = decimal == "," and pc.any(pc.match_substring(text, ".")).as_py()
+    if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
+        return numbers
+
+    text = _with_leading_minus(text)
+    first = _QUANTITY[decimal].fullmatch("".join(text.drop_null()[:1].to_pylist()))
+    unit = (first[1] or first[2] or "").strip() if first else ""
+    if unit:
+        text = pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1))
+    valid = pc.match_substring_regex(text, f"^[-+−]?(?:{_NUMBER[decimal]})$")
+    words = ~valid.fill_null(True).to_numpy()
+    if not pc.any(valid).as_py():
+        return Numbers(np.broadcast_to(np.nan, len(words)), words)
+    text = pc.if_else(valid, text, None)
+    thousands = "," if decimal == "." else "."
+    if pc.any(pc.match_substring_regex(text, f"[{thousands}'−{_SPACES}]")).as_py():
+        text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
+    values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
+    return Numbers(values / 100 if unit == "%" else values, words)
+
+
+def _with_leading_minus(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Accounts write -1.50 as `(1.50)` or `1.50-`. Without a mark among them, such cells may be footnotes or codes."""
+    ends = text.filter(pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "-")))
+    if not pc.any(pc.match_substring_regex(ends, "[0-9][.,][0-9]")).as_py():
+        return text
+    return pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+
+
+def _cast(column: pa.ChunkedArray) -> Numbers | None:
+    """The quick way, for a column of plain numbers."""
+    try:
+        column[:100].cast(pa.float64(), safe=False)  # Arrow is slow to give up on a whole column of words.
+        return Numbers(column.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(column), bool))
+    except pa.ArrowInvalid:
+        return None
+
+
+def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool) -> str:
+    """The decimal mark that makes more cells numbers.
+
+    `1,234` is a number under both. So is `1.234`, which counts as a doubt only where `either` mark is usual.
+    """
+
+    def marked(cells: pa.ChunkedArray) -> list[str]:
+        return cells.filter(pc.match_substring_regex(cells, r"[0-9][.,]|[.,][0-9]"))[:1000].to_pylist()
+
+    doubt, rows = None, max(map(len, columns))
+    for length, some in ((max(20, 20_000 // len(columns)), columns[:: len(columns) // 500 + 1]), (rows, columns)):
+        lead = 0
+        for cells in shared_out(marked, [column[:length] for column in some], length):
+            for cell in map(str.strip, cells):
+                point, comma = (bool(pattern.fullmatch(cell)) for pattern in _QUANTITY.values())
+                lead += point - comma
+                if point and comma and (either or "," in cell):
+                    doubt = doubt or cell
+        if lead:
+            return "." if lead > 0 else ","
+    if doubt:
+        raise AmbiguousError(
+            f"The mark in '{doubt}' could be a decimal mark or separate thousands. "
+            "Say which is the decimal mark: --decimal . or --decimal ,"
+        )
+    return "."

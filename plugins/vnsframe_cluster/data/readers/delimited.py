@@ -1,0 +1,204 @@
+"""Text tables. Of a few dialects, the one that gives the most numeric consistent table is kept."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.csv
+
+from vnsframe import InputError
+from vnsframe_cluster.data.cells import AmbiguousError, find_decimal, is_number, is_word
+from vnsframe_cluster.data.readers.headers import crop, find_layout
+from vnsframe_cluster.data.table import Table
+from vnsframe_cluster.data.table_options import TableOptions
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_CHARACTERS, _SAMPLE_LINES = 20_000, 50
+_LONG_LINE, _SAMPLE_LONG_LINES = 2000, 12
+_END = "\n\n\n"
+"""Blank lines added to the text. Only an unclosed quote takes them into a cell."""
+
+
+class _Reading(NamedTuple):
+    """The first rows of a file under one separator."""
+
+    sep: str
+    rows: list[list[str]]
+    width: int
+    """The usual number of cells in a row."""
+
+    @classmethod
+    def of(cls, sample: str, sep: str) -> "_Reading":
+        records = _records(_squeezed(sample) if sep == " " else sample, sep)
+        rows = [[cell.strip() for cell in row] for row in records]
+        widths = Counter(len(row) for row in reversed(rows) if any(row))
+        return cls(sep, rows, widths.most_common(1)[0][0] if widths else 0)
+
+    @property
+    def full_rows(self) -> list[list[str]]:
+        return [row for row in self.rows if len(row) == self.width and any(row)]
+
+    def score(self) -> tuple[float, int]:
+        """Numbers count for a dialect, and so do rows of the usual width; numbers left unsplit count against it."""
+        rows = self.full_rows
+        cells = [cell for row in rows for cell in row]
+        numbers = [cell for cell in cells if is_number(cell)]
+        if self.width == 1 and not _could_be_one_column(cells):
+            return 0, 0
+        others = "".join(_SEPARATORS).replace(self.sep, "").replace(" ", "")
+        unsplit = re.compile(rf"[{others}] *[-+.]?[0-9]|[0-9][{others}]|^[-0-9.]+ +[-0-9. ]+$")
+        faults = sum(bool(unsplit.search(cell)) and not is_number(cell) for cell in cells)
+        share = (len(numbers) - faults) / max(len(cells), 1)
+        return len(rows) * (2 + share), len(numbers)
+
+
+def read_delimited(text: str, options: TableOptions) -> Table:
+    reading = _choose_reading(text, options)
+    sep, width = reading.sep, reading.width
+    rows = [_mend_preamble(row, reading) for row in reading.rows]
+    header_row, body, notes = find_layout(rows, options.header)
+    header = None if header_row is None else rows[header_row]
+    above = rows[body - 1] if body else []
+    if sep != " " and options.header is None and header is None and len(above) > 1 and all(map(is_word, above)):
+        header = above  # Too short to be a header, but no title either.
+    if sep == " ":
+        text = _squeezed(text)
+    elif all(f"{sep} " in line for line in _sample(text).splitlines()[body:] if line.strip()):
+        text = text.replace(f'{sep} "', f'{sep}"')  # Arrow sees a quote only at the very start of a cell.
+
+    columns = split(text, sep, width, skip=body)
+    if header is not None and len(header) == width - 1 and _has_row_names(columns):
+        header = ["", *header]  # As R writes it.
+    columns, names = crop(columns, header)
+    if header is not None and (len(header) < len(columns) or any(header[len(columns) :])):
+        raise InputError(f"Row {body} has {len(header)} column names, but the rows below have {len(columns)} cells.")
+
+    def row_number(row: int) -> int:
+        records = islice(enumerate(_records(text, sep), 1), body, None)
+        kept = (number for number, cells in records if len(cells) == width)
+        return next(islice(kept, row, None), body + row + 1)
+
+    decimal = options.decimal or find_decimal(columns, either=sep == ";")
+    words = [f"text separated by {_SEPARATORS.get(sep, repr(sep))}" if width > 1 else "one column of text"]
+    words += ["decimal commas"] * (decimal == ",") + ["no header" if header is None else f"header in row {body}"]
+    return Table(columns, names, ", ".join(words), sep, decimal, row_number, notes)
+
+
+def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -> list[pa.ChunkedArray]:
+    """The columns of text that follow the first `skip` rows. Blank lines are not rows."""
+    lines = (line[0] for line in re.finditer(r".*\n", text))
+    start = sum(map(len, islice(lines, _lines_in(text, sep, skip))))
+    faults: list[pyarrow.csv.InvalidRow] = []
+
+    def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(f"{sep} \t`"):
+            faults.append(row)
+        return "error" if faults else "skip"
+
+    names = [str(column) for column in range(width)]
+    try:
+        columns = pyarrow.csv.read_csv(
+            pa.py_buffer((text + _END).encode()).slice(len(text[:start].encode())),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(
+                delimiter=sep, quote_char=quote, newlines_in_values=True, invalid_row_handler=on_other_width
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid as error:
+        if not faults:
+            raise InputError(f"The text is not a table: {error}") from None
+        row = faults[0]
+        line = text.split("\n").index(row.text.partition("\n")[0], text.count("\n", 0, start)) + 1
+        raise InputError(
+            f"Line {line} has {row.actual_columns} cell(s) where the others have {width}: {row.text[:60]!r}. "
+            "Look for a missing or extra separator or quote."
+        ) from None
+    if len(columns[-1]) and (last := columns[-1][-1].as_py()).endswith(_END):
+        raise InputError(f"The quote before {last[:40]!r} is never closed.")
+    return columns
+
+
+def _choose_reading(text: str, options: TableOptions) -> _Reading:
+    sample = _sample(text)
+    if options.sep is not None:
+        sep = _SPELLINGS.get(options.sep, options.sep)
+        if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
+            raise InputError(f"The separator must be one character, 'tab' or 'space', not {options.sep!r}.")
+        return _Reading.of(sample, sep)
+
+    # Of the separators that are absent, one stands for all: it gives the reading as a single column.
+    present = [sep for sep in _SEPARATORS if sep in sample]
+    readings = [_Reading.of(sample, sep) for sep in present + [sep for sep in ",;\t" if sep not in present][:1]]
+    scored = sorted(((reading.score(), reading) for reading in readings), key=lambda pair: pair[0], reverse=True)
+    (score, best), *others = scored
+    for other_score, other in others:
+        if other_score[0] == score[0] > 0 and (best.sep, best.width, other.width) == (",", 2, 1):
+            if options.decimal:
+                return other if options.decimal == "," else best
+            raise AmbiguousError(
+                f"A row such as '{other.full_rows[0][0]}' could be two columns or one number with a decimal comma. "
+                "Say which: --sep , or --decimal ,"
+            )
+        if other_score == score and score[1] and other.full_rows != best.full_rows and other.sep != " ":
+            raise AmbiguousError(
+                f"The cells could be separated by {_SEPARATORS[best.sep]} or by {_SEPARATORS[other.sep]}. "
+                "Say which with --sep."
+            )
+    return best
+
+
+def _could_be_one_column(cells: list[str]) -> bool:
+    """A program writes a fixed number of decimals or drops trailing zeros, so `4,5` over `12,30` is two columns."""
+    numbers = [cell for cell in cells if is_number(cell)]
+    decimals = [re.fullmatch(r"[-+]?[0-9]+,([0-9]+)", cell) for cell in cells if "," in cell]
+    if 2 * len(numbers) < len(cells) or not all(decimals) or any(re.search(" [0-9]", cell) for cell in numbers):
+        return False
+    digits = [match[1] for match in decimals if match]
+    padded = any(re.fullmatch("[0-9]+0", own) for own in digits)
+    return len(digits) < len(numbers) or len(set(map(len, digits))) == 1 or not padded
+
+
+def _mend_preamble(row: list[str], reading: _Reading) -> list[str]:
+    """Uncomment a header as NumPy writes it, and rejoin a title that was split at its spaces."""
+    if row and row[0] == "#" and len(row) == reading.width + 1:
+        return row[1:]
+    if len(row) == reading.width and row[0].startswith("# "):
+        return [row[0][2:], *row[1:]]
+    is_title = len(row) not in (reading.width, reading.width - 1) and 2 * sum(map(is_word, row)) > len(row)
+    return [" ".join(row)] if reading.sep == " " and is_title else row
+
+
+def _has_row_names(columns: list[pa.ChunkedArray]) -> bool:
+    first, last = columns[0][:100].to_pylist(), columns[-1][:100].to_pylist()
+    counted = first == [str(row + 1) for row in range(len(first))]
+    return any(last) and (counted or (len(set(first)) == len(first) and all(map(is_word, first))))
+
+
+def _sample(text: str) -> str:
+    """The first lines: many short ones, or a few long ones."""
+    ends = [line.end() for line in islice(re.finditer(r"\n", text), _SAMPLE_LINES)]
+    ends = [end for start, end in pairwise([0, *ends]) if end - start > _LONG_LINE][_SAMPLE_LONG_LINES:][:1] or ends
+    end = text.find("\n", max(_SAMPLE_CHARACTERS, *ends[-1:], 0))
+    return text if end < 0 else text[:end]
+
+
+def _squeezed(text: str) -> str:
+    return "\n".join([" ".join(line.split()) for line in text.split("\n")])
+
+
+def _records(text: str, sep: str) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
+    return csv.reader(io.StringIO(text), delimiter=sep, skipinitialspace=True)
+
+
+def _lines_in(text: str, sep: str, records: int) -> int:
+    """How many lines the first records take: a quoted cell may hold line breaks."""
+    reader = _records(_sample(text), sep)
+    list(islice(reader, records))
+    return reader.line_num

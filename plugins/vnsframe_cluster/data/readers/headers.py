@@ -1,0 +1,159 @@
+"""Where a table starts and ends: titles, the header, empty edges and a total row."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_high
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vnsframe import InputError
+from vnsframe_cluster.data.cells import AmbiguousError, is_number, is_text, is_word, stripped
+from vnsframe_cluster.data.table import Table
+
+Row = Sequence[str]
+_TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt)\b.{0,10}", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    """Indices into the first rows of a file."""
+
+    header: int | None
+    body: int
+    notes: list[str]
+
+
+def find_layout(rows: Sequence[Row], header: bool | int | None) -> Layout:
+    """Find the header and the first data row among a file's first rows, whose cells are trimmed."""
+    filled = [index for index, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise InputError("The file is empty.")
+    if header and header is not True:
+        if header - 1 not in filled:
+            raise InputError(f"Row {header} cannot be the header: it is empty, or too far down.")
+        top, named = header - 1, True
+    else:
+        top, named = _first_row(rows, filled)
+        if header is None and not named:
+            named = _is_numeric_header(rows[top], [rows[index] for index in filled if index > top], top + 1)
+        named = named if header is None else bool(header)
+    skipped = [" ".join(filter(None, rows[index])) for index in filled if index < top]
+    notes = [f"Skipped {len(skipped)} row(s) above the table, from '{skipped[0][:40]}'."] if skipped else []
+    return Layout(top, top + 1, notes) if named else Layout(None, top, notes)
+
+
+def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
+    """The first row of the table proper, and whether it is made of names."""
+    body = [rows[index] for index in filled[len(filled) // 2 :][:50]]
+    usual = median_high(sum(map(bool, row)) for row in body)
+    numbers = Counter(column for row in body for column, cell in enumerate(row) if is_number(cell))
+    words = Counter(column for row in body for column, cell in enumerate(row) if is_word(cell))
+    numeric = {column for column, count in numbers.items() if count >= words[column]}
+
+    # Details such as `Year, 2024` look like data, but are narrower than the names that follow a blank row.
+    widest = 0
+    for position, index in enumerate(filled[:20]):
+        row = rows[index]
+        if position and not any(rows[index - 1]) and not any(map(is_number, row)) and sum(map(is_word, row)) > widest:
+            filled = filled[position:] if numeric else filled
+            break
+        widest = max(widest, sum(map(bool, row)))
+
+    top, names = None, 0
+    for index in filled:
+        row = rows[index]
+        cells = [cell for column, cell in enumerate(row) if column in numeric]
+        texts, figures = sum(map(is_word, cells)), sum(map(is_number, cells))
+        sparse = 2 * sum(map(bool, row)) <= usual
+        remark = row[0].startswith(("# ", "```", "sep=")) and sum(map(bool, row)) == 1
+        if remark or (sparse and any(map(is_word, row)) and (texts or not figures)):
+            if top is None or not texts:
+                continue
+        elif not numeric:
+            below = [rows[later] for later in filled if later > index]
+            return index, not any(
+                cell and cell == own for other in below for cell, own in zip(row, other, strict=False)
+            )
+        if texts <= figures:
+            return (index, False) if top is None else (top, True)
+        # Of several rows of words, the header is the first fullest one since the last blank row or title.
+        if len(set(row) - {""}) > names or not any(rows[index - 1]):
+            top, names = index, len(set(row) - {""})
+    return (filled[0], any(map(is_word, rows[filled[0]]))) if top is None else (top, True)
+
+
+def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
+    """Whether a row of numbers names the columns, as years and pandas' 0, 1, 2 do."""
+    columns = [column for column, cell in enumerate(row) if is_number(cell)]
+    below = [other for other in below if len(other) >= len(row)]
+
+    def rises_evenly(cells: Row) -> bool:
+        if not all(cells[column].isdecimal() for column in columns):
+            return False
+        steps = set(np.diff([float(cells[column]) for column in columns]))
+        return len(steps) == 1 and (min(steps) == 1 or (min(steps) > 0 and len(columns) > 2))
+
+    def stands_out(column: int) -> bool:
+        whole = [int(other[column]) for other in below if re.fullmatch(r"-?[0-9]{1,18}", other[column])]
+        return not whole or not min(whole) <= int(row[column]) <= max(whole)
+
+    labels = [other[0] for other in below]
+    if labels and not row[0] and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
+        counted = [str(label) for label in range(len(labels) + 1)]
+        if labels in (list(row[1 : len(labels) + 1]), counted[1:], counted[:-1]) or all(map(is_word, labels)):
+            return True  # An empty corner, between the labels of the rows and those of the columns.
+    if not below or not rises_evenly(row) or 2 * sum(map(rises_evenly, below)) >= len(below):
+        return False
+    if len(row) > 3 and labels == list(row[1 : len(labels) + 1]):
+        return False  # The first row of a symmetric matrix.
+    first, apart = int(row[columns[0]]), all(map(stands_out, columns))
+    fractions = not any(other[column].isdecimal() for other in below for column in columns)
+    if apart and (1900 <= first <= 2100 or len(columns) > 3 or (first == 0 and fractions)):
+        return True
+    if (apart and first <= 1 and len(below) >= 10) or (len(columns) > 3 and not any(map(rises_evenly, below))):
+        raise AmbiguousError(
+            f"Row {number} ({', '.join(row[:6])}) could be column names or data. Say --header yes or --header no."
+        )
+    return False
+
+
+def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.ChunkedArray], Row | None]:
+    """Drop the empty rows below a table of text, and the empty, unnamed columns to its right."""
+
+    def filled(column: pa.ChunkedArray) -> np.ndarray:
+        return pc.not_equal(stripped(column), "").to_numpy()
+
+    if not any(filled(column[-1:]).any() for column in columns):
+        rows = np.flatnonzero(np.logical_or.reduce([filled(column) for column in columns]))
+        if not len(rows):
+            raise InputError("The file has no rows of data.")
+        columns = [column[: rows[-1] + 1] for column in columns]
+    names = [*(header or ()), *[""] * len(columns)]
+    width = len(columns)
+    while not names[width - 1].strip() and not any(filled(columns[width - 1][:end]).any() for end in (1, None)):
+        width -= 1
+    return columns[:width], None if header is None else names[:width]
+
+
+def without_total_row(table: Table) -> Table:
+    """Drop a last row that adds up the others: in one column if it is labelled as a total, or else in all."""
+    if len(table) < 3:
+        return table
+    last = [column[-1].as_py() or "" for column in table.columns if is_text(column)]
+    labelled = any(_TOTAL.fullmatch(cell.strip()) for cell in last)
+    sums = 0
+    for column in range(len(table.columns)):
+        values = table.numbers(column).values
+        if np.isfinite(total := values[-1]):
+            others = values[:-1][np.isfinite(values[:-1])]
+            if np.count_nonzero(others) > 1 and np.isclose(total, others.sum(), rtol=1e-3, atol=0):
+                sums += 1
+            elif not labelled:
+                return table
+    if sums and (labelled or (len(table) > 5 and (sums > 1 or "" in last))):
+        table.notes.append(f"Left out row {table.row_number(len(table) - 1)}, which is the total of the others.")
+        return table.take(np.arange(len(table) - 1))
+    return table

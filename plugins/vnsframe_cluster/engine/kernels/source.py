@@ -1,0 +1,158 @@
+"""The distance source: where the costs from a site to a tile of clients come from, and a lower bound on them.
+
+Costs are float32 and every sum of them is float64, so a delta is exact for the problem with costs so rounded.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    load,
+    maximum,
+    minimum,
+    single,
+    smallest,
+    spread,
+    store,
+    where,
+)
+from vnsframe_cluster.engine.kernels.norms import distances, four_distances
+from vnsframe_cluster.engine.kernels.tiles import Tiles, point_to_boxes
+
+DIRECT, CACHED, SUPPLIED = range(3)
+"""Costs are computed whenever they are needed; or a site's whole row at once, by kernels or by Python."""
+
+TICK, CURSOR, WANTED = range(3)
+
+
+class RowCache(NamedTuple):
+    """The rows of costs of some sites. Each row occupies a line, and the clock algorithm chooses which to reuse."""
+
+    line: np.ndarray
+    """[site]: its line, or -1."""
+    site: np.ndarray
+    """[line]: its site, or -1."""
+    held: np.ndarray
+    """[line]: the tick at which it was last asked for, or 0 once the cursor has spared it."""
+    rows: np.ndarray
+    """[line, tile, lane]"""
+    bounds: np.ndarray
+    """[line, group, tile in group]: the smallest cost in the tile."""
+    wanted: np.ndarray
+    """The sites whose lines are yet to be filled."""
+    counters: np.ndarray
+
+
+class Source(NamedTuple):
+    """With supplied rows the coordinates only stand in for the metric: they suggest candidates, but prune nothing."""
+
+    mode: int
+    norm: int
+    shared: bool
+    """Whether the sites are the clients."""
+    clients: Tiles
+    weights: np.ndarray
+    """[tile, lane]"""
+    sites: Tiles
+    points: np.ndarray
+    """[site, axis]"""
+    cache: RowCache
+    square: bool
+    cap: float
+    threshold: float
+    """These three say what a distance costs; see `charged`."""
+
+
+@inline
+def charged(source: Source, distances: Lanes) -> Lanes:
+    """What clients at these distances cost. It never falls as a distance grows, so it turns bounds into bounds too.
+
+    Every cost and bound that a kernel uses has passed through here. An unreachable pair costs the cap.
+    """
+    if source.threshold < np.inf:
+        return where(distances > source.threshold, spread(1.0, source.cache.rows), 0.0)
+    return minimum(distances * distances if source.square else distances, source.cap)
+
+
+@inline
+def costs(source: Source, site: int, tile: int) -> Lanes:
+    if source.mode == DIRECT:
+        return charged(source, single(distances(source.clients.columns[tile], source.points[site], source.norm)))
+    return charged(source, load(source.cache.rows[source.cache.line[site], tile]))
+
+
+@inline
+def bounds(source: Source, site: int, group: int) -> Lanes:
+    """No cost from the site to a tile of the group is below that tile's bound."""
+    if source.mode == DIRECT:
+        return charged(source, single(point_to_boxes(source.clients, group, source.points[site], source.norm)))
+    return charged(source, load(source.cache.bounds[source.cache.line[site], group]))
+
+
+@routine
+def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
+    """Make the rows of `kept` and `sites` available. False means that Python must first supply the wanted rows."""
+    cache = source.cache
+    if source.mode == DIRECT:
+        return True
+    cache.counters[TICK] += 1
+    for asked in (kept, sites):
+        for site in asked:
+            if cache.line[site] >= 0:
+                cache.held[cache.line[site]] = cache.counters[TICK]
+    for asked in (kept, sites):
+        for site in asked:
+            if cache.line[site] < 0:
+                _make_room(cache, site)
+    if source.mode == CACHED and cache.counters[WANTED]:
+        _compute_wanted(source.clients.columns, source.points, source.norm, cache)
+    return cache.counters[WANTED] == 0
+
+
+@inline
+def _make_room(cache: RowCache, site: int) -> None:
+    line = cache.counters[CURSOR]
+    while cache.held[line]:
+        if cache.held[line] < cache.counters[TICK]:
+            cache.held[line] = 0
+        line = (line + 1) % len(cache.site)
+    if cache.site[line] >= 0:
+        cache.line[cache.site[line]] = -1
+    cache.site[line], cache.line[site], cache.held[line] = site, line, cache.counters[TICK]
+    cache.counters[CURSOR] = (line + 1) % len(cache.site)
+    cache.wanted[cache.counters[WANTED]] = site
+    cache.counters[WANTED] += 1
+
+
+@inline
+def _keep(cache: RowCache, site: int, tile: int, tile_costs: Lanes) -> None:
+    store(cache.rows[cache.line[site], tile], tile_costs)
+    cache.bounds[cache.line[site], tile // WIDTH, tile % WIDTH] = smallest(tile_costs)
+
+
+@routine
+def _compute_wanted(columns: np.ndarray, points: np.ndarray, norm: int, cache: RowCache) -> None:
+    count = cache.counters[WANTED]
+    for tile in range(len(columns)):
+        for start in range(0, count, 4):
+            found = four_distances(columns[tile], points, cache.wanted, start, count, norm)
+            for i in range(min(4, count - start)):
+                _keep(cache, cache.wanted[start + i], tile, single(found[i]))
+    cache.counters[WANTED] = 0
+
+
+@kernel
+def supply(
+    cache: RowCache, index: np.ndarray, sites: np.ndarray, block: np.ndarray, columns: np.ndarray, scale: float
+) -> None:
+    """Fill the sites' lines from these columns of a block whose rows are clients."""
+    for tile in range(len(index)):
+        for i in range(len(sites)):
+            row, column = cache.rows[cache.line[sites[i]], tile], np.uint32(columns[i])
+            for lane in range(WIDTH):
+                row[lane] = block[np.uint32(max(index[tile, lane], 0)), column] * scale
+            _keep(cache, sites[i], tile, maximum(load(row), 0.0))

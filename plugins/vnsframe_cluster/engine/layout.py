@@ -1,0 +1,86 @@
+"""Clients and sites laid out for the kernels: scaled, sorted into tiles, and given a way to their costs."""
+
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels.cover import Cover
+from vnsframe_cluster.engine.kernels.source import RowCache, Source
+from vnsframe_cluster.engine.kernels.tiles import build_tiles
+
+BLOCK = 2**22
+"""How many exact costs are computed at a time."""
+SPARE_COVERS = 4
+"""How many discarded covers are kept for reuse. An iteration discards two."""
+SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
+
+
+class Charge(NamedTuple):
+    """What a distance costs, in the terms of `kernels.source.charged`."""
+
+    square: bool
+    cap: float
+    threshold: float
+    unit: float
+    """The kernels' costs times this are the caller's."""
+
+
+class Layout(ABC):
+    """The kernels' distances times `unit` are the caller's. Scaling by powers of two keeps integers exact."""
+
+    unit: float
+    penalty = math.inf
+    """What a client costs that no centre reaches. It outweighs any saving on the others."""
+    effort = 1
+    """How many times longer a coordinate takes than in a kernel."""
+    keeps_every_row = False
+    """Whether a row of costs is so dear that it should stay in the cache, even if it is seldom used."""
+
+    def __init__(
+        self, mode: int, norm: int, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray, eligible: np.ndarray
+    ) -> None:
+        shared, tiles = sites is clients, build_tiles(clients, np.arange(len(clients)))
+        site_tiles = tiles if shared else build_tiles(sites, np.flatnonzero(eligible))
+        tiled = np.where(tiles.rows >= 0, weights[tiles.rows], 0.0)
+        self.source = Source(mode, norm, shared, tiles, tiled, site_tiles, sites, None, False, math.inf, math.inf)  # type: ignore[arg-type]
+        self.n_clients, self.eligible = len(clients), eligible.copy()
+        self.local = threading.local()
+        """Each thread's working space."""
+        self.spares: deque[Cover] = deque(maxlen=SPARE_COVERS)
+
+    def charge(self, square: bool = False, cap: float = math.inf, threshold: float = math.inf) -> Charge:
+        """The charge for a cap or a threshold on the caller's distances."""
+        if threshold < math.inf:
+            return Charge(False, 1.0, min(threshold / self.unit, 1e30), 1.0)
+        power = 2 if square else 1
+        ceiling = min(cap / self.unit, 1e15) ** power if cap < math.inf else self.penalty
+        return Charge(square, ceiling, math.inf, self.unit**power)
+
+    def by_row(self, tiled: np.ndarray) -> np.ndarray:
+        """Values by tile and lane, in the order of the caller's rows."""
+        values = np.empty(self.n_clients + 1, tiled.dtype)
+        values[self.source.clients.rows] = tiled
+        return values[:-1]
+
+    @abstractmethod
+    def in_doubt(self, nearest: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Where rounding could have put the kernels' two least distances in the wrong order."""
+
+    def supply(self, cache: RowCache, sites: np.ndarray) -> None:
+        """Fill the lines of these sites, if the kernels cannot."""
+        raise NotImplementedError
+
+
+def inverse_power_of_two(value: float) -> float:
+    return 2.0 ** -max(math.frexp(value)[1], -500)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view through which the array cannot be changed."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

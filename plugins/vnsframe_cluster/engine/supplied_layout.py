@@ -1,0 +1,80 @@
+"""The layout of rows whose distances only Python can give: a matrix, a library's metric or a function."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from vnsframe import InputError
+from vnsframe_cluster.engine.kernels import norms
+from vnsframe_cluster.engine.kernels.source import SUPPLIED, RowCache, supply
+from vnsframe_cluster.engine.landmarks import choose_landmarks, stand_in_coordinates
+from vnsframe_cluster.engine.layout import BLOCK, SINGLE_ROUNDING, Layout, inverse_power_of_two, read_only
+
+WIDEST_COST_RANGE = 1e11
+"""Beyond this multiple of the usual smallest cost, that is lost in the rounding of sums."""
+FINEST_WEIGHT_GAP = 1e-6
+"""As a share of all weight. A finer one needs a larger penalty, beside which the other costs lose their digits."""
+
+
+class SuppliedLayout(Layout):
+    """It takes its scale, and coordinates of a kind, from the costs to a few sites."""
+
+    def __init__(
+        self,
+        costs: Callable[[np.ndarray], np.ndarray],
+        weights: np.ndarray,
+        eligible: np.ndarray,
+        *,
+        shared: bool,
+        effort: int = 1,
+        matrix: np.ndarray | None = None,
+        largest: float = 0.0,
+        unreachable: bool = False,
+    ) -> None:
+        """`costs` gives [client, site] for some sites. If they are columns of a `matrix`, it is read directly."""
+        self._costs, self._matrix, self.effort, self.keeps_every_row = costs, matrix, effort, matrix is None
+        landmarks = choose_landmarks(np.flatnonzero(eligible))
+        block = costs(landmarks)
+        finite = np.where(np.isfinite(block), block, 0.0)
+        self._detail = np.median(np.where(finite > 0, finite, np.inf).min(axis=0))
+        largest = max(largest, finite.max())
+        self._check_range(largest)
+        self.unit = 1 / inverse_power_of_two(largest)
+        if unreachable and matrix is not None:
+            # A client that no site reaches would draw every jump to itself.
+            reachable = weights * (np.min(matrix, axis=1, where=eligible, initial=np.inf) < np.inf)
+            weights = reachable if reachable.any() else weights
+            self.penalty = penalty_for(weights)
+        scaled = np.fmin(block / self.unit, 2.0)
+        clients, sites = stand_in_coordinates(costs, landmarks, scaled, None if shared else len(eligible))
+        super().__init__(SUPPLIED, norms.SQUARED, clients, sites, weights, eligible)
+
+    def in_doubt(self, nearest: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return second - nearest <= 4 * SINGLE_ROUNDING * second + 1e-37
+
+    def supply(self, cache: RowCache, sites: np.ndarray) -> None:
+        index = self.source.clients.rows
+        # Each kind of array that reaches a kernel compiles it again, so writable ones arrive as read-only too.
+        if self._matrix is not None:
+            sites = np.sort(sites)
+            supply(cache, index, sites, read_only(self._matrix), sites, 1 / self.unit)
+            return
+        step = max(1, BLOCK // self.n_clients)
+        for some in np.split(sites, range(step, len(sites), step)):
+            block = np.ascontiguousarray(self._costs(some))
+            self._check_range(np.fmax.reduce(block, axis=None))
+            supply(cache, index, some, read_only(block), np.arange(len(some), dtype=np.int32), 1 / self.unit)
+
+    def _check_range(self, largest: float) -> None:
+        if largest > WIDEST_COST_RANGE * max(self._detail, 1.0):
+            raise InputError(
+                f"A cost of {largest:g} would drown the others, which go down to about {self._detail:g}. "
+                "In a matrix, mark an unreachable pair with inf."
+            )
+
+
+def penalty_for(weights: np.ndarray) -> float:
+    """A cost that makes reaching more weight worth more than all costs of up to 1 together."""
+    distinct = np.unique(weights[weights > 0])
+    gap = max(np.diff(distinct).min(initial=np.inf), FINEST_WEIGHT_GAP * weights.sum())
+    return float(np.float32(min(4 * weights.sum() / min(distinct[0], gap), 1e30)))

@@ -1,0 +1,1 @@
+"""The bundled metrics, written as any plugin's are."""

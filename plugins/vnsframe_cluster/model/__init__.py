@@ -1,0 +1,1 @@
+"""Spaces, problems, solutions and drafts: all that components work with. It reads no file."""

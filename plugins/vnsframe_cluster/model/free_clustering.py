@@ -1,0 +1,90 @@
+"""Centres that may stand anywhere: k-means."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+
+from vnsframe import InputError, Objective
+from vnsframe_cluster.engine.kernels.hartigan import Clusters, move_centre
+from vnsframe_cluster.engine.layout import Charge
+from vnsframe_cluster.engine.state import Mapper, State, assigned_cover
+from vnsframe_cluster.model import validation
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.free_drafts import FreeDraft
+from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.transform import Transform
+
+
+class FreeClustering(Clustering):
+    """A solution's centres are rows of coordinates. The space's costs are squares, and its sites are the clients."""
+
+    transform = Transform(power=2)
+    _draft = FreeDraft
+    _free = True
+
+    def restrict(
+        self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None
+    ) -> Self:
+        weights = self.space.weights[clients] if weights is None else weights
+        return self.with_space(self.space.restrict(clients, clients, weights), n_clusters)
+
+    def solution(self, centres: Any) -> Solution:
+        """The solution with centres at these coordinates."""
+        centres, shape = (
+            np.array(validation.as_rows(centres), order="C"),
+            (self.n_clusters, self.space.clients.shape[1]),
+        )
+        if centres.shape != shape:
+            raise InputError(
+                f"The centres must be {shape[0]} rows of {shape[1]} numbers; their shape is {centres.shape}."
+            )
+        if validation.has_missing(centres):
+            raise InputError(f"Centre {np.isnan(centres).any(axis=1).argmax()} (from 0) has a missing value (NaN).")
+        return Solution(self, centres)
+
+    def as_centres(self, given: Any) -> np.ndarray:
+        if np.ndim(given) != 1:
+            return validation.as_rows(given)
+        return self.space.clients[validation.as_sites(given, len(self.space.eligible), "centres")]
+
+    def centre_values(self, centres: np.ndarray) -> Any:
+        return centres
+
+    def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return self.as_distances(self.space.metric.pairwise(sources, targets))
+
+    def on_sites(self, solution: Solution) -> Solution:
+        return self.solution(self.space.clients[self.space.nearest_sites(solution.centres)])
+
+    def renumbered(self, centres: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        return centres
+
+    def descended(self, objective: Objective[Solution] | None) -> Transform:
+        return self.transform
+
+    def as_distances(self, costs: np.ndarray) -> np.ndarray:
+        return np.sqrt(costs)
+
+    def distance(self, a: Solution, b: Solution) -> float:
+        matched = np.unique(self.assign(b.centres, a.centres)[0])
+        return 1 - len(matched) / self.n_clusters
+
+    def describe(self, solution: Solution) -> dict[str, Any]:
+        return {**super().describe(solution), "centres": solution.centres.tolist()}
+
+    def _charge(self, transform: Transform) -> Charge:
+        return self.space._layout.charge()
+
+    def _state(self, centres: np.ndarray, transform: Transform, mapper: Mapper) -> State:
+        layout: Any = self.space._layout
+        frame, charge, k = layout.frame, self._charge(transform), len(centres)
+        places = np.clip((centres - frame.origin) * frame.scale, -1e12, 1e12).astype(layout.source.points.dtype)
+        cover = assigned_cover(layout, charge, np.full(k, -1, np.int32), places, 0, mapper)
+        clusters = Clusters(
+            np.zeros(centres.shape), np.zeros(k), np.zeros(k, int), centres.copy(), places, np.full(k, -1)
+        )
+        state = State(layout, charge, cover, clusters)
+        state.workspace.call(move_centre, cover, frame, clusters, -1, -1)
+        return state

@@ -1,0 +1,66 @@
+"""Drafts whose centres may stand anywhere."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels import hartigan
+from vnsframe_cluster.engine.workspace import WORK
+from vnsframe_cluster.model.drafts import Draft
+
+PASSES_IN_A_ROUND = 32
+"""About how many of Hartigan's passes take the time of one round. So a pass is worth that share of a round's gain."""
+
+
+class FreeDraft(Draft):
+    """Beside what every draft has, it keeps each cluster's sums, for Lloyd's and Hartigan's steps."""
+
+    @property
+    def centres(self) -> np.ndarray:
+        return self._clusters.centres.copy()
+
+    @property
+    def places(self) -> np.ndarray:
+        return self._clusters.places.copy()
+
+    def recentre(self, sites: np.ndarray) -> None:
+        self.refine(passes=0)
+
+    def refine(self, passes: int, tolerance: float = 0.0, hope: float = 0.0) -> bool:
+        """One round of the searcher `hartigan`, with its parameters. Returns whether it gained enough for another."""
+        before = self.cost
+        if before == 0 or self._expired():
+            return False
+        enough = max(tolerance * before / self.problem.n_clusters, hope * max(0.0, before - self.to_beat))
+        cover, uniform = self._own((passes, tolerance, hope)).cover, self._run.rng.random() if self._run else 0.5
+        limits = int(passes), enough / self._unit / PASSES_IN_A_ROUND
+        self._workspace.call(hartigan.refine, cover, self._frame, self._clusters, *limits, uniform)
+        return before - self.cost > enough
+
+    def merged(self, count: int) -> np.ndarray:
+        """So many centres, from merging the cheapest pairs of clusters by Ward's rule."""
+        centres, mass = self.centres, np.maximum(self._clusters.mass, 1e-12 * self._clusters.mass.max())
+        partner, price, merges = np.empty(len(mass), int), np.zeros(len(mass)), max(0, len(mass) - max(count, 1))
+        while merges and not self._expired():
+            merges = hartigan.merge_cheapest(centres, mass, merges, partner, price, 1 + WORK // (4 * centres.size))
+        return centres[np.sort(np.argsort(-mass, kind="stable")[:count])]
+
+    @property
+    def _clusters(self) -> Any:
+        return self._state.clusters
+
+    @property
+    def _frame(self) -> hartigan.Frame:
+        layout: Any = self._state.layout
+        return layout.frame
+
+    def _means(self) -> np.ndarray:
+        means, clusters = self.places, self._clusters
+        held = clusters.size > 0
+        means[held] = clusters.sums[held] / clusters.mass[held, None] * self._frame.scale
+        return means
+
+    def _move(self, slot: int, site: int) -> None:
+        self._workspace.call(hartigan.move_centre, self._own().cover, self._frame, self._clusters, slot, site)

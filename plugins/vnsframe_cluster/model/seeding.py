@@ -1,0 +1,89 @@
+"""Adding centres one at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from vnsframe import InputError, Run
+from vnsframe_cluster.engine.kernels import draws
+from vnsframe_cluster.engine.kernels.cover import blank_cover
+from vnsframe_cluster.engine.workspace import Workspace
+from vnsframe_cluster.model import validation
+from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.solutions import Solution
+
+
+class Seeding:
+    """Sites that grow to the problem's K, with each client's cost to the nearest. It is lighter than a draft."""
+
+    def __init__(self, problem: Clustering, run: Run[Solution], after: Solution | None = None) -> None:
+        """It begins with the fixed sites, or `after` the centres of a smaller solution on the same space."""
+        self._problem, self._run, layout = problem, run, problem.space._layout
+        transform = problem.descended(run.objective)
+        charge = problem._charge(transform)
+        self._unit, self._workspace = charge.unit, Workspace.of(layout, problem.n_clusters, charge, problem._free)
+        self._cover = cover = blank_cover(self._workspace.source, np.full(problem.n_clusters, -1, np.int32), 0)
+        self._earlier = after.centres if after else None
+        if after is None:
+            # While there is no centre every client is equally far, so the first draw follows the weights alone.
+            cover.nearest[:], self._opened = np.finfo(np.float32).max, 0
+        else:
+            earlier = after._state(transform, run).cover
+            cover.nearest[:], self._opened = earlier.nearest, len(earlier.centres)
+            cover.centres[: self._opened] = earlier.centres
+        cover.reach[: len(cover.nearest)] = cover.nearest.max(axis=1)
+        cover.tile_cost[: len(cover.nearest)] = np.einsum("ij,ij->i", layout.source.weights, cover.nearest)
+        cover.cost[0] = cover.tile_cost.sum()
+        if after is None and problem.fixed:
+            self.open(problem.fixed)
+
+    @property
+    def missing(self) -> int:
+        """How many centres are still to come."""
+        return self._problem.n_clusters - self._opened
+
+    def open(self, sites: Any) -> None:
+        sites = self._as_sites(sites)
+        if len(sites) > self.missing:
+            raise InputError(f"There is room for {self.missing} more centre(s), not {len(sites)}.")
+        self._cover.centres[self._opened : self._opened + len(sites)] = sites
+        self._add(np.zeros((len(sites), 1)))
+
+    def gains(self, sites: Any) -> np.ndarray:
+        """What opening each site would take off the cost."""
+        return self._workspace.savings(self._cover, self._as_sites(sites)) * self._unit
+
+    def finish(self, tries: int = 1) -> np.ndarray:
+        """All K centres. Each missing one is the best of so many sites drawn by cost or, out of time, a random one."""
+        run, tries = self._run, min(max(tries, 1), 64)
+        while self.missing:
+            self._add(run.rng.random((min(self.missing, 1 + self._workspace.rows_per_call // tries), tries)))
+            if run.expired:
+                break
+        first = 0 if self._earlier is None else len(self._earlier)
+        sites = self._cover.centres.copy()
+        lacking = np.ones(len(sites), bool)
+        lacking[np.unique(sites, return_index=True)[1]] = False
+        lacking |= sites < 0
+        lacking[:first] = False
+        if lacking.any():
+            others = np.setdiff1d(self._problem.space.candidates, sites)
+            sites[lacking] = run.rng.choice(others, lacking.sum(), replace=False)
+        added = self._problem.as_centres(sites[first:])
+        return (
+            added
+            if self._earlier is None
+            else np.concatenate([self._earlier, added[len(added) - len(sites) + first :]])
+        )
+
+    def _as_sites(self, sites: Any) -> np.ndarray:
+        return validation.as_sites(sites, len(self._problem.space.eligible), "sites")
+
+    def _add(self, uniforms: np.ndarray) -> None:
+        workspace, first, sites = self._workspace, self._opened, np.empty(uniforms.shape[1], np.int32)
+        while self._opened < first + len(uniforms):
+            rest = uniforms[self._opened - first :][: max(1, workspace.rows_per_call // len(sites))]
+            self._opened = draws.add_centres(
+                workspace.source, self._cover, workspace.scratch, workspace.single, sites, rest, self._opened
+            )
+            workspace.supply()

@@ -1,0 +1,124 @@
+"""Solutions. Nothing changes one: `edit` gives a draft, and the draft's `freeze` gives another solution."""
+
+from __future__ import annotations
+
+import functools
+import math
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from vnsframe import Run
+from vnsframe_cluster.engine.layout import read_only
+from vnsframe_cluster.engine.state import State
+from vnsframe_cluster.model.transform import Transform
+
+if TYPE_CHECKING:
+    from vnsframe_cluster.model.clustering import Clustering
+
+LEAST_WORK_TO_CONFIRM = 4096
+"""If measuring a client against every centre takes this many steps, the caches' labels are confirmed instead..."""
+LEAST_CLIENTS_TO_CONFIRM = 20_000
+"""...as long as the metric is slow, or there are this many clients to repay a call for each cluster."""
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Solution:
+    """K centres, with every client at its nearest. `labels`, `distances` and `cost` are exact, and made on demand."""
+
+    problem: Clustering
+    centres: np.ndarray = attrs.field(converter=read_only)
+    """Site numbers, or rows of coordinates."""
+    _states: dict[Transform, State] = attrs.field(factory=dict)
+
+    def edit(self, run: Run[Solution] | None = None) -> Any:
+        """A `Draft` that begins as this solution. It prices the run's objective if it can, and heeds its deadline."""
+        return self.problem._draft(self, self.problem.descended(run.objective if run else None), run)
+
+    def swap(self, slot: int, site: int) -> Solution:
+        """A new solution with the centre in this slot moved to the site, which for free centres is a row."""
+        draft = self.problem._draft(self, next(iter(self._states), self.problem.transform), None)
+        draft.swap(slot, site)
+        return draft.freeze()
+
+    def best_swaps(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each site, the slot that it best takes over, and the change in cost."""
+        return self.edit().best_swaps(sites)
+
+    @property
+    def centre_values(self) -> Any:
+        """The centres as the metric takes them."""
+        return self.problem.centre_values(self.centres)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each client's position in `centres`, or -1 for a client that is empty or that no centre reaches."""
+        return self._assignment[0]
+
+    @property
+    def distances(self) -> np.ndarray:
+        """From each client to its centre."""
+        return self._assignment[1]
+
+    @functools.cached_property
+    def cost(self) -> float:
+        """What the problem minimises, over the clients that have a centre."""
+        return self.total(self.problem.transform.power)
+
+    def total(self, power: int) -> float:
+        """The weighted sum of this power of the distances."""
+        return float(np.sum(self.problem.space.weights * np.where(self.labels >= 0, self.distances**power, 0.0)))
+
+    @property
+    def unreached(self) -> np.ndarray:
+        """The clients that no centre reaches."""
+        return np.flatnonzero(np.isinf(self.distances))
+
+    def warn_of_duplicates(self) -> None:
+        """Warn if there are fewer distinct points than clusters."""
+        if self.cost == 0 and self.problem.space.shared:
+            distinct = len(np.unique(self.labels[(self.labels >= 0) & (self.problem.space.weights > 0)]))
+            if distinct < len(self.centres):
+                warnings.warn(
+                    f"The data has only {distinct} distinct points, fewer than the {len(self.centres)} clusters.",
+                    stacklevel=2,
+                )
+
+    def _state(self, transform: Transform, run: Run[Solution] | None) -> State:
+        try:
+            return self._states[transform]
+        except KeyError:
+            state = self.problem._state(self.centres, transform, run.map if run else map)
+        return self._states.setdefault(transform, state)
+
+    @functools.cached_property
+    def _assignment(self) -> tuple[np.ndarray, np.ndarray]:
+        problem, space, k = self.problem, self.problem.space, len(self.centres)
+        state = self._states.get(problem.transform)
+        repaid = space.speed != "compiled" or len(space.weights) >= LEAST_CLIENTS_TO_CONFIRM
+        if state and repaid and not space.is_matrix and k * space.effort >= LEAST_WORK_TO_CONFIRM:
+            labels, distances = self._confirmed(state)
+        else:
+            labels, distances = problem.assign(space.clients, self.centre_values)
+        return read_only(labels), read_only(distances)
+
+    def _confirmed(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        """Only a client whose two nearest centres are within rounding of each other is measured against them all."""
+        layout, cover, values, k = state.layout, state.cover, self.centre_values, len(self.centres)
+        labels = layout.by_row(np.where(layout.in_doubt(cover.nearest, cover.second), k, cover.label)).astype(np.intp)
+        distances = np.full(len(labels), math.nan)
+        groups = np.split(np.argsort(labels), np.cumsum(np.bincount(labels, minlength=k + 1))[:-1])
+        for slot, rows in enumerate(groups):
+            if len(rows):
+                offered, first = (values, 0) if slot == k else (values[slot : slot + 1], slot)
+                found, distances[rows] = self.problem.assign(self.problem.space.clients[rows], offered)
+                labels[rows] = np.where(found < 0, -1, found + first)
+        return labels, distances
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solution, (self.problem, self.centres)
+
+    def __repr__(self) -> str:
+        return f"Solution({len(self.centres)} centres, cost {self.cost:.6g})"

@@ -1,0 +1,180 @@
+"""An instance's arrays: weighted clients, candidate sites, and an exact cost from each client to each site."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import InputError
+from vnsframe_cluster.engine.layout import Layout, read_only
+from vnsframe_cluster.engine.point_layout import PointLayout
+from vnsframe_cluster.engine.supplied_layout import SuppliedLayout
+from vnsframe_cluster.model import validation
+from vnsframe_cluster.model.eligibility import complete_enough
+from vnsframe_cluster.model.metric import NORMS, Metric, Norm, Speed
+
+EFFORT = {"compiled": 1, "vectorised": 1, "interpreted": 1000}
+"""How many times longer than in a kernel a cost may take, for each coordinate."""
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Space:
+    """Problems that differ only in K share one, and so share its caches."""
+
+    metric: Metric
+    clients: Any
+    """What the metric takes for each client, usually a row of coordinates."""
+    sites: Any
+    weights: np.ndarray = attrs.field(converter=read_only)
+    eligible: np.ndarray = attrs.field(converter=read_only)
+    """[site]: whether it may be opened."""
+    shared: bool
+    """Whether site i is client i."""
+    has_coordinates: bool = False
+    """Whether the kernels compute the costs themselves: the metric is a norm, and the rows are dense and whole."""
+    unreachable: bool = False
+    """Whether some costs are infinite."""
+    largest: float = 0.0
+    """The largest finite cost, where that is known."""
+
+    def costs(self, sites: np.ndarray) -> np.ndarray:
+        """[client, site]"""
+        return _costs(self.metric, self.clients, self.sites, sites)
+
+    def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The costs from some sites to others."""
+        if self.is_matrix:
+            return self.metric.pairwise(self.clients[np.ix_(sources, targets)], np.arange(len(targets)))
+        return self.metric.pairwise(self.sites[sources], self.sites[targets])
+
+    def nearest_sites(self, rows: Any) -> np.ndarray:
+        """The eligible site nearest to each of any rows."""
+        sites = self.sites if self.eligible.all() else self.sites[self.candidates]
+        return self.candidates[self.metric.nearest(rows, sites)[0]]
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.metric.values == "costs"
+
+    @property
+    def relates_sites(self) -> bool:
+        """Whether `between` has an answer."""
+        return self.shared or not self.is_matrix
+
+    @property
+    def speed(self) -> Speed:
+        """That of the metric on these rows."""
+        slowed = self.metric.speed == "compiled" and not (self.has_coordinates or self.is_matrix)
+        return "vectorised" if slowed else self.metric.speed
+
+    @property
+    def effort(self) -> int:
+        """About how many steps of a kernel one cost takes."""
+        columns = self.clients.shape[1] if self.metric.values not in ("objects", "costs") else 0
+        return (min(columns, 1000) + 8) * EFFORT[self.speed]
+
+    @functools.cached_property
+    def candidates(self) -> np.ndarray:
+        """The eligible sites."""
+        return read_only(np.flatnonzero(self.eligible).astype(np.int32))
+
+    def restrict(self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray) -> Space:
+        """Some of the clients, with new weights, and some of the sites."""
+        shared = self.shared and np.array_equal(clients, sites)
+        if self.is_matrix:
+            rows, columns = self.clients[np.ix_(clients, sites)], np.arange(len(sites))
+        else:
+            rows = self.clients[clients]
+            columns = rows if shared else self.sites[sites]
+        weights = np.asarray(weights, float)
+        return attrs.evolve(
+            self, clients=rows, sites=columns, weights=weights, eligible=self.eligible[sites], shared=shared
+        )
+
+    @functools.cached_property
+    def _layout(self) -> Layout:
+        metric = self.metric
+        if self.has_coordinates and isinstance(metric, Norm):
+            clients, sites = metric.coordinates(self.clients), None if self.shared else metric.coordinates(self.sites)
+            return PointLayout(clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible)
+        return SuppliedLayout(
+            functools.partial(_costs, metric, self.clients, self.sites),  # A bound method would make a cycle.
+            self.weights,
+            self.eligible,
+            shared=self.shared,
+            effort=EFFORT[self.speed],
+            matrix=self.clients if self.is_matrix else None,
+            largest=self.largest,
+            unreachable=self.unreachable,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Space, attrs.astuple(self, recurse=False)
+
+
+def _costs(metric: Metric, clients: Any, sites: Any, chosen: np.ndarray) -> np.ndarray:
+    return metric.pairwise(clients, sites[chosen])
+
+
+def build_space(
+    data: Any, metric: Metric, *, weights: Any = None, sites: Any = None, eligible: Any = None, fixed: Any = ()
+) -> Space:
+    """Validate a user's arrays, and fit the metric to them. A fixed site is eligible, whatever else holds."""
+    objects = metric.values == "objects"
+    clients = validation.as_rows(data, objects=objects, matrix=metric.values == "costs")
+    weights = validation.as_weights(weights, clients.shape[0])
+    if metric.values == "costs":
+        if sites is not None:
+            raise InputError("A cost matrix needs no list of sites: its columns are the sites.")
+        return _matrix_space(clients, metric, weights, _with_fixed(_as_mask(eligible, clients.shape[1]), fixed))
+
+    shared = sites is None
+    sites = clients if shared else validation.as_rows(sites, objects=objects)
+    usable = _as_mask(eligible, sites.shape[0])
+    if objects:
+        return Space(metric.fit(clients, weights), clients, sites, weights, _with_fixed(usable, fixed), shared)
+    if sites.shape[1] != clients.shape[1]:
+        raise InputError(f"The sites have {sites.shape[1]} columns, but the clients have {clients.shape[1]}.")
+    tables = [clients] if shared else [clients, sites]
+    dense = all(isinstance(table, np.ndarray) for table in tables)
+    gaps = any([validation.has_missing(table) for table in tables])  # noqa: C419
+    for table in tables if gaps or metric.values == "non-negative" else ():
+        metric.admit(table)
+    if not (gaps and dense):
+        metric = metric.fit(clients, weights)
+        return Space(
+            metric, clients, sites, weights, _with_fixed(usable, fixed), shared, dense and metric.has_coordinates
+        )
+
+    weights = validation.as_weights(np.where(validation.empty_rows(clients), 0.0, weights), len(weights))
+    known = np.vstack(tables)
+    metric = metric.fit(known, np.pad(weights, (0, len(known) - len(weights))))
+    usable = _with_fixed(usable & complete_enough(metric, sites), fixed)
+    for site in np.flatnonzero(usable & validation.empty_rows(sites)):
+        raise InputError(f"The fixed site {site} (from 0) has no values.")
+    return Space(
+        metric, clients, sites, weights, usable, shared, metric.has_coordinates and not validation.is_incomplete(known)
+    )
+
+
+def _matrix_space(costs: np.ndarray, metric: Metric, weights: np.ndarray, eligible: np.ndarray) -> Space:
+    largest, unreachable = validation.survey_matrix(costs)
+    usual = min(np.median(costs[0]), largest)
+    shared = len(costs) == costs.shape[1] and bool(np.all(np.diagonal(costs) <= 1e-3 * usual))
+    return Space(metric, costs, np.arange(len(eligible)), weights, eligible, shared, False, unreachable, largest)
+
+
+def _as_mask(eligible: Any, n_sites: int) -> np.ndarray:
+    mask = np.ones(n_sites, bool) if eligible is None else np.array(eligible)
+    if mask.shape != (n_sites,) or mask.dtype != bool:
+        raise InputError(f"`eligible` must be true or false for each of the {n_sites} sites.")
+    return mask
+
+
+def _with_fixed(eligible: np.ndarray, fixed: Any) -> np.ndarray:
+    if len(fixed):
+        eligible[validation.as_sites(fixed, len(eligible), "fixed sites")] = True
+    return eligible

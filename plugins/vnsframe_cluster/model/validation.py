@@ -1,0 +1,157 @@
+"""Checks of the arrays that a user brings, each naming what is wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from vnsframe import InputError
+
+DENSE_LIMIT = 2**24
+"""Sparse rows with at most this many cells are made dense, and so get the fast path."""
+DENSE_MEANS_LIMIT = 2**28
+LARGEST_VALUE = LARGEST_WEIGHT = 1e100
+"""Beyond this, weighted squares overflow."""
+
+
+def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = 0) -> Any:
+    """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them."""
+    if hasattr(data, "tocsr"):
+        if matrix:
+            raise InputError("A sparse cost matrix is ambiguous: give a dense one, with inf for unreachable pairs.")
+        if data.shape[0] * data.shape[1] > (dense_limit or DENSE_LIMIT):
+            from scipy.sparse import csr_array
+
+            return csr_array(data, dtype=float, copy=True)
+        data = data.toarray()
+    try:
+        rows = np.asarray(data) if objects else _as_numbers(data)
+        if objects and (rows.ndim != 2 or rows.dtype.kind not in "biuf" or rows.dtype.itemsize == 8):
+            return rows if rows.ndim > 1 and len(rows) else _as_objects(data)
+        rows = rows if matrix and rows.dtype == np.float32 else rows.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        if objects:
+            return _as_objects(data)
+        raise InputError(f"The data must be a table of numbers: {error}") from error
+    if rows.ndim != 2 or 0 in rows.shape:
+        raise InputError(f"The data must have at least one row and one column; its shape is {rows.shape}.")
+    return rows
+
+
+def as_complete_rows(data: Any) -> np.ndarray:
+    """Rows as means need them: dense, and each one whole or else empty."""
+    rows = as_rows(data, dense_limit=DENSE_MEANS_LIMIT)
+    if not isinstance(rows, np.ndarray):
+        cells = rows.shape[0] * rows.shape[1]
+        raise InputError(f"Means make sparse data dense, up to {DENSE_MEANS_LIMIT:,} cells; this has {cells:,}.")
+    if has_missing(rows) and is_incomplete(rows):
+        named = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(lacking(rows))[:5])
+        raise InputError(f"Means cannot use missing values (NaN), such as at {named} (from 0). Medoids can.")
+    return rows
+
+
+def _as_numbers(data: Any) -> np.ndarray:
+    """Masked cells, and pandas' NA, become NaN."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.ma.filled(data.astype(float), np.nan)
+    rows = np.asarray(data)
+    if rows.dtype.kind == "c":
+        raise TypeError("it is complex")
+    return data.to_numpy(float, na_value=np.nan) if rows.dtype == object and hasattr(data, "to_numpy") else rows
+
+
+def _as_objects(data: Any) -> np.ndarray:
+    if not len(data):
+        raise InputError("The data must have at least one row.")
+    return np.fromiter(data, object, len(data))
+
+
+def has_missing(rows: Any) -> bool:
+    """Whether any cell is NaN. Infinite and overflowing values are refused."""
+    values = rows if isinstance(rows, np.ndarray) else rows.data
+    if not values.size or -LARGEST_VALUE <= values.min() <= values.max() <= LARGEST_VALUE:
+        return False
+    if (huge := np.abs(values) > LARGEST_VALUE).any():
+        raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e100.")
+    return True
+
+
+def as_dense(rows: Any) -> np.ndarray:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
+def empty_rows(rows: np.ndarray) -> np.ndarray:
+    """For each row, whether it has no values."""
+    empty = np.isnan(rows[:, 0])
+    if empty.any():
+        empty[empty] = np.isnan(rows[empty]).all(axis=1)
+    return empty
+
+
+def lacking(rows: np.ndarray) -> np.ndarray:
+    """The missing cells of the rows that have some values."""
+    missing = np.isnan(rows)
+    return missing & ~missing.all(axis=1, keepdims=True)
+
+
+def is_incomplete(rows: np.ndarray) -> bool:
+    return bool(lacking(rows).any())
+
+
+def _first(cells: np.ndarray) -> str:
+    return (
+        " at row {}, column {} (from 0)".format(*np.unravel_index(cells.argmax(), cells.shape))
+        if cells.ndim == 2
+        else ""
+    )
+
+
+def as_weights(weights: Any, n_rows: int) -> np.ndarray:
+    weights = np.ones(n_rows) if weights is None else np.array(weights, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise InputError(
+            f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}."
+        )
+    if not 0 <= weights.min() <= weights.max() <= LARGEST_WEIGHT:
+        row = np.argmin((weights >= 0) & (weights <= LARGEST_WEIGHT))
+        raise InputError(
+            f"Row {row} (from 0) has the weight {weights[row]:g}; weights must be at least 0, and at most 1e100."
+        )
+    if not weights.any():
+        raise InputError("All weights are zero; at least one weight must be above zero.")
+    return weights
+
+
+def as_sites(sites: Any, n_sites: int, what: str) -> np.ndarray:
+    """Distinct site numbers."""
+    found = np.asarray(sites)
+    if found.ndim != 1 or (found.size and found.dtype.kind not in "iu"):
+        raise InputError(f"The {what} must be a list of whole numbers from 0 to {n_sites - 1}; got {sites!r:.80}.")
+    if found.size and not 0 <= found.min() <= found.max() < n_sites:
+        raise InputError(
+            f"The {what} include {found[(found < 0) | (found >= n_sites)][0]}; they must be from 0 to {n_sites - 1}."
+        )
+    if len(set(found.tolist())) < len(found):
+        raise InputError(f"The {what} include {np.bincount(found).argmax()} more than once; they must be distinct.")
+    return found.astype(np.int32)
+
+
+def survey_matrix(matrix: np.ndarray) -> tuple[float, bool]:
+    """The largest finite cost, and whether any is infinite. NaN, negative costs and similarities are refused."""
+    step = max(1, 2**16 // matrix.shape[1])
+    extremes = np.array([(block.min(), block.max()) for block in np.split(matrix, range(step, len(matrix), step))])
+    least, most = extremes[:, 0].min(), extremes[:, 1].max()
+    if np.isnan(least):
+        raise InputError(f"The cost matrix holds NaN{_first(np.isnan(matrix))}; use inf for an unreachable pair.")
+    if len(matrix) == matrix.shape[1] > 1 and all(
+        row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)
+    ):
+        raise InputError(
+            "This looks like a similarity matrix: each row is largest on the diagonal. "
+            "Give distances, such as 1 − similarity."
+        )
+    largest = most if most < np.inf else np.max(matrix, where=matrix < np.inf, initial=0)
+    if least < -1e-6 * largest:
+        raise InputError(
+            f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0."
+        )
+    return float(largest), bool(most == np.inf)

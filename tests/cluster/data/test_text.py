@@ -1,0 +1,199 @@
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings, strategies as st
+
+from vnsframe import InputError
+from vnsframe_cluster.data import TableOptions, load
+from vnsframe_cluster.metrics.lookup import as_metric
+
+CLEAN = "name,x,y\nZürich,1.5,20\nBern,-2.25,1300\nSão Paulo,3,40.5\nOslo,0.125,7\n"
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+VALUES = [[1.5, 20], [-2.25, 1300], [3, 40.5], [0.125, 7]]
+FORMS = {
+    "clean": CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "windows-1252": GERMAN.encode("cp1252"),
+    "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "decimal commas": GERMAN,
+    "decimal commas and tabs": GERMAN.replace(";", "\t"),
+    "quoted decimal commas": "".join(f'"{line}"\n'.replace(";", '","') for line in GERMAN.splitlines()),
+    "padded quotes": "".join(f'"{line}"\n'.replace(",", '", "') for line in CLEAN.splitlines()),
+    "thousands points": GERMAN.replace("1300", "1.300,0"),
+    "thousands commas": CLEAN.replace("1300", '"1,300"'),
+    "thousands spaces": GERMAN.replace("1300", "1\u00a0300"),
+    "currency": 'name,x,y\nZürich,1.5,$20\nBern,-2.25,"$1,300.00"\nSão Paulo,3,$40.5\nOslo,0.125,$7\n',
+    "units": "name;x;y\nZürich;150%;20 kg\nBern;-225%;1300 kg\nSão Paulo;300%;40,5 kg\nOslo;12,5%;7 kg\n",
+    "aligned": 'name  x   y\n Zürich 1.5 20\nBern  -2.25\t1300 \n"São Paulo" 3 40.5\nOslo 0.125 7\n',
+    "bars": CLEAN.replace(",", "|"),
+    "title": "Sales, by city\n\n" + CLEAN,
+    "title from a spreadsheet": "Sales 2024;;\n;;\n" + GERMAN,
+    "export details": "Exported by,Ann\nYear,2024\n\n" + CLEAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "group names": "Place,Values,\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "blank lines": CLEAN.replace("\nBern", "\n\n  \nBern") + "\n\n",
+    "empty rows below": CLEAN + ",,\n,,\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("y,", "y"),
+    "total": CLEAN + "Total,2.375,1367.5\n",
+    "row names from R": CLEAN.removeprefix("name,"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_reads_the_same_however_it_was_saved(read, form):
+    dataset = read(FORMS[form])
+    assert dataset.values.tolist() == VALUES
+    assert dataset.schema.names == ["x", "y"]
+    assert [name.strip() for name in dataset.table.columns[0].to_pylist()] == ["Zürich", "Bern", "São Paulo", "Oslo"]
+
+
+@pytest.mark.parametrize("form", [CLEAN, GERMAN, FORMS["aligned"]])
+@pytest.mark.parametrize("title", ["", "Cities\n\n"])
+def test_the_first_row_is_data_when_there_is_no_header(read, form, title):
+    assert read(title + form.split("\n", 1)[1]).values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1,5;2,5\n3,25;4,5\n", [[1.5, 2.5], [3.25, 4.5]]),
+        ("1,5 2,5\n3,25 4,5\n", [[1.5, 2.5], [3.25, 4.5]]),
+        ("1, 5\n3, 25\n", [[1, 5], [3, 25]]),
+        ("1,5,7\n3,25,2\n", [[1, 5, 7], [3, 25, 2]]),
+        ("100 200\n300 400\n", [[100, 200], [300, 400]]),
+        ("100,200,300\n400,500,650\n", [[100, 200, 300], [400, 500, 650]]),
+        ("1.5,200\n2.5,400\n", [[1.5, 200], [2.5, 400]]),
+        ("x\n1,5\n3,25\n", [[1.5], [3.25]]),
+        ("x,y\n1,5\n3,25\n", [[1, 5], [3, 25]]),
+        ("4,5\n12,30\n", [[4, 5], [12, 30]]),
+        ("1,5\n2\n3,25\n", [[1.5], [2], [3.25]]),
+        ("4\n4\n9\n", [[4], [4], [9]]),
+        ("x\n1\n2\n3\n", [[1], [2], [3]]),
+        ("1,2,3\n4,5,6\n7,8,9\n", [[1, 2, 3], [4, 5, 6], [7, 8, 9]]),
+        ("x,y\n1.234,2\n5.678,3\n", [[1.234, 2], [5.678, 3]]),
+        ("address,x\n12 High Street,3\n14 Low Street,4\n", [[3], [4]]),
+        ("when,x\n2020-01-01 10:00,3\n2020-01-02 11:00,4\n", [[3], [4]]),
+        ('note,x\n"a\nb, c",3\n"d ""e""",4\n', [[3], [4]]),
+        ('"long\nname",x\n1.5,3\n2.5,4\n', [[1.5, 3], [2.5, 4]]),
+        ("name;x\nDoe, Jo;3\nRoe, Al;4\n", [[3], [4]]),
+        ("# x,y\n1.5,3\n2.5,4\n", [[1.5, 3], [2.5, 4]]),
+        ("# x y\n1.5 3\n2.5 4\n", [[1.5, 3], [2.5, 4]]),
+        ("country,2019,2020\nPeru,5,7\nChad,6,2\n", [[5, 7], [6, 2]]),
+        (",0,1\n0,0.5,1.5\n1,2.5,0.25\n", [[0.5, 1.5], [2.5, 0.25]]),
+        ("0,1,2\n0.5,1.5,7.5\n2.5,0.25,1.5\n", [[0.5, 1.5, 7.5], [2.5, 0.25, 1.5]]),
+    ],
+)
+def test_small_tables_that_mislead_sniffers(read, text, values):
+    assert read(text).values.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "values"),
+    [
+        ("1,5\n3,25\n", "two columns or one number", {"sep": ","}, [[1, 5], [3, 25]]),
+        ("1,5\n3,25\n", "two columns or one number", {"decimal": ","}, [[1.5], [3.25]]),
+        ("x;y\n1.234;5\n987;6\n", "'1.234'.*thousands", {"decimal": ","}, [[1234, 5], [987, 6]]),
+        ("x\ty\n1,234\t5\n987\t6\n", "'1,234'.*thousands", {"decimal": "."}, [[1234, 5], [987, 6]]),
+        ("1,2,3,4\n0,5,1,9\n4,1,7,2\n", "names or data", {"header": True}, [[0, 5, 1, 9], [4, 1, 7, 2]]),
+    ],
+)
+def test_two_readings_stop_until_an_option_settles_it(read, text, message, options, values):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert read(text, **options).values.tolist() == values
+
+
+def test_the_header_can_be_given_by_its_row(read):
+    assert read("5,6\n1.5,2.5\nx,y\n3,4\n", header=3).values.tolist() == [[3, 4]]
+
+
+def test_a_decimal_comma_is_found_far_down_the_file(read):
+    assert read("x;y\n" + "1;2\n" * 30_000 + "1,5;2\n").values[-1].tolist() == [1.5, 2]
+
+
+def test_a_very_long_cell_is_carried(read):
+    assert read(f'shape,x\n"{"a, b " * 40_000}",1\nc,2\n').values.tolist() == [[1], [2]]
+
+
+def test_missing_cells_keep_their_rows(read):
+    values = read("x,y\n?,1\n2,NA\n,\n n/a ,\n4,5\n").values
+    np.testing.assert_array_equal(values, [[np.nan, 1], [2, np.nan], [np.nan] * 2, [np.nan] * 2, [4, 5]])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Title\n\nx,y\n1,2\n\n3,about 4\n5,6\n", "row 6, column 'y': 'about 4' is not a number"),
+        ("name,x\nAl,none\nBo,4\nCy,6\n", "row 2, column 'x': 'none'"),
+        ("x,y\n" + "-,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': '-'"),
+        ("oops,2\n3,4.5\n5,6\n", "row 1, column 'column_1': 'oops'"),
+        ("x,y\ncm,kg\n1,2\n3,4\n", "row 2, column 'x': 'cm'"),
+        ("x,y\n1 kg,2\n3 g,4\n5 kg,6\n", "row 3, column 'x': '3 g'"),
+        ("x;y\n1,5;2.5\n3,5;4,5\n2,5;1,5\n", "row 2, column 'y': '2.5'"),
+        ("x,y\n1,inf\n3,4\n", "row 2, column 'y': 'inf' is infinite"),
+        ("x,y\n1,2\n\n3,4,5\n6,7\n", "Line 4 has 3 cell"),
+        ("x,y,z\n1,2,3\n4,5,6\n7,8", "Line 4 has 2 cell"),
+        ("1.5,2\n3,4,5\n6,7,8\n9,1,2\n", "Line 1 has 2 cell"),
+        ('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "quote"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n1,1,2,2\n", "2 column names, but the rows below have 4"),
+        ("", "empty"),
+        ("x,y\n", "no rows"),
+        ("a,b\nx,y\nz,y\n", "No column is left"),
+        (bytes(range(256)), "not text"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-10], "ended before"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(read, content, message):
+    with pytest.raises(InputError, match=rf"data\.csv: .*{message}"):
+        read(content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv: No such file"):
+        load(tmp_path / "absent.csv", TableOptions(), as_metric("euclidean"))
+
+
+def test_another_encoding_can_be_named(read):
+    assert read("город,x\nМосква,1\nТверь,2\n".encode("cp1251"), encoding="cp1251").table.names == ["город", "x"]
+
+
+def test_a_dash_reads_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(GERMAN.encode())))
+    assert load("-", TableOptions(), as_metric("euclidean")).values.tolist() == VALUES
+
+
+def test_a_company_called_total_is_not_a_total(read):
+    assert len(read("firm,x\nShell,4\nEni,2\nTotal,5\n").values) == 3
+
+
+@settings(
+    max_examples=150, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(
+    seed=st.integers(0, 2**32),
+    shape=st.tuples(st.integers(3, 30), st.integers(1, 5)),
+    digits=st.integers(0, 4),
+    dialect=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", " ,", "|.", ",,"]),
+    header=st.booleans(),
+    names=st.booleans(),
+)
+def test_what_pandas_writes_is_read_exactly_or_called_ambiguous(read, seed, shape, digits, dialect, header, names):
+    rng = np.random.default_rng(seed)
+    values = (rng.normal(rng.choice([0, 3]), 1, shape) * 10.0 ** rng.integers(1, 4)).round(digits)
+    frame = pd.DataFrame(values if digits else values.astype(int)).add_prefix("v")
+    if names:
+        frame.insert(0, "name", rng.choice(["Al", "Bo Li", "Doe, Jo", "a;b"], len(frame)))
+    try:
+        found = read(frame.to_csv(sep=dialect[0], decimal=dialect[1], header=header, index=False)).values
+    except InputError as error:
+        assert "could be" in str(error)
+    else:
+        np.testing.assert_array_equal(found, values)

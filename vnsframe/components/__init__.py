@@ -1,0 +1,1 @@
+"""The generic components, which work on any problem."""

@@ -1,0 +1,54 @@
+"""Stopping rules. A search ends as soon as one of its rules is met."""
+
+from typing import Any
+
+import attrs
+from attrs.validators import ge
+
+from vnsframe.interfaces import Stop
+from vnsframe.run import Run
+
+
+@attrs.frozen
+class Iterations(Stop):
+    """Stop after this many iterations."""
+
+    limit: int = attrs.field(validator=ge(0))
+    """With 0, the result is the start."""
+
+    def progress(self, run: Run[Any]) -> float:
+        return run.iteration / self.limit if self.limit else 1.0
+
+
+@attrs.frozen
+class Seconds(Stop):
+    """Stop after this much time. It is also the deadline of the local search and of nested searches."""
+
+    limit: float = attrs.field(validator=ge(0))
+    """Counted from when the problem is prepared."""
+
+    def begin(self, run: Run[Any]) -> None:
+        run.deadline = min(run.deadline, run.started + self.limit)
+
+    def progress(self, run: Run[Any]) -> float:
+        return run.seconds / self.limit if self.limit else 1.0
+
+
+@attrs.frozen
+class Stagnation(Stop):
+    """Stop after this many iterations in a row without a new best solution."""
+
+    limit: int = attrs.field(validator=ge(1))
+
+    def progress(self, run: Run[Any]) -> float:
+        return run.stalled() / self.limit
+
+
+@attrs.frozen
+class Target(Stop):
+    """Stop once the objective is at or below this value."""
+
+    value: float
+
+    def progress(self, run: Run[Any]) -> float:
+        return float(run.best.value <= self.value)

@@ -1,0 +1,1 @@
+"""The tables, tests, figures and report of finished runs."""

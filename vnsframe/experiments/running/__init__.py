@@ -1,0 +1,1 @@
+"""Carrying out tasks, and keeping what became of them."""

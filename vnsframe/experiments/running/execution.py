@@ -1,0 +1,86 @@
+"""Carrying out one task, under the same conditions on every worker."""
+
+import contextlib
+import os
+import platform
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import attrs
+from threadpoolctl import ThreadpoolController
+
+from vnsframe.components.stopping import Seconds
+from vnsframe.errors import ComponentError, InputError
+from vnsframe.experiments.plan.tasks import Task
+from vnsframe.experiments.running.journal import Entry
+from vnsframe.recipes.recipe import Recipe
+from vnsframe.run import Record, Run
+
+MAX_HISTORY = 200
+
+_alone = threading.Lock()
+"""Runs that shared a process would wait for each other's hold on the interpreter, with their clocks running."""
+_rehearsed: dict[tuple[Path, str], ThreadpoolController] = {}
+"""For each recipe that this process has rehearsed, the thread pools of the libraries that it had loaded by then."""
+
+
+def execute(task: Task, folder: Path) -> Entry:
+    """Run the task on one thread, with its files in this folder. A failure is returned, not raised."""
+    with _alone, contextlib.redirect_stdout(sys.stderr):
+        try:
+            if (folder, task.digest) not in _rehearsed:
+                _rehearse(task.unpack(folder))
+                _rehearsed[folder, task.digest] = ThreadpoolController()
+            with _rehearsed[folder, task.digest].limit(limits=1):
+                return _timed(task.key, task.unpack(folder))
+        except (Exception, SystemExit) as error:
+            message = (
+                str(error) if isinstance(error, InputError | ComponentError) else f"{type(error).__name__}: {error}"
+            )
+            for path, name in task.files.items():
+                message = message.replace(str(folder / name), path)
+            return Entry(task.key, error=message or type(error).__name__, worker=_worker())
+
+
+def _timed(key: str, recipe: Recipe) -> Entry:
+    began = time.time()
+    result = recipe.run()
+    return Entry(
+        key,
+        objective=float(result.objective),
+        initial_objective=float(result.initial_objective),
+        seconds=result.seconds,
+        iterations=result.iterations,
+        worker=_worker(),
+        began=began,
+        ended=time.time(),
+        measures={name: float(value) for name, value in recipe.problem.measures(result.solution).items()},
+        history=_thinned(result.history),
+    )
+
+
+def _thinned(history: list[Record]) -> list[list[float]]:
+    step = -(-len(history) // MAX_HISTORY)
+    return [[round(record.seconds, 6), float(record.value)] for record in (*history[:-1:step], history[-1])]
+
+
+def _worker() -> str:
+    return f"{platform.node()}:{os.getpid()}"
+
+
+@attrs.frozen
+class _Rehearsal(Seconds):
+    """Gives each step a short deadline of its own, so a step that compiles does not cost the later ones their turn."""
+
+    def progress(self, run: Run[Any]) -> float:
+        run.deadline = run.clock() + self.limit
+        return run.iteration / min(run.sizes + 1, 10)
+
+
+def _rehearse(recipe: Recipe) -> None:
+    """Make the components import and compile what they need. What fails here is for the real run to report."""
+    with contextlib.suppress(Exception):
+        attrs.evolve(recipe.search, stop=_Rehearsal(0.02)).run(recipe.problem, seed=recipe.seed)

@@ -1,0 +1,58 @@
+"""The journal: one line of JSON for each finished run, only ever appended to."""
+
+import json
+import math
+import os
+from pathlib import Path
+
+import attrs
+
+from vnsframe.output.versions import JOURNAL
+
+
+@attrs.frozen
+class Entry:
+    """What became of a task."""
+
+    key: str
+    error: str | None = None
+    objective: float = math.nan
+    initial_objective: float = math.nan
+    seconds: float = math.nan
+    iterations: int = 0
+    measures: dict[str, float] = attrs.Factory(dict)
+    history: list[list[float]] = attrs.Factory(list)
+    """Pairs of seconds and the best objective by then."""
+    worker: str = ""
+    """The host and the process id."""
+    began: float = math.nan
+    ended: float = math.nan
+    """Both in seconds since 1970."""
+
+
+@attrs.frozen
+class Journal:
+    path: Path
+
+    def read(self) -> dict[str, Entry]:
+        """The last entry under each key. A line that a kill or a full disk has torn is passed over."""
+        entries = {}
+        for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
+            try:
+                data = json.loads(line)
+                if (version := data["format"]) == JOURNAL.version:
+                    entries[data["key"]] = Entry(**{name: data[name] for name in attrs.fields_dict(Entry)})
+            except (ValueError, TypeError, KeyError):
+                continue
+            JOURNAL.check(version, self.path)
+        return entries
+
+    def append(self, entry: Entry, **labels: object) -> None:
+        """Add a line that is on the disk when this returns. The labels are for people who read the file."""
+        line = json.dumps({"format": JOURNAL.version, **labels, **attrs.asdict(entry)}).encode() + b"\n"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a+b") as file:
+            file.seek(max(0, file.tell() - 1))
+            file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
+            file.flush()
+            os.fsync(file.fileno())

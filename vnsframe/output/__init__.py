@@ -1,0 +1,6 @@
+"""Text, figures and files, as every command writes them."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

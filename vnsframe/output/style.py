@@ -1,0 +1,45 @@
+"""The one look of every figure."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+_PAIRED = [to_hex(colour) for colour in mpl.colormaps["tab20"](range(20))]
+PALETTE = _PAIRED[::2] + _PAIRED[1::2]
+"""Ten strong colours, and then their pale twins."""
+
+STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "vnsframe",
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "grid.alpha": 0.3,
+    "legend.frameon": False,
+}
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Figures made in this block take the style, in which users' text is never read as maths. It also decorates."""
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+@styled()
+def image(figure: Figure, kind: str, dpi: int = 110) -> bytes:
+    """The bytes of a `png` or `svg` file, which are the same whenever the figure is."""
+    unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else [])
+    figure.savefig(stream := io.BytesIO(), format=kind, dpi=dpi, metadata=unsigned)
+    return stream.getvalue()

@@ -1,0 +1,43 @@
+"""The slots of a search: which components it holds. The loop over them is in `vns`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from vnsframe.components.acceptance import Better
+from vnsframe.components.change import Sequential
+from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
+
+
+@attrs.frozen(kw_only=True)
+class Slots(LocalSearch[S]):
+    """What a search is assembled from."""
+
+    initial: Initial[S] | None = None
+    """Builds the start, unless one is given."""
+    opening: tuple[LocalSearch[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    """Local searches that are run once each, in turn, from the start. Each of their stages is an iteration."""
+    shake: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    """Where each iteration jumps. k runs through the sizes of each neighbourhood in turn."""
+    neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    """What the local search explores. k indexes it when there is no shake. Nested, the default is the parent's."""
+    local_search: LocalSearch[S] | None = None
+    """Improves the shaken solution. It may be another search."""
+    objective: Objective[S] | None = None
+    """What to minimise. Nested, the default is the parent's."""
+    acceptance: Acceptance[S] = attrs.field(factory=Better)
+    """Whether a candidate replaces the current solution."""
+    change: Change = attrs.field()
+    """Which k comes next. The default is sequential: at the last size a shake wraps, and a search without one stays."""
+    stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
+    """The first rule that is met ends the search."""
+
+    @change.default
+    def _sequential(self) -> Change:
+        return Sequential("wrap" if self.shake else "stay")

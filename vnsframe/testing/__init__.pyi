@@ -1,0 +1,1 @@
+from .contracts import check_component as check_component

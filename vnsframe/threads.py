@@ -1,0 +1,70 @@
+"""The one pool of threads. It lasts as long as the process, so that even a short piece of work can be shared."""
+
+import contextlib
+import functools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+MOST_THREADS = 1024
+"""The pool starts a thread only when all that it has are busy."""
+
+
+@functools.cache
+def usable_cores() -> int:
+    """The cores that this process may use, by its affinity and its container's quota."""
+    import joblib
+
+    return joblib.cpu_count()
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MOST_THREADS, "vnsframe")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # A fork leaves the threads behind.
+
+
+def in_threads(
+    function: Callable[[Any], T], items: Iterable[Any], threads: int, abort: Callable[[], None] = lambda: None
+) -> list[T]:
+    """The function's results in order. The caller is one of the threads, so calls may nest.
+
+    After an error or Ctrl-C no further item is begun, and `abort` is called to hurry those that are under way.
+    """
+    waiting = deque(enumerate(items))
+    results: list[Any] = [None] * len(waiting)
+
+    def work() -> None:
+        with aborting():
+            while True:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+
+    @contextlib.contextmanager
+    def aborting() -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            waiting.clear()
+            abort()
+            raise
+
+    helpers = [_pool().submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+    try:
+        work()
+    finally:
+        with aborting():
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+    return results
