@@ -41,6 +41,8 @@ class _Check:
         """Check a component and all that it holds. It is `timed` if a search above it sets a deadline."""
         self.check_problem(component)
         held = list(parts(component))
+        if not held and component.kind != LocalSearch.kind:
+            return
         objective = next((part for part in held if isinstance(part, Objective)), objective)
         if isinstance(component, Slots):
             timed = timed or any(isinstance(rule, Seconds) for rule in component.stop)

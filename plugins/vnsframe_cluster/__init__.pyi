@@ -1,6 +1,7 @@
 from .components.decompose import Decompose as Decompose
 from .components.exhaustive import Exhaustive as Exhaustive
 from .components.free_descent import Hartigan as Hartigan
+from .components.kick import Kick as Kick
 from .components.neighbourhoods import All as All, Knn as Knn, Pool as Pool
 from .components.objectives import (
     QC as QC,
@@ -10,6 +11,7 @@ from .components.objectives import (
     SumOfSquares as SumOfSquares,
 )
 from .components.pacing import Converged as Converged, Escalate as Escalate, Wander as Wander
+from .components.reach import Reach as Reach
 from .components.regions import (
     NamesRegion as NamesRegion,
     Region as Region,
@@ -30,6 +32,7 @@ from .components.starts import (
 )
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .model.clustering import Clustering as Clustering
+from .model.covering import covering_sites as covering_sites
 from .model.drafts import Draft as Draft
 from .model.enumeration import optimal_sites as optimal_sites
 from .model.free_clustering import FreeClustering as FreeClustering

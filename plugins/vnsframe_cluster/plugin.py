@@ -14,9 +14,11 @@ def vnsframe_components() -> Iterable[type]:
         decompose,
         exhaustive,
         free_descent,
+        kick,
         neighbourhoods,
         objectives,
         pacing,
+        reach,
         relax,
         sample,
         searchers,
@@ -26,8 +28,8 @@ def vnsframe_components() -> Iterable[type]:
     )
     from vnsframe_cluster.metrics import coordinates, library, supplied
 
-    modules = [problems, coordinates, library, starts, neighbourhoods, shakes, relax, objectives, pacing]
-    modules += [searchers, settle, free_descent, sample, decompose, exhaustive]
+    modules = [problems, coordinates, library, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
+    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 
 

@@ -178,3 +178,10 @@ def test_pipelines_grid_search_names_and_pickles():
     search = GridSearchCV(pipeline, {"vnskmedoids__n_clusters": [1, 3]}, cv=2).fit(frame)
     assert list(search.transform(frame).columns) == ["vnskmedoids0", "vnskmedoids1", "vnskmedoids2"]
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(search)).predict(frame), search.best_estimator_[-1].labels_)
+
+
+def test_stranding_a_client_scores_worse_than_any_trip():
+    costs = np.array([[1, 900], [1, 900], [np.inf, 900]])
+    stranding, serving = (VNSKMedoids(1, metric="precomputed", init=[site], max_iter=0).fit(costs) for site in (0, 1))
+    assert stranding.score(costs) < serving.score(costs) == -2700
+    assert stranding.score(costs, sample_weight=[9, 9, 0.01]) < serving.score(costs, sample_weight=[9, 9, 0.01])

@@ -67,8 +67,8 @@ def parts(component: Component) -> Iterator[Component]:
     """The components that this one holds in its fields."""
     for field in parameters(type(component)).values():
         value = getattr(component, field.name)
-        for item in value if isinstance(value, tuple | list) else (value,):
-            if not isinstance(item, Component):
+        for item in value if isinstance(value, (tuple, list)) else (value,):
+            if Component not in type(item).__mro__:  # `isinstance` is several times slower for an abstract class.
                 break
             yield item
 

@@ -5,16 +5,25 @@ import numpy as np
 from attrs.validators import ge, le
 
 from vnsframe import Run
+from vnsframe_cluster.components.halving import central_sites
 from vnsframe_cluster.components.regions import SiteSearch
+from vnsframe_cluster.model.site_drafts import SiteDraft
 from vnsframe_cluster.model.solutions import Solution
 
+SMALL_CLUSTER = 24
+"""With no more sites for each centre, a few visits try most of a cluster, and sampling its costs would add little."""
+DEAR_ROW, FEW = 1000, 2
+"""With an interpreted metric and more sites than this, a visit tries few, and leaves the rest to sampled costs."""
 WORTH_SHOWING = 0.995
 """A long descent reports its solution whenever it has fallen to this share of the best. Each report costs a copy."""
 
 
 @attrs.frozen
 class Settle(SiteSearch):
-    """Swap as `pam` does, but try only the candidates nearest the middle of each cluster that has changed."""
+    """Swap as `pam` does, but try only the candidates nearest the middle of each cluster that has changed.
+
+    Without coordinates that middle is a guess. So a descent that has succeeded also seeks it by sampling the costs.
+    """
 
     candidates: int = attrs.field(default=8, validator=[ge(1), le(64)])
     """How many are tried on each visit to a cluster."""
@@ -27,7 +36,27 @@ class Settle(SiteSearch):
 
     def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         draft = solution.edit(run)
-        for _ in draft.settle(sites, self.candidates, self.slack, self.tolerance, self.hope):
+        self._descend(draft, sites, run)
+        if not draft.problem.space.has_coordinates and draft.cost <= draft.to_beat:
+            while not run.expired and self._gains_by_halving(draft, sites, run):
+                self._descend(draft, sites, run)
+        return draft.freeze()
+
+    def _gains_by_halving(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> bool:
+        """Each centre is put to this test once."""
+        tested: set[int] = run.memory(self, set)
+        slots = [slot for slot, site in enumerate(draft.centres.tolist()) if site not in tested]
+        if not slots or len(sites) <= SMALL_CLUSTER * draft.problem.n_clusters:
+            return False
+        before, finalists = draft.cost, draft.closed(central_sites(draft, slots, sites, run.rng))
+        tested.update(draft.centres.tolist(), finalists.tolist())
+        draft.try_swaps(finalists)
+        return draft.cost < before
+
+    def _descend(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> None:
+        dear = draft.problem.space.speed == "interpreted" and len(sites) > DEAR_ROW
+        for _ in draft.settle(
+            sites, min(self.candidates, FEW) if dear else self.candidates, self.slack, self.tolerance, self.hope
+        ):
             if draft.to_beat < np.inf and draft.cost < WORTH_SHOWING * run.best.value:
                 run.report(run.score(draft.freeze()))
-        return draft.freeze()

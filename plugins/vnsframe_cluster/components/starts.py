@@ -17,6 +17,8 @@ from vnsframe_cluster.model.solutions import Solution
 
 GUIDES = 4
 """How many centres show a start's sample where the far rows are. Each costs a pass over all rows."""
+SMALLER = 3
+"""A start's sample is this many times smaller than a search's. More is quicker, and rougher."""
 FIRST_LOOK, LATER_LOOKS = 256, 32
 """How many sites BUILD prices at once. More waste prices, and fewer waste calls."""
 
@@ -50,7 +52,9 @@ class _Greedy(Initial[Solution]):
         if not needs_sampling(problem, problem.sample_size):
             return problem.solution(self._centres(problem, run))
         few = problem.with_clusters(min(problem.n_fixed + GUIDES, problem.n_clusters))
-        part = Part.sample(few.solution(Seeding(few, run).finish()), problem.sample_size, run, problem.n_clusters)
+        part = Part.sample(
+            few.solution(Seeding(few, run).finish()), problem.sample_size // SMALLER, run, problem.n_clusters
+        )
         return problem.solution(part.lift(part.problem.solution(self._centres(part.problem, run))))
 
 

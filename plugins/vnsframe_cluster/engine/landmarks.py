@@ -7,6 +7,7 @@ import numpy as np
 from vnsframe_cluster.engine.layout import BLOCK
 
 LANDMARKS = 24
+"""More give more axes, and each costs a row."""
 
 
 def choose_landmarks(candidates: np.ndarray) -> np.ndarray:

@@ -181,7 +181,7 @@ class Draft(ABC):
         odds = weights * (of_cluster[labels] + cover.nearest.ravel() * (by_cost / (cover.cost[0] or np.float64(1))))
         ends = np.cumsum(odds)
         step = ends[-1] / size
-        drawn = np.unique(np.searchsorted(ends, (np.arange(size) + rng.random()) * step * (1 - 1e-12), side="right"))
+        drawn = np.searchsorted(ends, (np.arange(size) + rng.random()) * step * (1 - 1e-12), side="right")
         shares = np.zeros(layout.n_clients)
         shares[layout.source.clients.rows.ravel()[drawn]] = weights[drawn] * np.maximum(step / odds[drawn], 1.0)
         return shares

@@ -12,6 +12,8 @@ from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
+FARTHEST = float(np.finfo(np.float32).max)
+
 
 class Seeding:
     """Sites that grow to the problem's K, with each client's cost to the nearest. It is lighter than a draft."""
@@ -24,15 +26,16 @@ class Seeding:
         self._unit, self._workspace = charge.unit, Workspace.of(layout, problem.n_clusters, charge, problem._free)
         self._cover = cover = blank_cover(self._workspace.source, np.full(problem.n_clusters, -1, np.int32), 0)
         self._earlier = after.centres if after else None
+        weights, n_tiles = layout.source.weights, len(cover.nearest)
         if after is None:
             # While there is no centre every client is equally far, so the first draw follows the weights alone.
-            cover.nearest[:], self._opened = np.finfo(np.float32).max, 0
+            cover.nearest[:] = cover.reach[:n_tiles] = FARTHEST
+            cover.tile_cost[:n_tiles], self._opened = weights.sum(axis=1) * FARTHEST, 0
         else:
             earlier = after._state(transform, run).cover
             cover.nearest[:], self._opened = earlier.nearest, len(earlier.centres)
             cover.centres[: self._opened] = earlier.centres
-        cover.reach[: len(cover.nearest)] = cover.nearest.max(axis=1)
-        cover.tile_cost[: len(cover.nearest)] = np.einsum("ij,ij->i", layout.source.weights, cover.nearest)
+            cover.reach[:n_tiles], cover.tile_cost[:] = cover.nearest.max(axis=1), earlier.tile_cost
         cover.cost[0] = cover.tile_cost.sum()
         if after is None and problem.fixed:
             self.open(problem.fixed)
@@ -62,13 +65,11 @@ class Seeding:
                 break
         first = 0 if self._earlier is None else len(self._earlier)
         sites = self._cover.centres.copy()
-        lacking = np.ones(len(sites), bool)
-        lacking[np.unique(sites, return_index=True)[1]] = False
-        lacking |= sites < 0
-        lacking[:first] = False
-        if lacking.any():
-            others = np.setdiff1d(self._problem.space.candidates, sites)
-            sites[lacking] = run.rng.choice(others, lacking.sum(), replace=False)
+        if self.missing or len(set(sites[first:].tolist()) - set(sites[:first].tolist())) < len(sites) - first:
+            kept = np.isin(np.arange(len(sites)), np.unique(sites, return_index=True)[1]) & (sites >= 0)
+            kept[:first] = True
+            others = np.setdiff1d(self._problem.space.candidates, sites, assume_unique=True)
+            sites[~kept] = run.rng.choice(others, np.sum(~kept), replace=False)
         added = self._problem.as_centres(sites[first:])
         return (
             added

@@ -40,15 +40,21 @@ class Space:
     largest: float = 0.0
     """The largest finite cost, where that is known."""
 
-    def costs(self, sites: np.ndarray) -> np.ndarray:
-        """[client, site]"""
-        return _costs(self.metric, self.clients, self.sites, sites)
+    def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
+        """[client, site]: from all clients, or from these."""
+        if clients is None:
+            return _costs(self.metric, self.clients, self.sites, sites)
+        if self.is_matrix:
+            return self.metric.pairwise(self.clients[np.ix_(clients, sites)], np.arange(len(sites)))
+        return _costs(self.metric, self.clients[clients], self.sites, sites)
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The costs from some sites to others."""
-        if self.is_matrix:
-            return self.metric.pairwise(self.clients[np.ix_(sources, targets)], np.arange(len(targets)))
-        return self.metric.pairwise(self.sites[sources], self.sites[targets])
+        return (
+            self.costs(targets, sources)
+            if self.shared
+            else _costs(self.metric, self.sites[sources], self.sites, targets)
+        )
 
     def nearest_sites(self, rows: Any) -> np.ndarray:
         """The eligible site nearest to each of any rows."""

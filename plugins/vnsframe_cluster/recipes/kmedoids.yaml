@@ -1,17 +1,18 @@
 # The default for k-medoids and p-median: jumps and a fast swap descent, with a relaxation for when they stall.
 problem: {type: medoids, data: blobs, n_clusters: 15}
 initial: kmeans++
-opening:  # A tiny problem is enumerated. Many rows are first searched on a sample, and many centres in parts.
-  - exhaustive
-  - type: sample
+opening:  # Each does nothing unless the problem is of its kind.
+  - exhaustive  # Few sets of sites.
+  - type: sample  # Many rows.
     each: &inner
       shake: [jump, probe]
       local_search: settle
       stop: {converged: {gain: 3e-4, window: 100}}
-  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}
+  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}  # Many centres.
+  - reach  # Unreachable pairs.
 shake:
   - {type: jump, most: 1}
-  - {type: jump, tries: 2, local: 0.4}  # Less choosy, so it reaches further.
+  - {type: kick, otherwise: {type: jump, tries: 2, local: 0.4}}  # Less choosy, so it reaches further.
   - probe
   - {type: relax, descent: pam}
 change: escalate
@@ -19,4 +20,4 @@ neighbourhood: all
 local_search: settle
 objective: sum_of_distances
 acceptance: wander
-stop: {converged: {gain: 3e-4, small: 12, sampled: true}}
+stop: {converged: {gain: 3e-4, small: 8, sampled: true}}

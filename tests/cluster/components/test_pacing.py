@@ -44,3 +44,10 @@ def test_wander_climbs_only_when_stuck_and_only_near_the_best():
 def test_converged_counts_from_the_last_gain_that_matters():
     found = trajectory((90, 80, 79.9, 79.8, 79.7, 1), stop=Converged(gain=0.01, window=1, per_centre=1))
     assert found.currents == [90, 80, 79.9, 79.8, 79.7]
+
+
+def test_wander_and_converged_take_negative_values():
+    climbing = trajectory((-100, -96, -96, -96, -94), acceptance=Wander(deviation=0.1, failures=2, per_centre=0))
+    assert climbing.currents == [-100, -100, -100, -96, -96]
+    ending = trajectory((0, -80, -80.1, -80.2, -80.3, -999), stop=Converged(gain=0.01, window=1, per_centre=1))
+    assert ending.currents == [0, -80, -80.1, -80.2, -80.3]

@@ -48,8 +48,8 @@ STARTS = [
     cluster.Build(),
     cluster.Given([0]),
 ]
-STAGED = [cluster.Sample(INNER, 10), cluster.Decompose(INNER, 2, rounds=2), cluster.Exhaustive(1e6)]
-SHAKES = [cluster.Swap(), cluster.Jump(), cluster.Probe(), cluster.Relax(steps=12)]
+STAGED = [cluster.Sample(INNER, 10), cluster.Decompose(INNER, 2, rounds=2), cluster.Exhaustive(1e6), cluster.Reach(1e5)]
+SHAKES = [cluster.Swap(), cluster.Jump(), cluster.Probe(), cluster.Kick(), cluster.Relax(steps=12)]
 
 
 def named(components):
