@@ -47,11 +47,34 @@ Progress, warnings and errors go to standard error.
 FORMATS = f"""\
 ## Stored formats
 
-`--out` writes each of these files atomically, and refuses a folder that holds one of them unless `--force` is given.
+`--out` writes these files, and refuses a folder that holds one of them unless `--force` is given.
 The result carries `format: {RESULT.version}` and the recipe `format: {RECIPE.version}`.
 Each earlier format is still read. JSON has no infinity, so it is written as null. A resolved recipe
 has `<in memory>` for data that came as an array, and is refused until that is given again. It repeats a run exactly
 unless a time limit or Ctrl-C ended the run.
+"""
+REPLACING = """\
+### How a folder is replaced
+
+- **What goes.** `--force` replaces an earlier result or comparison whole, with those of its files that the new one does
+  not have. A journal, other files, subfolders and permissions stay, and the folder itself never moves. A plugin's
+  command lists its further files as `FILES` in its module, and writes them within `with folder.saving():`.
+- **Inputs.** A command that would replace its own data, sites, recipe or plugin is refused before it searches.
+  The result's own `recipe.yaml`, and the result that `--start` names, may be replaced.
+- **One command at a time.** A command locks the folder from its start, and a second one is refused. The system drops
+  the lock when the process ends, however it ends. A folder in which nothing was saved is removed if it was new.
+- **Interruptions.** The new files are first written in `.vnsframe-saving`, inside the folder, so the disk needs room
+  for both results. After Ctrl-C or a failed write, the folder holds the old result or the new one.
+
+| After kill -9 | The folder holds |
+| --- | --- |
+| On Linux and macOS | The old result or the new one, whole. |
+| On Windows, or a disk without symbolic links | The same, or part of one of them without its `result.json`. |
+
+For the instant of the change, the files are symbolic links into `.vnsframe-saving`, which one rename turns from old to
+new. A kill in that instant leaves the links, and a name that only the other result has is then a link to nothing.
+The next command with that `--out` restores one whole result as plain files, on every system, and removes
+`.vnsframe-saving` and `.vnsframe-lock`. What a power cut leaves depends on the file system.
 """
 
 
@@ -110,6 +133,7 @@ def formats() -> Iterator[str]:
     yield FORMATS
     yield table(["File", "Holds"], [(f"`{name}`", meaning) for name, meaning in FILES.items()])
     yield table(["Key of the result", "Meaning"], [(f"`{key}`", meaning) for key, meaning in RESULT_KEYS.items()])
+    yield REPLACING
     yield "## Limits"
     yield "Input past a limit is refused at once, with the figure."
     limits = {

@@ -15,6 +15,7 @@ from vnsframe.cli.folder import OutputFolder, print_json
 from vnsframe.cli.progress import INTERRUPTED
 from vnsframe.cli.summary import print_table
 from vnsframe.errors import InputError
+from vnsframe.output.comparison_files import JOURNAL
 from vnsframe.output.text import printable
 from vnsframe.output.versions import COMPARISON
 from vnsframe.threads import usable_cores
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
     from vnsframe.experiments import Comparison
     from vnsframe.experiments.running.journal import Entry
-
-FILES = ("runs.csv", "tables.md", "tables.tex", "report.html")
 
 
 def compare(
@@ -52,17 +51,18 @@ def compare(
 ) -> None:
     """Run recipes × instances × seeds, and compare the results."""
     from vnsframe.experiments import Comparison, load_experiment
-    from vnsframe.experiments.results.comparison import JOURNAL, run_experiment
+    from vnsframe.experiments.results.comparison import input_files, report_files, run_experiment
     from vnsframe.experiments.running.journal import Journal
 
     if jobs and scheduler:
         raise InputError("A cluster has its own workers, so --jobs cannot go with --scheduler.")
     budget = [] if seconds is None else [f"seconds={seconds}"]
     experiment = load_experiment(source, [*(overrides or ()), *budget], plugins=plugins or ())
-    journal = Journal(out / JOURNAL) if out else None
-    if out and journal:
-        images = [f"{chart.name}.png" for chart in experiment.charts]
-        OutputFolder(out, force or journal.path.exists(), extra=[*FILES, *images])
+    folder = journal = None
+    if out:
+        journal, inputs = Journal(out / JOURNAL), [source, *(plugins or ()), *input_files(experiment)]
+        files = report_files(experiment)
+        folder = OutputFolder(out, force, files, usual=False, resume=journal.path.exists(), inputs=inputs)
 
     finished, total = {}, len({task.key for task in experiment.tasks})
     entries = run_experiment(experiment, journal, jobs or usable_cores(), scheduler)
@@ -74,8 +74,8 @@ def compare(
         print(f"Interrupted after {len(finished):,} of {total:,} runs.{resume}", file=sys.stderr)
 
     comparison = Comparison(experiment, finished)
-    if out and not interrupted:
-        comparison.save(out)
+    if folder and not interrupted:
+        comparison.save(folder)
     if json:
         tables = {name: _records(getattr(comparison, name)) for name in ("runs", "summary", "ranks", "tests")}
         print_json({"format": COMPARISON.version, "measure": comparison.measure, "cancelled": interrupted, **tables})

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping
+import inspect
+import json
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
+from typer.main import get_current_context
 
-from vnsframe.errors import InputError
-from vnsframe.output.files import to_json, write_atomically
+from vnsframe.output.comparison_files import saved_comparison
+from vnsframe.output.files import to_json
+from vnsframe.output.locked_folder import LockedFolder
 from vnsframe.output.versions import RESULT
+from vnsframe.registry.registry import Registry
 from vnsframe.result import Result
 
 if TYPE_CHECKING:
@@ -63,32 +67,80 @@ def print_json(document: Any) -> None:
     print(to_json(document))
 
 
-class OutputFolder:
-    """Where a result will go. Make it before the work starts, so that a refusal loses nothing."""
+class OutputFolder(LockedFolder):
+    """Where a command's result will go. Make it before the work starts; it is released when the command ends."""
 
-    def __init__(self, path: Path, force: bool = False, extra: Iterable[str] = ()) -> None:
-        """`extra` names the files that the command will write beside the usual ones."""
-        self.path = path
-        existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
-        if not existing.is_dir():
-            raise InputError(f"The result cannot be saved in {path}: {existing} is not a folder.")
-        if not os.access(existing, os.W_OK | os.X_OK):
-            raise InputError(f"The result cannot be saved in {path}: {existing} is not writable.")
-        if not force and (held := [name for name in (*FILES, *extra) if (path / name).exists()]):
-            raise InputError(f"{path} already holds {', '.join(held)}. Choose another folder, or add --force.")
+    def __init__(
+        self,
+        path: Path,
+        force: bool = False,
+        extra: Iterable[str] = (),
+        *,
+        usual: bool = True,
+        resume: bool = False,
+        inputs: Iterable[str | Path] = (),
+    ) -> None:
+        """`extra` names the files that the command will write beside the usual ones, or alone if `usual` is false.
 
-    def write(self, name: str, content: str | bytes) -> None:
-        """Write one file atomically. For a library that wants a path, use `vnsframe.output.replacing`."""
-        write_atomically(self.path / name, content)
+        With `resume`, an earlier comparison is replaced without `force`.
+        """
+        super().__init__(path)
+        if command := get_current_context(silent=True):
+            command.call_on_close(self.close)
+        names, comparison = [*(FILES if usual else ()), *extra], saved_comparison(path)
+        self.refuse_holding((name for name in names if (path / name).is_dir()), "That is a folder; choose another.")
+        if not force:
+            others = (name for name in names if not (resume and name in comparison))
+            self.refuse_holding(others, "Choose another folder, or add --force.")
+        self.replaced = set(names)
+        for earlier in (saved_result(path) - comparison, comparison):
+            if earlier.intersection(names):
+                self.replaced |= earlier
+        self.protect(inputs)
+
+    def is_saved_recipe(self, source: str | Path) -> bool:
+        """Whether this is the recipe of the result here, which its next version may replace."""
+        file = self.path / "recipe.yaml"
+        same = _holds_result(self.path) and file.resolve() == Path(source).expanduser().resolve()
+        return same and file.is_file() and b"\nformat:" in b"\n" + file.read_bytes()
 
     def save(self, recipe: Recipe, result: Result[Any], document: Mapping[str, Any] | None = None) -> None:
-        """Write the usual files, with this document in place of `result_document`."""
+        """Write the usual files, with this document in place of `result_document`. To add others, use `saving`."""
         from vnsframe.output.style import image
         from vnsframe.plots import convergence_figure
         from vnsframe.recipes.yaml_text import dump_yaml
 
-        self.write("result.json", to_json(document or result_document(recipe, result)) + "\n")
-        self.write("recipe.yaml", dump_yaml(recipe.resolved()))
-        rows = (f"{seconds:.6f},{iteration},{value}\n" for seconds, iteration, value in result.history)
-        self.write("trace.csv", "seconds,iteration,objective\n" + "".join(rows))
-        self.write("convergence.png", image(convergence_figure(result, recipe.objective_title), "png", dpi=120))
+        with self.saving():
+            self.write("result.json", to_json(document or result_document(recipe, result)) + "\n")
+            self.write("recipe.yaml", dump_yaml(recipe.resolved()))
+            rows = (f"{seconds:.6f},{iteration},{value}\n" for seconds, iteration, value in result.history)
+            self.write("trace.csv", "seconds,iteration,objective\n" + "".join(rows))
+            self.write("convergence.png", image(convergence_figure(result, recipe.objective_title), "png", dpi=120))
+
+
+def saved_result(folder: Path) -> set[str]:
+    """The files of an earlier result.
+
+    A plugin's command that saves further files lists them as `FILES` in its module, and adds keys to the document.
+    So no list is stored, and a folder from any release is recognised.
+    """
+    if not _holds_result(folder):
+        return set()
+    lists: list[Collection[str]] = [()]
+    if _has_added_keys(folder / "result.json"):
+        commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
+        lists += sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)
+    return max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
+
+
+def _has_added_keys(file: Path) -> bool:
+    try:
+        keys = set(json.loads(file.read_bytes()))
+    except (ValueError, TypeError, RecursionError):
+        return False
+    return "solution" in keys and not keys <= set(KEYS)
+
+
+def _holds_result(folder: Path) -> bool:
+    """A result.json on its own may be what `--json` printed, among files that are all the user's."""
+    return (folder / "result.json").is_file() and any((folder / n).exists() for n in ("trace.csv", "convergence.png"))

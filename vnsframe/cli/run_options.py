@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -36,18 +36,39 @@ class RunOptions(OptionGroup):
     def registry(self) -> Registry:
         return Registry.load(self.plugins or ())
 
+    @functools.cached_property
+    def _folders(self) -> list[OutputFolder]:
+        return []
+
     def folder(self, extra: Iterable[str] = ()) -> OutputFolder | None:
-        """Where the result will go, if anywhere."""
-        return OutputFolder(self.out, self.force, extra) if self.out else None
+        """Where the result will go, if anywhere. Call it before `load`, which keeps the inputs from being replaced."""
+        if not self.out:
+            return None
+        self._folders.append(OutputFolder(self.out, self.force, extra, inputs=self.plugins or ()))
+        return self._folders[-1]
 
     def load(self, source: Source, problem: Problem[Any] | None = None, first: Iterable[str] = ()) -> Recipe:
         """The recipe as these options change it, after the command's own `first` overrides."""
         from vnsframe.recipes.recipe import load_recipe
 
         overrides = [*first, *(self.overrides or ())]
-        return load_recipe(
+        recipe = load_recipe(
             source, overrides, problem=problem, registry=self.registry, seed=self.seed, seconds=self.seconds
         )
+        for folder in self._folders:
+            folder.protect(_texts(recipe.resolved()))
+            if not isinstance(source, Mapping) and not folder.is_saved_recipe(source):
+                folder.protect([source])
+        return recipe
 
     def run(self, recipe: Recipe) -> Result[Any]:
         return run_recipe(recipe, jobs=self.jobs, check=self.check)
+
+
+def _texts(data: Any) -> Iterator[str]:
+    """Any of them may name a file, since a plugin need not declare its paths."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _texts(item)

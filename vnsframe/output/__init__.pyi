@@ -1,4 +1,5 @@
 from .files import replacing as replacing, to_json as to_json, write_atomically as write_atomically
+from .locked_folder import LockedFolder as LockedFolder
 from .style import PALETTE as PALETTE, image as image, styled as styled
 from .text import (
     FORMULA as FORMULA,

@@ -13,7 +13,6 @@ from vnsframe_cluster.report.profiles import column_profiles
 def save(answer: Answer, folder: OutputFolder) -> None:
     """One thread writes the rows, while another imports Matplotlib and draws."""
     table, labels, distances, sites = answer.dataset.table, answer.labels, answer.distances, answer.site_names
-    folder.write("centres.csv", sheets.centres_csv(answer))
     document = answer.document | Model.entry(answer)
 
     def draw() -> None:
@@ -25,4 +24,6 @@ def save(answer: Answer, folder: OutputFolder) -> None:
     def write_rows() -> None:
         folder.write("rows.csv", sheets.rows_csv(table, labels, distances, sites))
 
-    in_threads(operator.call, [draw, write_rows], threads=2)
+    with folder.saving():
+        folder.write("centres.csv", sheets.centres_csv(answer))
+        in_threads(operator.call, [draw, write_rows], threads=2)

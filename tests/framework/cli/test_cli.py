@@ -2,10 +2,12 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.framework import toys
+from vnsframe.cli import run_recipe
 from vnsframe.cli.folder import FILES, KEYS
 from vnsframe.output.files import replacing
 
@@ -172,3 +174,42 @@ def test_show_gives_parameters_with_their_docs(command):
 
 def test_the_version_is_shown(command):
     assert command("--version")[1].startswith("vnsframe 0.")
+
+
+def test_a_command_that_fails_leaves_no_folder_and_no_lock(run, tmp_path):
+    assert run("--out", "a/b", "--set", "stpo=1")[0] == 1
+    assert not (tmp_path / "a").exists()
+    assert run("--out", "a/b")[0] == 0
+
+
+def test_a_second_command_is_refused_while_the_first_is_searching(run, command, tmp_path, monkeypatch):
+    second = []
+
+    def searching(*arguments, **options):
+        second.append(command(*RUN, "--out", "out", "--force"))
+        return run_recipe(*arguments, **options)
+
+    monkeypatch.setattr("vnsframe.cli.run_options.run_recipe", searching)
+    assert run("--out", "out")[0] == 0
+    assert second == [(1, "", "Error: Another command is using out. Wait for it, or choose another folder.\n")]
+
+
+def test_a_saved_recipe_may_replace_its_own_result_from_within_the_folder(run, command, tmp_path, monkeypatch):
+    run("--out", "out", "--seed", 1)
+    monkeypatch.chdir(tmp_path / "out")
+    (notes := tmp_path / "out" / "report.html").write_text("mine")
+    assert command("run", "recipe.yaml", "--plugin", toys.__file__, "--seed", 2, "--out", ".", "--force")[0] == 0
+    assert json.loads(Path("result.json").read_text())["seed"] == 2
+    assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [([], "recipe.yaml"), (["--plugin", "trace.csv"], "trace.csv"), (["--set", "problem.data=trace.csv"], "trace.csv")],
+)
+def test_force_does_not_replace_an_input(run, tmp_path, arguments, name):
+    (tmp_path / "trace.csv").write_text("# Mine.")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    status, _, errors = run("--out", ".", "--force", *arguments)
+    assert status == 1 and f"{name} is an input" in errors
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -4,7 +4,9 @@ import re
 import pandas as pd
 import pytest
 
+from vnsframe import InputError
 from vnsframe.experiments import compare
+from vnsframe.output import LockedFolder
 
 ARGUMENTS = ("compare", "trial.yaml", "--plugin", "walk.py", "--jobs", 1)
 
@@ -67,3 +69,35 @@ def test_a_report_is_made_even_if_no_run_has_a_finite_result(trial, folder, chan
     figures = "figures={a: {}, b: {sizes: {only: 3}}}"
     compare(trial(f"instances={{only: {{{keys}}}}}", figures, "seeds=2"), out="out")
     assert ("Failed runs" if "data" in change else ">inf<") in (folder / "out" / "report.html").read_text()
+
+
+def contents(path):
+    return {file.name: file.read_bytes() for file in path.iterdir()}
+
+
+def test_a_report_is_replaced_whole_with_its_figures_or_not_at_all(command, folder):
+    small = (*ARGUMENTS, "--set", "instances={near: {data: near.txt}}", "--out", "out")
+    assert command(*small, "--set", "seeds=1", "--set", "figures={first: {}}")[0] == 0
+    (folder / "out" / "mine.png").write_bytes(b"\x89PNG of my own")
+    before = contents(folder / "out")
+    assert command(*small, "--set", "figures={second: {measure: misspelt}}")[0] == 1
+    after = contents(folder / "out")
+    assert after.pop("journal.jsonl").startswith(before.pop("journal.jsonl")) and after == before
+
+    assert "already holds mine.png" in command(*small, "--set", "figures={mine: {}}")[2]
+    assert command(*small, "--set", "figures={second: {}}")[0] == 0
+    assert {file.name for file in (folder / "out").glob("*.png")} == {"mine.png", "second.png"}
+
+
+def test_a_folder_in_use_is_refused_before_any_run(command, trial, folder):
+    with LockedFolder(folder / "out"):
+        assert "Another command is using out" in command(*ARGUMENTS, "--out", "out")[2]
+        with pytest.raises(InputError, match="Another command is using out"):
+            compare(trial(), out="out")
+    assert not (folder / "out").exists()
+
+
+def test_the_report_does_not_replace_an_input(command, folder):
+    (folder / "runs.csv").write_text("7")
+    status, _, errors = command(*ARGUMENTS, "--set", "instances.near.data=runs.csv", "--out", ".", "--force")
+    assert (status, "runs.csv is an input" in errors, (folder / "runs.csv").read_text()) == (1, True, "7")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +16,12 @@ from vnsframe.experiments.plan.experiment import Experiment, load_experiment
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.running.journal import Entry, Journal
 from vnsframe.experiments.running.workers import on_cluster, on_this_machine
+from vnsframe.output.comparison_files import JOURNAL, PAGE, TABLES, saved_comparison
+from vnsframe.output.locked_folder import LockedFolder
 from vnsframe.recipes.recipe import Source
 
 if TYPE_CHECKING:
     import pandas as pd
-
-JOURNAL = "journal.jsonl"
 
 
 def compare(
@@ -29,12 +29,35 @@ def compare(
 ) -> Comparison:
     """Run an experiment. With `out`, resume from the journal in that folder, and save the report there."""
     experiment = source if isinstance(source, Experiment) else load_experiment(source)
-    journal = None if out is None else Journal(Path(out) / JOURNAL)
-    finished = {entry.key: entry for entry in run_experiment(experiment, journal, jobs, scheduler)}
-    comparison = Comparison(experiment, finished)
-    if out is not None:
-        comparison.save(Path(out))
+    with contextlib.nullcontext() if out is None else _claimed(Path(out), experiment) as folder:
+        journal = Journal(folder.path / JOURNAL) if folder else None
+        finished = {entry.key: entry for entry in run_experiment(experiment, journal, jobs, scheduler)}
+        comparison = Comparison(experiment, finished)
+        if folder:
+            comparison.save(folder)
     return comparison
+
+
+def report_files(experiment: Experiment) -> list[str]:
+    """The files that are saved beside the journal."""
+    return [*TABLES, PAGE, *(f"{chart.name}.png" for chart in experiment.charts)]
+
+
+def input_files(experiment: Experiment) -> set[str]:
+    """Its data files, and the files that its recipes were written in."""
+    places = (getattr(key, "place", "") for recipe in experiment.recipes for key in recipe.data)
+    return {place.rpartition(", line ")[0] for place in places}.union(*(task.files for task in experiment.tasks))
+
+
+@contextlib.contextmanager
+def _claimed(path: Path, experiment: Experiment) -> Iterator[LockedFolder]:
+    """Python has no `--force`, so it replaces an earlier comparison and nothing else."""
+    with LockedFolder(path) as folder:
+        folder.replaced = saved_comparison(path)
+        others = (name for name in report_files(experiment) if name not in folder.replaced)
+        folder.refuse_holding(others, "Choose another folder.")
+        folder.protect(input_files(experiment))
+        yield folder
 
 
 def run_experiment(
@@ -173,8 +196,12 @@ class Comparison:
             columns=["instance", *TEST_COLUMNS]
         )
 
-    def save(self, folder: Path) -> None:
-        """Write the tables, the figures and the report."""
+    def save(self, folder: str | Path | LockedFolder) -> None:
+        """Write the tables, the figures and the report, in place of those of an earlier comparison."""
         from vnsframe.experiments.results.report import save
 
-        save(self, folder)
+        if isinstance(folder, LockedFolder):
+            save(self, folder)
+        else:
+            with _claimed(Path(folder), self.experiment) as claimed:
+                save(self, claimed)

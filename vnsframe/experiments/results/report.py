@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import importlib.metadata
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -15,7 +14,7 @@ from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.results import statistics, tables
 from vnsframe.experiments.results.plotter import Plotter, chart_table
 from vnsframe.experiments.running.journal import Entry
-from vnsframe.output.files import write_atomically
+from vnsframe.output.locked_folder import LockedFolder
 
 if TYPE_CHECKING:
     from vnsframe.experiments.results.comparison import Comparison
@@ -23,8 +22,14 @@ if TYPE_CHECKING:
 MAX_PLOTTED_INSTANCES = 40
 
 
-def save(comparison: Comparison, folder: Path) -> None:
-    write_atomically(folder / "runs.csv", tables.to_csv(comparison.runs))
+def save(comparison: Comparison, folder: LockedFolder) -> None:
+    with folder.saving():
+        for name, content in _files(comparison):
+            folder.write(name, content)
+
+
+def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
+    yield "runs.csv", tables.to_csv(comparison.runs)
     for chart in comparison.experiment.charts:
         if (
             chart.measure not in (known := comparison.runs.select_dtypes("number").columns)
@@ -35,14 +40,14 @@ def save(comparison: Comparison, folder: Path) -> None:
             )
     titled = list(_titled_tables(comparison))
     markdown = (f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(table)}" for title, table in titled)
-    write_atomically(folder / "tables.md", "\n".join(markdown))
+    yield "tables.md", "\n".join(markdown)
     latex = (f"% {' '.join(title.split())}\n{tables.to_latex(table)}" for title, table in titled)
-    write_atomically(folder / "tables.tex", "\n".join(latex))
+    yield "tables.tex", "\n".join(latex)
     plotter = Plotter(comparison)
     images = {chart.name: plotter.chart(chart) for chart in comparison.experiment.charts}
     for name, image in images.items():
-        write_atomically(folder / f"{name}.png", image)
-    write_atomically(folder / "report.html", _page(comparison, plotter, images))
+        yield f"{name}.png", image
+    yield "report.html", _page(comparison, plotter, images)
 
 
 def _titled_tables(comparison: Comparison) -> Iterator[tuple[str, pd.DataFrame]]:

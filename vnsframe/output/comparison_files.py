@@ -1,0 +1,23 @@
+"""Which files of a folder are a comparison's."""
+
+import base64
+from pathlib import Path
+
+JOURNAL = "journal.jsonl"
+TABLES = ("runs.csv", "tables.md", "tables.tex")
+PAGE = "report.html"
+SIGNATURE = b"nor compiling is timed. Made by vnsframe"
+"""From the foot of the page, as every release has written it."""
+
+
+def saved_comparison(folder: Path) -> set[str]:
+    """The tables, figures and page of an earlier comparison. Its figures are the pictures that its page embeds."""
+    page = (folder / PAGE).read_bytes() if (folder / PAGE).is_file() else b""
+    if SIGNATURE in page:
+        pictures = (file for file in folder.glob("*.png") if file.is_file() and 0 < file.stat().st_size < len(page))
+        names = [*TABLES, PAGE, *(file.name for file in pictures if base64.b64encode(file.read_bytes()) in page)]
+    elif (folder / JOURNAL).exists():
+        names = [*TABLES] if (folder / "result.json").exists() else [*TABLES, PAGE]
+    else:
+        names = []
+    return {name for name in names if (folder / name).is_file()}
