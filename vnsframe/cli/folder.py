@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,7 +93,7 @@ class OutputFolder(LockedFolder):
             others = (name for name in names if not (resume and name in comparison))
             self.refuse_holding(others, "Choose another folder, or add --force.")
         self.replaced = set(names)
-        for earlier in (saved_result(path) - comparison, comparison):
+        for earlier in (_saved_result(path, set(names)) - comparison, comparison):
             if earlier.intersection(names):
                 self.replaced |= earlier
         self.protect(inputs)
@@ -118,7 +118,7 @@ class OutputFolder(LockedFolder):
             self.write("convergence.png", image(convergence_figure(result, recipe.objective_title), "png", dpi=120))
 
 
-def saved_result(folder: Path) -> set[str]:
+def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     """The files of an earlier result.
 
     A plugin's command that saves further files lists them as `FILES` in its module, and adds keys to the document.
@@ -126,11 +126,11 @@ def saved_result(folder: Path) -> set[str]:
     """
     if not _holds_result(folder):
         return set()
-    lists: list[Collection[str]] = [()]
-    if _has_added_keys(folder / "result.json"):
-        commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
-        lists += sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)
-    return max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
+    commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
+    lists = [(), *sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)]
+    found = max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
+    # A large document is slow to parse, and has nothing to decide if all the files go anyway.
+    return found if found <= overwritten or _has_added_keys(folder / "result.json") else found.intersection(FILES)
 
 
 def _has_added_keys(file: Path) -> bool:
