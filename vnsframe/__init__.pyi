@@ -43,6 +43,7 @@ from .interfaces import (
     Stop as Stop,
 )
 from .recipes.recipe import Recipe as Recipe, load_recipe as load_recipe, load_search as load_search
+from .recipes.yaml_text import read_yaml as read_yaml
 from .registry.fields import components_of as components_of
 from .registry.hooks import hookimpl as hookimpl
 from .registry.registry import Registry as Registry

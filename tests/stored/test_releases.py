@@ -62,3 +62,14 @@ def test_a_journal_is_read_whole_and_an_experiment_only_adds_to_it(path, tmp_pat
     (tmp_path / "journal.jsonl").write_bytes(old)
     assert compare(path / "experiment.yaml", out=tmp_path).runs.error.isna().tolist() == [True] * len(entries)
     assert (tmp_path / "journal.jsonl").read_bytes().startswith(old)
+
+
+@pytest.mark.parametrize("name", ["written-kmedoids.yaml", "written-kmeans.yaml"])
+def test_the_starts_that_sampled_and_divided_become_the_opening_with_their_settings(name):
+    changes = ["initial.least=2", "initial.centres=5", "initial.initial.size=300"]
+    recipe = load_recipe(HERE / "0.1.0/recipes" / name, changes, seed=0)
+    (sample, decompose), [stop] = recipe.search.opening, recipe.search.stop
+    assert (sample.size, decompose.least, decompose.centres, decompose.rounds, stop.sampled) == (300, 2, 5, 2, True)
+    assert recipe.search.initial == sample.each.initial
+    assert load_recipe(recipe.resolved()).search == recipe.search
+    assert recipe.run().tallies["decompose", 1].tries == 2
