@@ -2,7 +2,7 @@ import json
 import signal
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from vnsframe.cli import main
 
@@ -10,6 +10,7 @@ settings.register_profile(
     "quick", max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=400)
+settings.register_profile("unshrunk", settings.get_profile("quick"), phases=[Phase.generate])
 settings.load_profile("quick")
 
 

@@ -1,0 +1,122 @@
+"""Break the code in one way for each Hypothesis property, and see that the property fails: `python -m tests.mutations`.
+
+Words after the command pick the properties whose names hold them.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+C, B = "plugins/vnsframe_cluster/", "plugins/vnsframe_baselines/"
+
+# A property's name, or the start of it: the file, what it says, and what it is made to say.
+MUTATIONS = {
+    "a_run_is_valid_repeatable": ("vnsframe/run.py", "if not self.history or candidate < self.best:", "if True:"),
+    "a_searcher_keeps_to_its_region": (C + "model/drafts.py", "self._state.copy(), None", "self._state, None"),
+    "no_single_swap_improves_an": (C + "components/searchers.py", "while idle < len(batches)", "while turn < 1"),
+    "a_start_is_valid": (C + "model/site_clustering.py", "sites], self.n_fixed, mapper", "sites], 0, mapper"),
+    "each_stage_is_valid": ("vnsframe/interfaces.py", "min(best, run.score(stage))", "max(best, run.score(stage))"),
+    "a_shaken_solution_is_valid": (
+        C + "model/drafts.py",
+        "self._frozen = Solution(self.problem, self.centres,",
+        "self._frozen = Solution(self.problem, self.centres[::-1],",
+    ),
+    "decomposition_never_loses": (
+        C + "components/decompose.py",
+        "Part(problem, clients[number],",
+        "Part(problem, clients[number][problem.space.weights[clients[number]] > 0][:1],",
+    ),
+    "the_default_recipe_finds_the_optimum": (
+        C + "model/sums.py",
+        "return float(state.cover",
+        "return -float(state.cover",
+    ),
+    "a_descent_of_free_centres_ends": (
+        C + "model/free_drafts.py",
+        "return before - self.cost > enough",
+        "return False",
+    ),
+    "a_run_with_free_centres_is_valid": (C + "model/free_clustering.py", "(centres - frame.origin) *", "centres *"),
+    "the_cost_is_never_clearly_above": (C + "model/drafts.py", "(0.45, 0.45, 0.1)", "(1.0, 0.0, 0.0)"),
+    "the_cost_hardly_depends_on_the_start": (
+        "vnsframe/vns.py",
+        "ladder = self._begin(run, start)",
+        "ladder = self._begin(run, start); run.iteration += 10**6",
+    ),
+    "the_cost_hardly_depends_on_the_order": (
+        C + "engine/layout.py",
+        "weights[tiles.rows], 0.0)",
+        "weights[tiles.rows] ** 40, 0.0)",
+    ),
+    "arbitrary_costs_get_their_optimum": (
+        C + "model/drafts.py",
+        "np.sum(space.weights, where=~reached)",
+        "np.sum(~reached)",
+    ),
+    "a_few_rows_get_the_best": (C + "recipes/kmeans.yaml", "\nshake: jump\n", "\n"),
+    "caches_equal_a_recomputation": (
+        C + "engine/kernels/swaps.py",
+        "        release(source, cover, scratch.marked, last)\n",
+        "",
+    ),
+    "every_price_equals": (C + "engine/layout.py", "1e15) ** power", "1e15)"),
+    "a_solution_outlives_all": (C + "engine/state.py", "next(_serials)", "1"),
+    "free_centres_can_be_swapped": (
+        C + "engine/state.py",
+        "Clusters(*[array.copy() for array in self.clusters])",
+        "self.clusters",
+    ),
+    "neighbours_are_the_nearest_sites": (C + "model/drafts.py", "        allowed[self.open_sites] = False\n", ""),
+    "labels_that_are_confirmed": (C + "model/solutions.py", "found + first", "found"),
+    "caches_that_are_filled_in_blocks": (C + "engine/state.py", "cover.loss[:] += loss", "cover.loss[:] = loss"),
+    "a_sample_has_each_clients_weight": (
+        C + "model/drafts.py",
+        "np.maximum(step / odds[drawn], 1.0)",
+        "step / odds[drawn]",
+    ),
+    "qc_follows_its_definition": (C + "model/measures.py", "mass[rows] @ block @ mass", "block.sum()"),
+    "the_medoid_silhouette_follows": (C + "model/measures.py", ", weights=problem.space.weights))", "))"),
+    "tiles_hold_each_row_once": (C + "engine/kernels/tiles.py", "= largest(load(", "= smallest(load("),
+    "merges_follow_wards_rule": (C + "engine/kernels/hartigan.py", " * mass[a] * mass[b] / (mass[a] + mass[b])", ""),
+    "the_backbone_is_the_true": (B + "backbone.py", ".any(axis=0)))", ".all(axis=0)))"),
+    "the_reduced_instance_has_a_point": (B + "abrac.py", "backbone.weights[order]", "backbone.weights"),
+    "cigc_starts_in_the_weightiest": (B + "cigc.py", "-backbone.weights", "backbone.weights"),
+    "wilcoxon_equals_counting": (
+        "vnsframe/experiments/results/statistics.py",
+        "stats.wilcoxon(",
+        "stats.wilcoxon(0.5 + ",
+    ),
+}
+
+
+def notices(name, copy):
+    file, before, after = MUTATIONS[name]
+    [test] = [
+        path for path in copy.glob("tests/**/test_*.py") if f"def test_{name}" in path.read_text(encoding="utf-8")
+    ]
+    source = (copy / file).read_text(encoding="utf-8")
+    (copy / file).write_text(source.replace(before, after), encoding="utf-8")
+    environment = os.environ | {"PYTHONPATH": f"{copy}{os.pathsep}{copy / 'plugins'}", "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-m", "pytest", "-qx", "--hypothesis-profile=unshrunk", test, "-k", f"test_{name}"]
+    done = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
+    return done.returncode == 1 and re.search(r"^E +(assert|AssertionError)", done.stdout, re.M)
+
+
+def main(words):
+    missed = 0
+    for name in (name for name in MUTATIONS if not words or any(word in name for word in words)):
+        with tempfile.TemporaryDirectory() as folder:
+            copy = shutil.copytree(ROOT, Path(folder, "copy"), ignore=shutil.ignore_patterns(".*", "*.pyc", "docs"))
+            noticed = notices(name, copy)
+        missed += not noticed
+        print("noticed" if noticed else "MISSED ", name, flush=True)
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
