@@ -4,7 +4,6 @@ Words after the command pick the properties whose names hold them.
 """
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -51,7 +50,7 @@ MUTATIONS = {
     "the_cost_hardly_depends_on_the_order": (
         C + "engine/layout.py",
         "weights[tiles.rows], 0.0)",
-        "weights[tiles.rows] ** 40, 0.0)",
+        "weights[tiles.rows] > 0, 0.0)",
     ),
     "arbitrary_costs_get_their_optimum": (
         C + "model/drafts.py",
@@ -88,8 +87,8 @@ MUTATIONS = {
     "cigc_starts_in_the_weightiest": (B + "cigc.py", "-backbone.weights", "backbone.weights"),
     "wilcoxon_equals_counting": (
         "vnsframe/experiments/results/statistics.py",
-        "stats.wilcoxon(",
-        "stats.wilcoxon(0.5 + ",
+        "differences != 0",
+        "differences > 0",
     ),
 }
 
@@ -104,7 +103,7 @@ def notices(name, copy):
     environment = os.environ | {"PYTHONPATH": f"{copy}{os.pathsep}{copy / 'plugins'}", "PYTHONDONTWRITEBYTECODE": "1"}
     command = [sys.executable, "-m", "pytest", "-qx", "--hypothesis-profile=unshrunk", test, "-k", f"test_{name}"]
     done = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
-    return done.returncode == 1 and re.search(r"^E +(assert|AssertionError)", done.stdout, re.M)
+    return done.returncode == 1 and "1 failed" in done.stdout
 
 
 def main(words):

@@ -31,6 +31,7 @@ from .components.starts import (
     Random as Random,
 )
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
+from .metrics.supplied import Function as Function
 from .model.clustering import Clustering as Clustering
 from .model.covering import covering_sites as covering_sites
 from .model.drafts import Draft as Draft

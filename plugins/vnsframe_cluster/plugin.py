@@ -26,9 +26,9 @@ def vnsframe_components() -> Iterable[type]:
         shakes,
         starts,
     )
-    from vnsframe_cluster.metrics import coordinates, library, supplied
+    from vnsframe_cluster.metrics import coordinates, library, supplied, warping
 
-    modules = [problems, coordinates, library, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
+    modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
     modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 

@@ -1,5 +1,6 @@
 """The layout of rows whose distances only Python can give: a matrix, a library's metric or a function."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -12,6 +13,8 @@ from vnsframe_cluster.engine.layout import BLOCK, SINGLE_ROUNDING, Layout, inver
 
 WIDEST_COST_RANGE = 1e11
 """Beyond this multiple of the usual smallest cost, that is lost in the rounding of sums."""
+MIRRORED_AT_ONCE = 32
+"""The pairs among the sites of one call are computed in both directions. Fewer waste less, and make more calls."""
 FINEST_WEIGHT_GAP = 1e-6
 """As a share of all weight. A finer one needs a larger penalty, beside which the other costs lose their digits."""
 
@@ -21,17 +24,23 @@ class SuppliedLayout(Layout):
 
     def __init__(
         self,
-        costs: Callable[[np.ndarray], np.ndarray],
+        costs: Callable[..., np.ndarray],
         weights: np.ndarray,
         eligible: np.ndarray,
         *,
         shared: bool,
         effort: int = 1,
+        mirrored: bool = False,
         matrix: np.ndarray | None = None,
         largest: float = 0.0,
         unreachable: bool = False,
     ) -> None:
-        """`costs` gives [client, site] for some sites. If they are columns of a `matrix`, it is read directly."""
+        """`costs` gives [client, site] for some sites, and for all clients or some.
+
+        If they are columns of a `matrix`, it is read directly. If they are `mirrored`, a cached row also serves as a
+        column.
+        """
+        self._mirrored = mirrored
         self._costs, self._matrix, self.effort, self.keeps_every_row = costs, matrix, effort, matrix is None
         landmarks = choose_landmarks(np.flatnonzero(eligible))
         block = costs(landmarks)
@@ -59,11 +68,27 @@ class SuppliedLayout(Layout):
             sites = np.sort(sites)
             supply(cache, index, sites, read_only(self._matrix), sites, 1 / self.unit)
             return
-        step = max(1, BLOCK // self.n_clients)
-        for some in np.split(sites, range(step, len(sites), step)):
-            block = np.ascontiguousarray(self._costs(some))
+        step = max(1, min(BLOCK // self.n_clients, MIRRORED_AT_ONCE if self._mirrored else BLOCK))
+        for start in range(0, len(sites), step):
+            some = sites[start : start + step]
+            block = self._with_mirror(cache, some, sites[start:]) if self._mirrored else self._costs(some)
+            block = np.ascontiguousarray(block)
             self._check_range(np.fmax.reduce(block, axis=None))
             supply(cache, index, some, read_only(block), np.arange(len(some), dtype=np.int32), 1 / self.unit)
+
+    def _with_mirror(self, cache: RowCache, sites: np.ndarray, unfilled: np.ndarray) -> np.ndarray:
+        """A client whose own row is cached has its costs there already."""
+        known, block = cache.line >= 0, np.empty((self.n_clients, len(sites)))
+        known[unfilled] = False
+        block[known] = cache.rows.reshape(len(cache.rows), -1)[np.ix_(cache.line[known], self._places[sites])]
+        block[known] *= self.unit
+        block[~known] = self._costs(sites, np.flatnonzero(~known))
+        return block
+
+    @functools.cached_property
+    def _places(self) -> np.ndarray:
+        """[client]: its place in a cached row."""
+        return self.by_row(np.arange(self.source.weights.size).reshape(self.source.weights.shape))
 
     def _check_range(self, largest: float) -> None:
         if largest > WIDEST_COST_RANGE * max(self._detail, 1.0):

@@ -1,6 +1,6 @@
 """Costs that the user brings: as a matrix, or as a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
@@ -23,15 +23,25 @@ class Precomputed(Metric):
 
 @attrs.frozen(eq=False)
 class Function(Metric):
-    """A function of a client and a site, which may be objects of any kind."""
+    """A function of a client and a site, which may be objects of any kind. A bare function is taken as one of these."""
 
     values = "objects"
-    speed = "interpreted"
 
-    function: Callable[..., float]
-    keywords: dict[str, Any]
+    function: Callable[..., Any]
+    keywords: Mapping[str, Any] = attrs.field(factory=dict)
+    symmetric: bool = attrs.field(default=False, kw_only=True)
+    block: bool = attrs.field(default=False, kw_only=True)
+    """Whether it takes many clients and many sites at once, and gives [client, site]."""
+    speed: Any = attrs.field(kw_only=True)
+
+    @speed.default
+    def _speed(self) -> str:
+        return "vectorised" if self.block else "interpreted"
 
     def costs(self, clients: Any, sites: Any) -> np.ndarray:
-        function, keywords, sites = self.function, self.keywords, list(sites)
+        function, keywords = self.function, self.keywords
+        if self.block:
+            return function(clients, sites, **keywords)
+        sites = list(sites)
         costs = np.fromiter((function(client, site, **keywords) for client in clients for site in sites), float)
         return costs.reshape(-1, len(sites))

@@ -31,7 +31,7 @@ def covering_sites(start: Solution, covers: np.ndarray, run: Run[Solution], pati
         sites_of=_lists(covers),
         weights=weights,
         pressure=weights.copy(),
-        count=np.zeros(n_clients, np.int32),
+        coverage=np.zeros(n_clients, np.int32),
         owner=np.zeros(n_clients, int),
         uncovered=np.arange(n_clients),
         position=np.arange(n_clients),

@@ -28,15 +28,15 @@ class Metric(Component):
 
     values: ClassVar[Literal["numbers", "non-negative", "boolean", "objects", "costs"]] = "numbers"
     """What its rows hold. Negative values are refused, or all values made true or false, before `costs` sees them."""
-    symmetric: ClassVar[bool] = False
-    """Whether a cost is the same in both directions."""
+    symmetric: bool = False
+    """Whether a cost is exactly the same in both directions. A slow one is then computed once for each pair."""
     scalable: ClassVar[bool] = True
     """Whether columns may be centred and scaled without being asked to."""
     takes_missing: ClassVar[bool] = False
     """Whether `costs` can take rows with some NaN."""
     takes_sparse: ClassVar[bool] = False
     """Whether `costs` can take two CSR arrays. If not, it gets dense blocks."""
-    speed: ClassVar[Speed] = "vectorised"
+    speed: Speed = "vectorised"
     """The slower it is, the smaller the samples that large data is searched on."""
 
     @abstractmethod

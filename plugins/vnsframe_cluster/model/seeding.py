@@ -69,7 +69,7 @@ class Seeding:
             kept = np.isin(np.arange(len(sites)), np.unique(sites, return_index=True)[1]) & (sites >= 0)
             kept[:first] = True
             others = np.setdiff1d(self._problem.space.candidates, sites, assume_unique=True)
-            sites[~kept] = run.rng.choice(others, np.sum(~kept), replace=False)
+            sites[~kept] = run.rng.choice(others, int(np.sum(~kept)), replace=False)
         added = self._problem.as_centres(sites[first:])
         return (
             added

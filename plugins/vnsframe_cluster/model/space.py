@@ -42,11 +42,7 @@ class Space:
 
     def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
         """[client, site]: from all clients, or from these."""
-        if clients is None:
-            return _costs(self.metric, self.clients, self.sites, sites)
-        if self.is_matrix:
-            return self.metric.pairwise(self.clients[np.ix_(clients, sites)], np.arange(len(sites)))
-        return _costs(self.metric, self.clients[clients], self.sites, sites)
+        return _costs(self.metric, self.clients, self.sites, sites, clients)
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The costs from some sites to others."""
@@ -112,6 +108,7 @@ class Space:
             self.eligible,
             shared=self.shared,
             effort=EFFORT[self.speed],
+            mirrored=self.shared and metric.symmetric and self.speed == "interpreted",
             matrix=self.clients if self.is_matrix else None,
             largest=self.largest,
             unreachable=self.unreachable,
@@ -121,8 +118,12 @@ class Space:
         return Space, attrs.astuple(self, recurse=False)
 
 
-def _costs(metric: Metric, clients: Any, sites: Any, chosen: np.ndarray) -> np.ndarray:
-    return metric.pairwise(clients, sites[chosen])
+def _costs(metric: Metric, clients: Any, sites: Any, chosen: np.ndarray, served: Any = None) -> np.ndarray:
+    if served is None:
+        return metric.pairwise(clients, sites[chosen])
+    if metric.values == "costs":
+        return metric.pairwise(clients[np.ix_(served, chosen)], np.arange(len(chosen)))
+    return metric.pairwise(clients[served], sites[chosen])
 
 
 def build_space(

@@ -113,7 +113,8 @@ def test_the_cost_hardly_depends_on_the_start(path, data, crowded):
 @given(planted())
 def test_the_cost_hardly_depends_on_the_order_of_the_rows_or_on_copies_in_the_place_of_weights(path, data):
     rng = np.random.default_rng(0)
-    counts = rng.integers(1, 3, len(data.rows))
+    middles = np.array([np.median(data.rows[data.groups == group, 1]) for group in np.unique(data.groups)])
+    counts = np.where(data.rows[:, 1] > middles[data.groups] + 1.3, 10, 1)  # Enough to pull each centre aside.
     shuffled_copies = data.problem(rng.permutation(np.repeat(np.arange(len(counts)), counts)))
     weighted = solve(data.problem(weights=counts), path).objective
     assert solve(shuffled_copies, path).objective == pytest.approx(weighted, rel=CLEARLY - 1)

@@ -169,7 +169,7 @@ def test_decomposition_never_loses_and_ignores_the_number_of_threads(instance, c
     each = VNS(shake=cluster.Jump(), neighbourhood=All(), local_search=cluster.Settle(), stop=Iterations(3))
     search = VNS(local_search=cluster.Decompose(each, centres), objective=SumOfDistances(), stop=Iterations(1))
     start = instance.start()
-    found = search.local_search.search(start, None, 1, new_run(instance.problem))
+    [found] = search.local_search.stages(start, None, 1, new_run(instance.problem))
     assert found.cost <= start.cost + instance.rounding
     assert_valid(instance, found)
     alone, together = (search.run(instance.problem, seed=0, start=start, threads=threads) for threads in (1, 2))

@@ -22,12 +22,12 @@ class Covering(NamedTuple):
     weights: np.ndarray
     pressure: np.ndarray
     """[client]: its weight, and as much again for each step that failed to cover it."""
-    count: np.ndarray
+    coverage: np.ndarray
     """[client]: how many centres cover it."""
     owner: np.ndarray
     """[client]: the sum of their slots, which is the slot if there is one."""
     uncovered: np.ndarray
-    """The clients with a count of 0, in the first counters[UNCOVERED] places."""
+    """The clients with a coverage of 0, in the first counters[UNCOVERED] places."""
     position: np.ndarray
     """[client]: its place among those."""
     centres: np.ndarray
@@ -47,14 +47,14 @@ class Covering(NamedTuple):
 def _open(state: Covering, slot: int) -> None:
     site = state.centres[slot]
     for client in state.clients_of.items[state.clients_of.starts[site] : state.clients_of.starts[site + 1]]:
-        if state.count[client] == 0:
+        if state.coverage[client] == 0:
             state.loss[slot] += state.pressure[client]
             state.counters[UNCOVERED] -= 1
             last = state.uncovered[state.counters[UNCOVERED]]
             state.uncovered[state.position[client]], state.position[last] = last, state.position[client]
-        elif state.count[client] == 1:
+        elif state.coverage[client] == 1:
             state.loss[state.owner[client]] -= state.pressure[client]
-        state.count[client] += 1
+        state.coverage[client] += 1
         state.owner[client] += slot
 
 
@@ -62,12 +62,12 @@ def _open(state: Covering, slot: int) -> None:
 def _close(state: Covering, slot: int) -> None:
     site = state.centres[slot]
     for client in state.clients_of.items[state.clients_of.starts[site] : state.clients_of.starts[site + 1]]:
-        state.count[client] -= 1
+        state.coverage[client] -= 1
         state.owner[client] -= slot
-        if state.count[client] == 0:
+        if state.coverage[client] == 0:
             state.uncovered[state.counters[UNCOVERED]], state.position[client] = client, state.counters[UNCOVERED]
             state.counters[UNCOVERED] += 1
-        elif state.count[client] == 1:
+        elif state.coverage[client] == 1:
             state.loss[state.owner[client]] += state.pressure[client]
     state.loss[slot] = 0.0
 
@@ -81,9 +81,9 @@ def _best_swap(state: Covering, target: int) -> tuple[float, int, int]:
             continue
         gain = 0.0
         for client in state.clients_of.items[state.clients_of.starts[site] : state.clients_of.starts[site + 1]]:
-            if state.count[client] == 0:
+            if state.coverage[client] == 0:
                 gain += state.pressure[client]
-            elif state.count[client] == 1:
+            elif state.coverage[client] == 1:
                 state.relief[state.owner[client]] += state.pressure[client]
         for slot in range(len(state.centres)):
             change, state.relief[slot] = state.loss[slot] - state.relief[slot] - gain, 0.0

@@ -1,0 +1,91 @@
+"""Dynamic time warping, and what a user's function may declare."""
+
+import itertools
+import multiprocessing
+import os
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+from vnsframe import InputError
+from vnsframe_cluster import Function, VNSKMedoids
+
+
+def warped(a, b, window=None):
+    """By the recurrence itself."""
+    least = np.full((len(a) + 1, len(b) + 1), np.inf)
+    least[0, 0] = 0
+    for i, j in itertools.product(range(len(a)), range(len(b))):
+        if window is None or -window - max(len(a) - len(b), 0) < j - i < window + max(len(b) - len(a), 0):
+            least[i + 1, j + 1] = np.sum((a[i] - b[j]) ** 2) + min(least[i, j], least[i, j + 1], least[i + 1, j])
+    return least[-1, -1] ** 0.5
+
+
+def walks(ragged, shape=()):
+    rng = np.random.default_rng(0)
+    return [rng.normal(size=(rng.integers(3, 12) if ragged else 8, *shape)).cumsum(axis=0) for _ in range(14)]
+
+
+def cost(series):
+    return VNSKMedoids(2, metric="dtw", random_state=0).fit(series).inertia_
+
+
+@pytest.mark.parametrize("window", [None, 1, 3])
+@pytest.mark.parametrize("ragged", [False, True])
+@pytest.mark.parametrize("shape", [(), (2,)])
+def test_dtw_follows_its_recurrence_and_finds_the_best_medoids(window, ragged, shape):
+    series = walks(ragged, shape)
+    costs = np.array([[warped(a, b, window) for b in series] for a in series])
+    model = VNSKMedoids(2, metric="dtw", metric_params={"window": window}, random_state=0).fit(series)
+    np.testing.assert_allclose(model.transform(series), costs[:, model.medoid_indices_])
+    assert model.inertia_ == pytest.approx(
+        min(costs[:, c].min(axis=1).sum() for c in itertools.combinations(range(14), 2))
+    )
+
+
+def test_series_may_be_padded_strided_whole_numbers_or_a_file(vnsframe):
+    series = [np.rint(walk * 10) for walk in walks(ragged=True)]
+    padded = pd.DataFrame(series).add_prefix("t")
+    forms = [padded, padded.to_numpy(), [s.astype(int).tolist() for s in series], [s.repeat(2)[::2] for s in series]]
+    assert [cost(form) for form in forms] == [cost(series)] * 4
+    padded.to_csv("series.csv", index=False)
+    found = vnsframe.json("cluster series.csv -k 2 --metric dtw --out result")["solution"]
+    assert found["cost"] == pytest.approx(cost(series))
+    assert vnsframe.json("assign series.csv --using result")["labels"] == found["labels"]
+
+
+@pytest.mark.parametrize("bad", [[1, np.nan, 2], [np.nan], [], [1, np.inf], ["a"], [[1, 2], [3, 4]]], ids=str)
+def test_what_is_no_series_is_refused(bad):
+    with pytest.raises(InputError, match=r"Series 3 |same number of values"):
+        cost([*walks(ragged=True)[:3], bad])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs fork.")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_dtw_goes_on_working_after_a_fork():
+    expected = cost(series := walks(ragged=False))
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(cost, [series]).get(60) == expected
+
+
+def test_a_symmetric_function_is_spared_most_second_calls_and_gives_the_same_result():
+    points, calls = np.random.default_rng(0).normal(size=(500, 2)) @ [1, 1j], Counter()
+
+    def fit(symmetric):
+        def distance(a, b):
+            calls[symmetric] += 1
+            return abs(a - b)
+
+        return VNSKMedoids(30, metric=Function(distance, symmetric=symmetric), random_state=0).fit(points.tolist())
+
+    np.testing.assert_array_equal(fit(True).medoid_indices_, fit(False).medoid_indices_)
+    assert calls[True] < 0.65 * calls[False]
+
+
+def test_a_function_may_price_a_block_at_once():
+    rows = np.random.default_rng(0).normal(size=(300, 3))
+    model = VNSKMedoids(4, metric=Function(cdist, {"metric": "cityblock"}, block=True), random_state=0).fit(rows)
+    assert model.inertia_ == pytest.approx(VNSKMedoids(4, metric="manhattan", random_state=0).fit(rows).inertia_)
