@@ -20,7 +20,9 @@ RACES = {
     "awkward-means": races.awkward_means,
 }
 OPTIMA = {
-    "optima": lambda data, seeds: optima.or_library(data, seeds) + optima.sums_of_squares(data, seeds),
+    "optima": lambda data, seeds: (
+        optima.or_library(data, seeds, None) + optima.or_library(data, seeds) + optima.sums_of_squares(data, seeds)
+    ),
     "tsplib": optima.tsplib,
 }
 SECTIONS = {**RACES, **OPTIMA, "scale": scale.large, "fixed-costs": scale.fixed_costs}

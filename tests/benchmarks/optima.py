@@ -1,4 +1,4 @@
-"""The distance from proven optima. A run ends early once it has reached one."""
+"""The distance from proven optima. A run with a budget ends early once it has reached one."""
 
 from decimal import Decimal
 
@@ -13,7 +13,8 @@ from vnsframe_cluster import Means, Medoids
 
 def solve(problem, seconds, target, seed):
     search = load_search("kmeans.yaml" if isinstance(problem, Means) else "kmedoids.yaml", type(problem))
-    return attrs.evolve(search, stop=[Seconds(seconds), Target(target)]).run(problem, seed=seed, threads=2)
+    search = attrs.evolve(search, stop=[Seconds(seconds), Target(target)]) if seconds else search
+    return search.run(problem, seed=seed, threads=2)
 
 
 def summary(title, budget, gaps, seconds):
@@ -23,7 +24,7 @@ def summary(title, budget, gaps, seconds):
     medians = np.median(gaps, axis=1)
     return {
         "Instances": f"{title} ({len(gaps)})",
-        "Budget": f"{budget} s",
+        "Budget": f"{budget} s" if budget else "none",
         "Optimal runs": f"{np.sum(gaps == 0)} of {gaps.size}",
         "Mean gap, %": f"{100 * medians.mean():.4f}",
         "Worst median gap, %": f"{100 * medians.max():.4f}",
@@ -32,14 +33,14 @@ def summary(title, budget, gaps, seconds):
     }
 
 
-def or_library(data, seeds):
+def or_library(data, seeds, budget=1):
     gaps, seconds = [], []
     for name, k, value in data.optima("pmedian_graph"):
         costs = data.rows(name)
-        results = [solve(Medoids(costs, k, metric="precomputed"), 1, float(value), seed) for seed in seeds]
+        results = [solve(Medoids(costs, k, metric="precomputed"), budget, float(value), seed) for seed in seeds]
         gaps.append([costs[:, result.solution.centres].min(axis=1).sum() / float(value) - 1 for result in results])
         seconds.append([result.seconds for result in results])
-    return [summary("OR-Library", 1, gaps, seconds)]
+    return [summary("OR-Library", budget, gaps, seconds)]
 
 
 def sums_of_squares(data, seeds):

@@ -3,6 +3,7 @@
 import math
 import multiprocessing
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.datasets import make_blobs
 
-from vnsframe_cluster import VNSKMeans, VNSKMedoids
+from tests.pages import DOCS
+from vnsframe import VNS, Iterations
+from vnsframe_cluster import All, Medoids, Pam, Random, SumOfDistances, VNSKMeans, VNSKMedoids
 
 from . import overhead, peers
 
@@ -82,6 +85,36 @@ def plain_pam(data, seeds):
     return f"{np.median(ours):.2f} s; FasterPAM {np.median(theirs):.2f} s"
 
 
+def tutorial_searcher(data, seeds):
+    searchers = {"drop_add": runpy.run_path(DOCS.parent / "examples/drop_add.py")["DropAdd"](), "pam": Pam()}
+    problem, figures = Medoids(data.rows("pendigits"), 10), []
+    for name, searcher in searchers.items():
+        search = VNS(
+            initial=Random(), neighbourhood=All(), local_search=searcher, objective=SumOfDistances(), stop=Iterations(1)
+        )
+        seconds, cost = np.median([(r.seconds, r.objective) for r in (search.run(problem, seed=s) for s in seeds)], 0)
+        figures.append(f"{name} {seconds:.2f} s, cost {cost:.6g}")
+    return "; ".join(figures)
+
+
+def short_budget(seeds):
+    rows = np.random.default_rng(0).normal(size=(300_000, 16))
+    seconds = [np.median(fit_seconds(model(10_000, max_time=0.2), rows, seeds)) for model in (VNSKMedoids, VNSKMeans)]
+    return "{:.1f} s for medoids; {:.1f} s for means".format(*seconds)
+
+
+def warping(rows, k, seeds):
+    import kmedoids
+    from dtaidistance import dtw
+
+    model = VNSKMedoids(k, metric="dtw")
+    ours = np.median(fit_seconds(model, rows, seeds))
+    theirs, found = peers.timed(lambda: kmedoids.fasterpam(dtw.distance_matrix_fast(rows), k, random_state=0))
+    return (
+        f"{ours:.2f} s, cost {model.inertia_ / found.loss - 1:+.2%}; dtaidistance's matrix and FasterPAM {theirs:.2f} s"
+    )
+
+
 def costly_metric(data, seeds):
     rows, calls = data.rows("pendigits")[:10_000], []
 
@@ -103,6 +136,7 @@ def fixed_costs(data, seeds):
     with tempfile.TemporaryDirectory() as cache:
         first, warm = (command_seconds("run paper-hcvns.yaml", repeats, NUMBA_CACHE_DIR=cache) for repeats in (1, 5))
     small = [np.median(fit_seconds(model(3), iris, range(20))) * 1e3 for model in (VNSKMedoids, VNSKMeans)]
+    walks = np.random.default_rng(0).normal(size=(5000, 24)).cumsum(axis=1)
     late = max(fit_seconds(model(26, max_time=0.3), letter, seeds).max() - 0.3 for model in (VNSKMedoids, VNSKMeans))
     figures = {
         "iris, k = 3, warm fit": "{:.1f} ms for medoids; {:.1f} ms for means".format(*small),
@@ -111,6 +145,10 @@ def fixed_costs(data, seeds):
         "vnsframe run paper-hcvns.yaml": f"{warm:.1f} s; {first:.0f} s the first time",
         f"Worst overrun of max_time=0.3 on {data.title('letter')}": f"{late * 1e3:.0f} ms",
         f"pam on the matrix of {data.title('pendigits')}, k = 10": plain_pam(data, seeds),
+        "max_time=0.2 on 300,000 × 16, k = 10,000": short_budget(seeds),
+        f"One descent from a random start on {data.title('pendigits')}, k = 10": tutorial_searcher(data, seeds),
+        "DTW on 1,100 random walks of 24 steps, k = 10": warping(walks[:1100], 10, seeds),
+        "DTW on 5,000 of them": warping(walks, 10, seeds),
         f"A Python metric on 10,000 rows of {data.title('pendigits')}, k = 10": costly_metric(data, seeds),
     }
     return [{"Case": case, "Measured": figure} for case, figure in figures.items()]

@@ -12,8 +12,8 @@ from vnsframe_cluster.model.solutions import Solution
 
 SMALL_CLUSTER = 24
 """With no more sites for each centre, a few visits try most of a cluster, and sampling its costs would add little."""
-DEAR_ROW, FEW = 1000, 2
-"""With an interpreted metric and more sites than this, a visit tries few, and leaves the rest to sampled costs."""
+DEAR_ROW, FEW = 1400, 2
+"""An interpreted metric has every row priced sooner or later up to so many sites. Beyond, a visit tries only a few."""
 WORTH_SHOWING = 0.995
 """A long descent reports its solution whenever it has fallen to this share of the best. Each report costs a copy."""
 
@@ -35,28 +35,27 @@ class Settle(SiteSearch):
     """It gives up when a sweep gains less than this share of the way down to the current solution's cost."""
 
     def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
-        draft = solution.edit(run)
-        self._descend(draft, sites, run)
-        if not draft.problem.space.has_coordinates and draft.cost <= draft.to_beat:
-            while not run.expired and self._gains_by_halving(draft, sites, run):
-                self._descend(draft, sites, run)
+        draft, space = solution.edit(run), solution.problem.space
+        interpreted, large = space.speed == "interpreted", len(sites) > SMALL_CLUSTER * solution.problem.n_clusters
+        halves = large and not space.has_coordinates and (len(sites) > DEAR_ROW or not interpreted)
+        candidates = min(self.candidates, FEW) if halves and interpreted else self.candidates
+        self._descend(draft, sites, candidates, run)
+        while halves and draft.cost <= draft.to_beat and not run.expired and self._gains_by_halving(draft, sites, run):
+            self._descend(draft, sites, candidates, run)
         return draft.freeze()
 
     def _gains_by_halving(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> bool:
         """Each centre is put to this test once."""
         tested: set[int] = run.memory(self, set)
         slots = [slot for slot, site in enumerate(draft.centres.tolist()) if site not in tested]
-        if not slots or len(sites) <= SMALL_CLUSTER * draft.problem.n_clusters:
+        if not slots:
             return False
         before, finalists = draft.cost, draft.closed(central_sites(draft, slots, sites, run.rng))
         tested.update(draft.centres.tolist(), finalists.tolist())
         draft.try_swaps(finalists)
         return draft.cost < before
 
-    def _descend(self, draft: SiteDraft, sites: np.ndarray, run: Run[Solution]) -> None:
-        dear = draft.problem.space.speed == "interpreted" and len(sites) > DEAR_ROW
-        for _ in draft.settle(
-            sites, min(self.candidates, FEW) if dear else self.candidates, self.slack, self.tolerance, self.hope
-        ):
+    def _descend(self, draft: SiteDraft, sites: np.ndarray, candidates: int, run: Run[Solution]) -> None:
+        for _ in draft.settle(sites, candidates, self.slack, self.tolerance, self.hope):
             if draft.to_beat < np.inf and draft.cost < WORTH_SHOWING * run.best.value:
                 run.report(run.score(draft.freeze()))

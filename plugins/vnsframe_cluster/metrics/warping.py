@@ -44,8 +44,10 @@ class Dtw(Metric):
                 "The metric 'dtw' needs dtaidistance. Install it with: pip install \"dtaidistance>=2.5\""
             ) from None
 
-        series = _as_series(clients) + _as_series(sites)
-        if len({one.shape[1:] for one in series}) > 1:
+        first, second = _as_series(clients), _as_series(sites)
+        alike = isinstance(first, np.ndarray) and isinstance(second, np.ndarray) and first.shape[1:] == second.shape[1:]
+        series: Any = np.concatenate([first, second]) if alike else [*first, *second]
+        if not alike and len({one.shape[1:] for one in series}) > 1:
             raise InputError("Every series must have the same number of values in a step.")
         found = dtw.distance_matrix(
             series,
@@ -59,10 +61,10 @@ class Dtw(Metric):
         return np.reshape(found, (len(clients), len(sites)))
 
 
-def _as_series(rows: Any) -> list[np.ndarray]:
+def _as_series(rows: Any) -> np.ndarray | list[np.ndarray]:
     """Contiguous float64, since the library reads their memory as that, without the NaN that pad their ends."""
     if rows.dtype != object and np.isfinite(whole := np.array(rows, float, order="C")).all():
-        return list(whole)
+        return whole
     return [_trimmed(row, number) for number, row in enumerate(rows)]
 
 
