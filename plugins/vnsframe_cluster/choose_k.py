@@ -1,83 +1,169 @@
-"""Choosing the number of clusters by the Calinski–Harabasz score."""
+"""Choosing the number of clusters."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, Literal, NamedTuple
 
 import attrs
-import numpy as np
 
-from vnsframe import VNS, Recipe, Result, Run, Seconds
-from vnsframe_cluster.components.objectives import SumOfDistances
+from vnsframe import VNS, InputError, Recipe, Result, Seconds
 from vnsframe_cluster.components.pacing import Converged
-from vnsframe_cluster.components.searchers import KMeans
-from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.starts import Given
+from vnsframe_cluster.criteria import VOTE, Trial, as_criterion, elect, knees
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.separation import RowSample, Squares, silhouette
+from vnsframe_cluster.structure import Cloud, Structure
+from vnsframe_cluster.verdict import Verdict
 
-SAMPLE = 500
+MOST_TRIALS = 1000
+"""How many values of k may be compared. Each costs a search."""
 ROUGH = Converged(gain=0.02, window=4, per_centre=0.25, sampled=True)
 """What stands in for `converged` while values of k are compared. Each starts near its optimum, so little is lost."""
-
-
-class Trial(NamedTuple):
-    """The measures of one k. Those that are undefined for it are NaN."""
-
-    k: int
-    cost: float
-    qc: float
-    silhouette: float
-    calinski_harabasz: float
-    unreached: int
+FURTHER = (1.5, 2.5, 5)
+"""The multiples of the largest k at which a sample is searched for groups that the range has missed..."""
+ROWS_IN_A_GROUP = 4
+"""...as long as it has so many rows for each."""
+_INSTEAD = "with these costs, use vote, knee or medoid-silhouette."
 
 
 class Choice(NamedTuple):
-    """The run at the chosen k, whose recipe repeats it, and the trials of all k in rising order."""
+    """The run at the chosen k, whose recipe repeats it; the trials of all k in rising order; and what they show."""
 
     recipe: Recipe
     result: Result[Any]
     trials: list[Trial]
+    verdict: Verdict
 
 
-def choose_k(recipe: Recipe, ks: Sequence[int], run: Callable[[Recipe], Result[Any]] = Recipe.run) -> Choice:
+def choose_k(
+    recipe: Recipe, ks: Iterable[int], run: Callable[[Recipe], Result[Any]] = Recipe.run, *, criterion: str = VOTE
+) -> Choice:
     """Solve each k roughly, from the solution of the next larger one, and then the best k in full.
 
-    A time limit covers the whole choice: half goes to the trials, and half to the last run.
+    `criterion` is one of `criteria.CRITERIA`. Of a time limit, half goes to the trials and half to the last run.
     """
-    problem, ks = recipe.problem, sorted(set(ks), reverse=True)
-    assert isinstance(problem, Clustering)
-    for k in (ks[0], ks[-1]):
+    problem, ks, criterion = recipe.problem, as_range(ks), as_criterion(criterion)
+    if not isinstance(problem, Clustering):
+        raise InputError("Only a clustering problem has a k to choose.")
+    for k in (ks[-1], ks[0]):
         problem.with_clusters(k).prepare()
-    spread = _overall_distances(problem)
+    # The knee at the largest k needs one trial more.
+    beyond = [ks[-1] + 1] if criterion in (VOTE, "knee") and ks[-1] < len(problem.space.candidates) else []
 
-    trials: list[Trial] = []
-    start, best, cancelled = None, None, False
+    study, cancelled = _Study(ks, criterion), False
     try:
-        for k in ks:
-            attempt = _variant(recipe, k, start, 0.5 / len(ks), rough=True)
-            result = run(attempt)
-            start, cancelled = result.solution, result.cancelled
-            trials.insert(0, _trial(start, spread))
-            if max(trials, key=_merit).k == k:
-                best = Choice(attempt, result, trials)
-            if cancelled:
+        for k in [*reversed(ks), *beyond]:
+            attempt = _variant(recipe, k, study.start_for(k), 0.5 / (len(ks) + len(beyond)), rough=True)
+            study.add(attempt, result := run(attempt))
+            if cancelled := result.cancelled:
                 break
     except KeyboardInterrupt:  # Ctrl-C between two runs.
-        if best is None:
+        if not study.runs:
             raise
         cancelled = True
-    assert best is not None
-    if cancelled:
-        return best._replace(result=attrs.evolve(best.result, cancelled=True))
 
-    k = len(best.result.solution.centres)
-    final = _variant(recipe, k, best.result.solution, 0.5, rough=False)
+    trials, verdict = study.trials, study.verdict()
+    attempt, result = study.runs[verdict.k]
+    if cancelled:
+        return Choice(attempt, attrs.evolve(result, cancelled=True), trials, verdict)
+    final = _variant(recipe, verdict.k, result.solution, 0.5, rough=False)
     result = run(final)
-    return Choice(final, result, [_trial(result.solution, spread) if own.k == k else own for own in trials])
+    last = study.measure(result.solution)[0]
+    return Choice(final, result, [last._replace(knee=own.knee) if own.k == last.k else own for own in trials], verdict)
+
+
+def as_range(ks: Iterable[int]) -> list[int]:
+    """The values of k in rising order, unless there are none or too many."""
+    if not 1 <= len(ks := list(islice(ks, MOST_TRIALS + 1))) <= MOST_TRIALS:
+        raise InputError(f"A range of k must have from 1 to {MOST_TRIALS:,} values, since each costs a search.")
+    return sorted(set(ks))
+
+
+@attrs.define
+class _Study:
+    """The rough runs so far, and their measures."""
+
+    ks: list[int]
+    criterion: str
+    runs: dict[int, tuple[Recipe, Result[Any]]] = attrs.field(factory=dict)
+    _measured: dict[int, tuple[Trial, Squares]] = attrs.field(factory=dict)
+    _sample: RowSample | None = None
+
+    def start_for(self, k: int) -> Solution | None:
+        return self.runs[min(self.runs, key=lambda own: abs(own - k))][1].solution if self.runs else None
+
+    def add(self, recipe: Recipe, result: Result[Any]) -> None:
+        k = len(result.solution.centres)
+        measured = self.measure(result.solution)
+        self.runs[k], self._measured[k] = (recipe, attrs.evolve(result, solution=_bare(result.solution))), measured
+
+    def measure(self, solution: Solution) -> tuple[Trial, Squares]:
+        if self._sample is None:  # The first solution has the largest k, so it shows the sample the most groups.
+            self._sample = RowSample.of(solution)
+        squares = Squares.of(solution, self._sample)
+        if math.isnan(squares.between) and self.criterion in ("silhouette", "calinski-harabasz"):
+            raise InputError(f"The criterion '{self.criterion}' needs a distance between any two clients; {_INSTEAD}")
+        if not (related := solution.problem.space.relates_sites) and self.criterion == "davies-bouldin":
+            raise InputError(f"The criterion '{self.criterion}' needs distances between sites; {_INSTEAD}")
+        k = len(solution.centres)
+        trial = Trial(
+            k=k,
+            cost=solution.cost,
+            qc=Clustering.measures(solution.problem, solution).get("Q(C)", math.nan),
+            silhouette=silhouette(solution, self._sample),
+            calinski_harabasz=squares.calinski_harabasz,
+            unreached=len(solution.unreached),
+            knee=math.nan,
+            medoid_silhouette=measures.medoid_silhouette(solution) if k > 1 else math.nan,
+            davies_bouldin=measures.davies_bouldin(solution) if k > 1 and related else math.nan,
+        )
+        return trial, squares
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Those in the range, with their knees. Sums of squares compare only where they cover as many clients."""
+        fewest = min(trial.unreached for trial, _ in self._measured.values() if trial.k in self.ks)
+        alike = {k: squares for k, (trial, squares) in self._measured.items() if trial.unreached == fewest}
+        total = next(squares.between + squares.within for squares in alike.values())
+        found = knees({1: total} | {k: squares.within for k, squares in alike.items()})
+        return [self._measured[k][0]._replace(knee=found.get(k, math.nan)) for k in self.ks if k in self._measured]
+
+    def verdict(self) -> Verdict:
+        trials = self.trials
+        k, votes = elect(trials, self.criterion, self._measured[trials[-1].k][1].n_rows)
+        cloud = Cloud.of(self.runs[k][1].solution, self._sample)
+        found = cloud.structure() if cloud else Structure(None)
+        by_reach = len({trial.unreached for trial in trials}) > 1
+        widen = self._widen(self._measured[k][0], cloud, found)
+        if found.clear is False and trials[0].k == 1 and self.criterion == VOTE and not by_reach:
+            k = 1
+        return Verdict(k, self.criterion, votes, found, widen, (trials[0].k, trials[-1].k), by_reach)
+
+    def _widen(self, best: Trial, cloud: Cloud | None, found: Structure) -> Literal["up", "down"] | None:
+        """At an end of the range, if there is anything past it; or if a sample shows clearer groups further on."""
+        problem, (least, most) = self.runs[best.k][1].solution.problem, (self.ks[0], self.ks[-1])
+        at_top = best.k == most and found.clear is not False
+        at_bottom = best.k == least > max(2, problem.n_fixed) and not best.unreached
+        if at_bottom and found.clear is not False:
+            return "down"
+        if most < len(problem.space.candidates) and (best.cost or best.unreached):
+            if at_top:
+                return "up"
+            further = [round(most * factor) for factor in FURTHER]
+            finer = (cloud.structure(k) for k in further if cloud and ROWS_IN_A_GROUP * k <= len(cloud.points))
+            if any(own.clear and (not found.clear or own.excess > found.excess) for own in finer):
+                return "up"
+        return None
+
+
+def _bare(solution: Solution) -> Solution:
+    """Without its caches, which hold several numbers for each row."""
+    return solution.problem.solution(solution.centres)
 
 
 def _variant(recipe: Recipe, k: int, start: Solution | None, share: float, *, rough: bool) -> Recipe:
@@ -94,45 +180,3 @@ def _roughly(search: VNS[Solution]) -> VNS[Solution]:
     steps: Any = search.opening
     opening = [attrs.evolve(step, each=_roughly(step.each)) if hasattr(step, "each") else step for step in steps]
     return attrs.evolve(search, opening=opening, stop=[ROUGH if isinstance(r, Converged) else r for r in search.stop])
-
-
-def _merit(trial: Trial) -> tuple[float, ...]:
-    """Reach every client first. Of equal scores the smaller k wins."""
-    return -trial.unreached, -math.inf if math.isnan(trial.calinski_harabasz) else trial.calinski_harabasz, -trial.k
-
-
-def _overall_distances(problem: Clustering) -> np.ndarray:
-    """From each client to the one best centre, whichever sites are fixed."""
-    space, single = problem.space, problem.with_space(problem.space, 1, () if problem.fixed else None)
-    # The best of a sample of sites for a sample of clients, which a descent then refines.
-    rng, sites = np.random.default_rng(0), space.candidates
-    clients = rng.choice(len(space.weights), SAMPLE, p=space.weights / space.weights.sum())
-    sites = rng.choice(sites, min(SAMPLE, len(sites)), replace=False)
-    start = sites[_capped(space.metric.pairwise(space.clients[clients], space.sites[sites])).sum(axis=0).argmin()]
-    descent = KMeans() if problem.transform.power == 2 else Settle()
-    run = Run(single, SumOfDistances(), rng)
-    return _capped(descent.search(single.solution_at(np.array([start])), None, 1, run).distances)
-
-
-def _power_for_squares(problem: Clustering) -> int:
-    """1 where the distances are squares already."""
-    squared = getattr(problem.space.metric, "norm", None) == "sqeuclidean"
-    return problem.transform.power if squared else 2
-
-
-def _capped(costs: np.ndarray) -> np.ndarray:
-    """A client out of reach counts as being as far as the farthest within it."""
-    return np.minimum(costs, np.max(costs, where=np.isfinite(costs), initial=0.0))
-
-
-def _trial(solution: Solution, overall: np.ndarray) -> Trial:
-    problem, k = solution.problem, len(solution.centres)
-    weights, served = problem.space.weights, solution.labels >= 0
-    power = _power_for_squares(problem)
-    within, total = solution.total(power), float(np.sum(weights * overall**power, where=served))
-    n = np.count_nonzero(weights[served])
-    score = math.nan
-    if 1 < k < n:
-        score = (total - within) / (k - 1) / (within / (n - k)) if within else math.inf
-    qc = Clustering.measures(problem, solution).get("Q(C)", math.nan)
-    return Trial(k, solution.cost, qc, measures.medoid_silhouette(solution), score, len(solution.unreached))

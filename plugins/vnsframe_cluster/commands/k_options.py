@@ -23,12 +23,30 @@ class KOptions(OptionGroup):
         str | None,
         Option("-k", "--clusters", metavar="K|A..B", help="The number of clusters, or a range to choose from."),
     ] = None
+    criterion: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What chooses k from a range: vote (the default), silhouette, calinski-harabasz, knee, "
+            "medoid-silhouette or davies-bouldin.",
+        ),
+    ] = None
 
     def values(self) -> range:
-        """Empty if none is given."""
+        """Empty if none is given. It refuses what cannot be chosen from, before any data is read."""
+        from vnsframe_cluster.choose_k import as_range
+        from vnsframe_cluster.criteria import as_criterion
+
+        if ks := self._parsed():
+            as_range(ks)
+        if self.criterion is not None and as_criterion(self.criterion) and len(ks) < 2:
+            raise InputError("--criterion chooses k from a range, so give one, as in -k 2..20.")
+        return ks
+
+    def _parsed(self) -> range:
         if self.k is None:
             return range(0)
-        match = re.fullmatch(r"([0-9]{1,9})(?:(?:\.\.|-)([0-9]{1,9}))?", self.k.strip())
+        match = re.fullmatch(r"([0-9]{1,18})(?:(?:\.\.|-)([0-9]{1,18}))?", self.k.strip())
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
             raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{self.k}'.")
         return range(int(match[1]), int(match[2] or match[1]) + 1)
@@ -36,6 +54,9 @@ class KOptions(OptionGroup):
     def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Answer:
         """Run the recipe, at the k that is chosen if there are several."""
         from vnsframe_cluster.choose_k import choose_k
+        from vnsframe_cluster.criteria import VOTE
         from vnsframe_cluster.report.answer import Answer
 
-        return Answer(*choose_k(recipe, ks, run)) if len(ks := self.values()) > 1 else Answer(recipe, run(recipe), [])
+        if len(ks := self.values()) < 2:
+            return Answer(recipe, run(recipe), [])
+        return Answer(*choose_k(recipe, ks, run, criterion=self.criterion or VOTE))

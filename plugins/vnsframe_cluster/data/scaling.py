@@ -1,16 +1,19 @@
-"""Whether and how the columns are scaled."""
+"""Whether and how the columns are scaled. A row's weight counts as that many copies of it."""
 
 import numpy as np
 
+from vnsframe.output import listed
+from vnsframe_cluster.data.kinship import common_scale, repeats
 from vnsframe_cluster.data.parallel import shared_out
-from vnsframe_cluster.data.roles import are_coordinates, may_be_identifier
+from vnsframe_cluster.data.roles import may_be_identifier
 from vnsframe_cluster.data.schema import Schema
+from vnsframe_cluster.data.spreads import Column
 from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.model.metric import Metric
 
-UNIT_RATIO = 20
-"""Spreads further apart than this mean different units."""
+MOST_AXES = 3
+"""Up to so many columns that clients share with separate sites are a place."""
 
 
 def fit_scale(
@@ -20,55 +23,58 @@ def fit_scale(
     options: TableOptions,
     metric: Metric,
     weights: np.ndarray | None,
+    *,
+    has_sites: bool = False,
 ) -> Schema:
-    """Fit the scale that applies, and say so in the table's notes."""
-    if (scale := options.scale) == "none":
+    """Fit the scale that applies, and say in the table's notes what was decided and why."""
+    scale, notes = options.scale, table.notes
+    if schema.metric == "precomputed":
+        notes.append("Not scaled: the values are costs.")
         return schema
-    if table.coordinates or schema.metric in ("haversine", "precomputed", "gower"):
-        if scale != "auto":
-            why = (
-                "Gower's distance has its own scale" if schema.metric == "gower" else "coordinates and costs never are"
-            )
-            table.notes.append(f"Not scaled: {why}.")
+    if table.coordinates or schema.metric == "haversine":
+        notes.append("Not scaled: the columns are coordinates.")
         return schema
-    if scale != "auto":
-        table.notes.append(f"Scaled the columns: {scale}.")
-        return schema.with_scale(scale, measure(columns, scale))
-    if not metric.scalable or are_coordinates(schema.names):
+    if scale == "none":
+        notes.append("Not scaled, since the scale is 'none'.")
         return schema
-    if not (unlike := unlike_units(measured := measure(columns, "standard"))):
-        return schema
-    widest, ratio = schema.features[unlike[0]], unlike[1]
-    table.notes.append(
-        f"Standardised the columns, since '{widest.name}' has {ratio:,.0f} times the median spread. "
-        "To keep the units, use --scale none."
-    )
-    if may_be_identifier(table, widest.position):
-        table.notes.append(f"If '{widest.name}' is an identifier, leave it out with --ignore {widest.position + 1}.")
-    return schema.with_scale("standard", measured)
+
+    weights = weights if weights is not None and weights.any() else None  # The problem refuses weights that are all 0.
+    found = shared_out(lambda pair: Column.of(*pair, weights), zip(schema.names, columns, strict=True), len(table))
+    codes = [feature.categories is not None for feature in schema.features]
+    varying = [column for column, coded in zip(found, codes, strict=True) if column.deviation and not coded]
+    if schema.metric == "gower":
+        notes.append("Not scaled: Gower's distance has its own scale.")
+    elif scale != "auto":
+        notes.append(f"Scaled the columns: {scale}.")
+        schema = schema.with_scale(scale, shared_out(lambda column: column.scaled_by(scale), found, len(table)))
+    elif not metric.scalable:
+        notes.append(f"Not scaled: the metric '{metric.name}' takes the values as they are.")
+    elif has_sites and len(columns) <= MOST_AXES:
+        notes.append("Not scaled: with separate sites, the columns are taken for coordinates." + _OR_STANDARD)
+    elif len(varying) < 2:
+        notes.append("Not scaled: there are no two columns that vary.")
+    elif evidence := common_scale(varying, named=table.header is not None):
+        notes.append(f"Not scaled: {evidence}.{_OR_STANDARD}")
+    else:
+        notes += _why_standardised(varying, schema, table)
+        schema = schema.with_scale("standard", [column.scaled_by("standard") for column in found])
+
+    if constant := [column.name for column in found if not column.deviation and len(table) > 1]:
+        notes.append(f"Constant, and so of no effect on the clusters: {listed(constant, 5)}.")
+    if copies := [f"'{copy}' repeats '{original}'" for copy, original in repeats(varying)]:
+        notes.append(f"{listed(copies, 5)}, perhaps in another unit. A repeat counts twice; --ignore leaves it out.")
+    return schema
 
 
-def measure(columns: list[np.ndarray], scale: str) -> list[tuple[float, float]]:
-    """Each column's offset and spread under a scale."""
-    found = shared_out(lambda column: _offset_and_spread(column, scale), columns, len(columns[0]))
-    return [(float(offset), float(spread)) for offset, spread in found]
+_OR_STANDARD = " To weigh them equally, use --scale standard."
 
 
-def unlike_units(measured: list[tuple[float, float]]) -> tuple[int, float] | None:
-    """The widest column and how many times the lower median spread it has, if that is plainly another unit."""
-    spreads = np.array([spread for _, spread in measured])
-    varying = np.sort(spreads[spreads > 0])
-    ratio = varying[-1] / varying[(len(varying) - 1) // 2] if len(varying) else 1.0
-    return (int(spreads.argmax()), float(ratio)) if ratio > UNIT_RATIO else None
-
-
-def _offset_and_spread(column: np.ndarray, scale: str) -> tuple[float, float]:
-    numbers = column[~np.isnan(column)] if np.isnan(column.min()) else column
-    if not len(numbers) or not np.ptp(numbers):  # Rounding gives a constant column a tiny deviation.
-        return 0.0, 0.0
-    if scale == "minmax":
-        return numbers.min(), np.ptp(numbers)
-    if scale == "robust":
-        low, middle, high = np.percentile(numbers, [25, 50, 75])
-        return middle, high - low or numbers.std()
-    return numbers.mean(), numbers.std()
+def _why_standardised(varying: list[Column], schema: Schema, table: Table) -> list[str]:
+    narrowest, *_, widest = sorted(varying, key=lambda column: column.deviation)
+    ratio = widest.deviation / narrowest.deviation
+    spreads = f": '{widest.name}' has {ratio:,.0f} times the spread of '{narrowest.name}'" if ratio >= 2 else ""
+    notes = [f"Standardised the columns, since they seem to be of different kinds{spreads}. "]
+    notes[0] += "To keep the units, use --scale none."
+    if may_be_identifier(table, position := schema.features[schema.names.index(widest.name)].position):
+        notes.append(f"If '{widest.name}' is an identifier, leave it out with --ignore {position + 1}.")
+    return notes

@@ -11,12 +11,21 @@ import numpy as np
 from vnsframe import Recipe, Result
 from vnsframe.cli import result_document
 from vnsframe.output import format_cell, format_number
-from vnsframe_cluster.choose_k import Trial
+from vnsframe_cluster.criteria import Trial
 from vnsframe_cluster.data import Dataset
 from vnsframe_cluster.problems import Means, Medoids
+from vnsframe_cluster.verdict import Verdict
 
 TextTable = tuple[list[str], list[list[str]]]
 """A header and rows."""
+HEADINGS = {
+    "cost": "cost",
+    "silhouette": "silhouette",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "knee": "knee",
+    "medoid_silhouette": "medoid silhouette",
+    "davies_bouldin": "Davies-Bouldin",
+}
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -26,6 +35,8 @@ class Answer:
     recipe: Recipe
     result: Result[Any]
     trials: list[Trial]
+    verdict: Verdict | None = None
+    """On the choice of k, if there was one."""
 
     @property
     def problem(self) -> Medoids | Means:
@@ -129,8 +140,10 @@ class Answer:
             "left_out": dataset.left_out,
             "scale": dataset.schema.scale,
         }
-        trials = {"trials": [trial._asdict() for trial in self.trials]} if self.trials else {}
-        return document | {"solution": solution, "k": len(self.order), "data": data, **trials}
+        document |= {"solution": solution, "k": len(self.order), "data": data}
+        if self.verdict:
+            document |= {"trials": [trial._asdict() for trial in self.trials], "choice": self.verdict.document}
+        return document
 
     @cached_property
     def original_centres(self) -> list[list[Any]]:
@@ -163,16 +176,20 @@ class Answer:
             columns["site" if self.site_names else "medoid"] = [name[:40] for name in names]
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
+    @cached_property
+    def curves(self) -> dict[str, list[float]]:
+        """The measures that are shown for each trial, by title: the cost, the usual voters, and any other with a say."""
+        assert self.verdict is not None
+        voters = [voter.replace("-", "_") for voter in self.verdict.votes]
+        fields = dict.fromkeys(["cost", "silhouette", "calinski_harabasz", "knee", *voters])
+        columns = {HEADINGS[field]: [getattr(trial, field) for trial in self.trials] for field in fields}
+        return {title: values for title, values in columns.items() if not np.isnan(values).all()}
+
     def trial_table(self) -> TextTable:
-        header = ["k", "cost", "Q(C)", "silhouette", "Calinski-Harabasz", "unreached"]
-        shown = 6 if any(trial.unreached for trial in self.trials) else 5
-        rows = [
-            [
-                str(trial.k),
-                format_number(trial.cost),
-                *map(format_cell, trial[2:shown]),
-                "chosen" * (trial.k == len(self.order)),
-            ]
-            for trial in self.trials
-        ]
-        return [*header[:shown], ""], rows
+        columns = {"k": [str(trial.k) for trial in self.trials]}
+        for title, values in self.curves.items():
+            columns[title] = list(map(format_number if title == "cost" else format_cell, values))
+        if any(trial.unreached for trial in self.trials):
+            columns["unreached"] = [format_cell(trial.unreached) for trial in self.trials]
+        columns[""] = ["chosen" * (trial.k == len(self.order)) for trial in self.trials]
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]

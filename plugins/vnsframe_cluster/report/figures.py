@@ -52,16 +52,14 @@ def convergence_image(answer: Answer) -> str:
 
 @styled()
 def trials_image(answer: Answer) -> str:
-    ks, costs, qcs, silhouettes, scores, _ = np.array(answer.trials).T
-    curves = {"Calinski–Harabasz (highest wins)": scores, "cost": costs, "silhouette": silhouettes, "Q(C)": qcs}
-    figure = Figure(figsize=(10, 5))
-    grid = figure.subplots(
-        2, 2, gridspec_kw={"left": 0.085, "right": 0.985, "top": 0.92, "bottom": 0.1, "hspace": 0.55}
-    )
-    for axes, (title, values) in zip(grid.flat, curves.items(), strict=True):
+    ks, lines = [trial.k for trial in answer.trials], (len(answer.curves) + 1) // 2
+    figure = Figure(figsize=(10, 2.5 * lines))
+    grid = figure.add_gridspec(lines, 2, left=0.085, right=0.985, top=1 - 0.16 / lines, bottom=0.2 / lines, hspace=0.55)
+    for place, (title, values) in enumerate(answer.curves.items()):
+        axes = figure.add_subplot(grid[place])
         axes.axvline(len(answer.order), color=PALETTE[1], linewidth=1)
         axes.plot(ks, values, marker="o", markersize=3)
-        axes.set_title(title)
+        axes.set_title(title + {"cost": "", "Davies-Bouldin": " (lower is better)"}.get(title, " (higher is better)"))
         axes.set_xlabel("k")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return _data_address(figure)

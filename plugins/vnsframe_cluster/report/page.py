@@ -11,7 +11,7 @@ from vnsframe_cluster.report import figures
 from vnsframe_cluster.report.answer import Answer
 from vnsframe_cluster.report.profiles import Profile
 from vnsframe_cluster.report.projection import project
-from vnsframe_cluster.report.terminal import choice_note, unreached_note
+from vnsframe_cluster.report.terminal import unreached_note
 
 MAX_CLUSTERS, MAX_COLUMNS = 100, 30
 
@@ -34,7 +34,6 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         profiles=profiles[:MAX_COLUMNS],
         n_profiles=len(profiles),
         trials_image=figures.trials_image(answer) if answer.trials else None,
-        choice=choice_note(answer) if answer.trials else None,
         convergence_image=figures.convergence_image(answer),
         number=format_number,
     )

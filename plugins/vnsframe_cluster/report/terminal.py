@@ -21,10 +21,10 @@ MAX_CLUSTERS = 25
 
 def print_answer(answer: Answer) -> None:
     print_lines([*answer.account(), ""])
-    if answer.trials:
+    if answer.verdict:
         header, rows = answer.trial_table()
         print_table(rows, header, right=range(len(header) - 1))
-        print_lines([choice_note(answer), ""])
+        print_lines([*answer.verdict.sentences, ""])
     header, rows = answer.cluster_table(MAX_CLUSTERS)
     print_table(rows, header, right=range(len(answer.statistics)))
     if (more := len(answer.order) - len(rows)) > 0:
@@ -33,13 +33,6 @@ def print_answer(answer: Answer) -> None:
         print(f"The clients that are reached cost {format_number(answer.result.solution.cost)}.")
     print()
     print_summary(answer.recipe, attrs.evolve(answer.result, tallies={}))
-
-
-def choice_note(answer: Answer) -> str:
-    k = len(answer.order)
-    among = " among those that reach the most clients" if any(trial.unreached for trial in answer.trials) else ""
-    edge = " It is the largest that was tried, so try a wider range." if k == answer.trials[-1].k else ""
-    return f"k = {k} has the highest Calinski-Harabasz score{among}.{edge}"
 
 
 def print_lines(lines: Iterable[str]) -> None:

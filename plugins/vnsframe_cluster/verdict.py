@@ -1,0 +1,67 @@
+"""Why a k was chosen, and how far to trust it."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from vnsframe_cluster.criteria import TITLES, VOTE
+from vnsframe_cluster.structure import Structure
+
+
+class Verdict(NamedTuple):
+    k: int
+    criterion: str
+    votes: dict[str, int]
+    """The favourite k of each criterion that had a say."""
+    structure: Structure
+    widen: Literal["up", "down"] | None
+    """Which way a wider range may hold a better k."""
+    ks: tuple[int, int]
+    """The least and the greatest k that were tried."""
+    by_reach: bool
+    """Whether some k were ruled out for reaching fewer clients."""
+
+    @property
+    def reason(self) -> str:
+        among = " Only those k that reach the most clients were compared." * self.by_reach
+        if self.k not in self.votes.values():
+            why = "no k gives clear groups" if self.structure.clear is False else "no criterion tells the trials apart"
+            return f"Chose k = {self.k}, since {why}.{among}"
+        if self.criterion != VOTE:
+            return f"Chose k = {self.k} by {TITLES[self.criterion]}.{among}"
+        votes = ", ".join(f"{k} by {TITLES[voter]}" for voter, k in self.votes.items())
+        split = "" if [*self.votes.values()].count(self.k) > 1 else " It does best on them together."
+        return f"Chose k = {self.k} by a vote: {votes}.{split * (len(self.votes) > 1)}{among}"
+
+    @property
+    def cautions(self) -> list[str]:
+        found, (least, most) = [], self.ks
+        if self.structure.clear is False:
+            where = " in this range" * (self.widen == "up")
+            found.append(
+                f"There is no clear structure{where}: the rows divide no better than noise does, "
+                "so any k is a convenience and not a finding."
+            )
+        if self.widen == "up":
+            why = "This is the largest k that was tried" if self.k == most else "There are signs of more groups"
+            found.append(f"{why}: widen the range beyond {most}.")
+        if self.widen == "down":
+            found.append(f"This is the smallest k that was tried: widen the range below {least}.")
+        return found
+
+    @property
+    def sentences(self) -> list[str]:
+        clear = ["The clusters are better separated than those of noise."] if self.structure.clear else []
+        return [self.reason, *clear, *self.cautions]
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {
+            "criterion": self.criterion,
+            "votes": self.votes,
+            "clear_structure": self.structure.clear,
+            "separation": self.structure.separation,
+            "separation_of_noise": self.structure.of_noise,
+            "widen": self.widen,
+            "verdict": " ".join(self.sentences),
+        }
