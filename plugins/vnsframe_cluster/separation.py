@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe_cluster.model.measures import cluster_sums
-from vnsframe_cluster.model.metric import Norm
+from vnsframe_cluster.model.metric import Metric, Norm
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
 
@@ -64,9 +64,7 @@ class RowSample:
 
     @functools.cached_property
     def squares(self) -> np.ndarray | None:
-        """The squared distances. Some metrics are squares already."""
-        squared = getattr(self.space.metric, "norm", None) == "sqeuclidean"
-        return self.distances if squared or self.distances is None else self.distances**2
+        return None if self.distances is None else squared(self.space.metric, self.distances)
 
     def sums(self, pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """[row, cluster]: the weighted sum of a value of each pair over the cluster's rows."""
@@ -75,6 +73,11 @@ class RowSample:
     def labels(self, solution: Solution) -> np.ndarray:
         """Numbered anew, so that each cluster has a row."""
         return np.unique(solution.labels[self.rows], return_inverse=True)[1]
+
+
+def squared(metric: Metric, costs: np.ndarray) -> np.ndarray:
+    """Squared distances. Some metrics' costs are squares already."""
+    return costs if isinstance(metric, Norm) and metric.norm == "sqeuclidean" else costs**2
 
 
 def copies_of(space: Space) -> np.ndarray:

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution
-from vnsframe_cluster.separation import RowSample
+from vnsframe_cluster.model.space import Space
+from vnsframe_cluster.separation import RowSample, squared
 
 MOST_ROWS, MOST_AXES, MOST_CLUSTERS = 800, 20, 160
 """What is looked at. More would find fainter or finer groups, and take longer."""
@@ -22,6 +24,8 @@ DRAWS, STARTS, PASSES, TRIES = 6, 2, 12, 5
 """How many sets of noise are drawn; and for k-means on each, the starts, Lloyd's passes and the tries for each seed."""
 MARGIN, DEVIATIONS = 0.035, 2.0
 """Groups must beat the noise by this much, and by so many of its standard deviations. More misses faint groups."""
+FEW_COLUMNS = 8
+"""Up to here, noise is also drawn in the columns and sent through a metric that bends them. It doubles the time."""
 
 
 class Structure(NamedTuple):
@@ -45,7 +49,7 @@ def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
 
 @attrs.frozen(eq=False)
 class Cloud:
-    """A sample's distinct rows, as points on their principal axes."""
+    """A sample's distinct rows, as points on their principal axes, and noise like them."""
 
     points: np.ndarray
     weights: np.ndarray
@@ -53,70 +57,98 @@ class Cloud:
     labels: np.ndarray
     repeated: bool
     """Whether most rows are copies of others."""
-    pole: np.ndarray | None
-    """The centre of the unit sphere on which the points lie, if they do, as under the cosine metric."""
+    noises: list[list[np.ndarray]]
+    """The draws of each kind of noise."""
 
     @classmethod
     def of(cls, solution: Solution, sample: RowSample | None = None) -> Cloud | None:
         """None where clients have no distances. A sample that is small enough lends its own."""
-        if sample is None or len(sample.rows) > MOST_ROWS:
-            sample = RowSample.of(solution, MOST_ROWS)
-        space, spherical = sample.space, False
-        if space.has_coordinates and isinstance(space.metric, Norm):
-            rows = space.metric.coordinates(space.clients[sample.rows])
-            squares, spherical = _squares(rows, rows), np.allclose(np.linalg.norm(rows, axis=1), 1, 1e-3)
-        elif (squares := sample.squares) is None:
+        space, metric, bent = solution.problem.space, solution.problem.space.metric, _is_bent(solution.problem.space)
+        size = MOST_ROWS // 2 if bent else MOST_ROWS
+        sample = sample if sample and len(sample.rows) <= size else RowSample.of(solution, size)
+        if space.has_coordinates and isinstance(metric, Norm):
+            rows = metric.coordinates(space.clients[sample.rows])
+            squares: np.ndarray | None = _squares(rows, rows)
+        else:
+            squares = sample.squares
+        if squares is None:
             return None
         kept, twins = np.unique((squares == 0).argmax(axis=1), return_inverse=True)
-        weights = np.bincount(twins, sample.weights) / sample.weights.sum()
-        placed = _principal_coordinates(np.vstack([squares[np.ix_(kept, kept)], np.ones(len(kept))]), weights)
-        points, pole = placed[:-1], placed[-1]
-        spherical = spherical and np.allclose(np.linalg.norm(points - pole, axis=1), 1, 1e-2)
-        repeated = len(sample.rows) + sample.repeats.sum() >= 2 * len(kept)
-        return cls(points, weights, solution.labels[sample.rows[kept]], bool(repeated), pole if spherical else None)
+        weights, rng = np.bincount(twins, sample.weights) / sample.weights.sum(), np.random.default_rng(0)
+        points = _principal_coordinates(squares[np.ix_(kept, kept)], weights)
+        if isinstance(metric, Norm) and metric.norm == "arc":
+            points = points[:, -2:]  # Places lie on a surface, and its curvature is no structure.
+        noises = [[_noise_like(points, weights, rng) for _ in range(DRAWS)]]
+        if bent and len(kept) > 1:
+            rows = space.clients[sample.rows[kept]]
+            lows = rows.min(axis=0)  # Noise is reflected at these, since the metric may refuse negative values.
+            drawn = (lows + np.abs(_noise_like(rows, weights, rng) - lows) for _ in range(DRAWS))
+            noises.append(
+                [_principal_coordinates(squared(metric, metric.pairwise(own, own)), weights) for own in drawn]
+            )
+        repeated = bool(len(sample.rows) + sample.repeats.sum() >= 2 * len(kept))
+        return cls(points, weights, solution.labels[sample.rows[kept]], repeated, noises)
 
     def structure(self, k: int | None = None) -> Structure:
         """That of the solution's clusters, or of k others."""
         labels = np.unique(self.labels, return_inverse=True)[1] if k is None else None
         k = k or len(np.unique(self.labels))
-        if not 1 < k <= MOST_CLUSTERS or not self.points.shape[1]:
-            return Structure(False if len(self.points) == 1 else None)
+        if len(self.points) == 1:
+            return Structure(False)
+        if not 1 < k <= MOST_CLUSTERS:
+            return Structure(None)
         if k >= len(self.points):
             return Structure(self.repeated or None)
         rng = np.random.default_rng(0)
-        own = self._separation(self.points, k, rng, labels)
-        noise = [self._separation(self._noise(rng), k, rng) for _ in range(DRAWS)]
+
+        def separation(points: np.ndarray) -> float:
+            return _separation(points, self.weights, [_seeded(points, self.weights, k, rng) for _ in range(STARTS)])
+
+        own = separation(self.points)
+        if labels is not None:  # The solution had a better search than the noise gets, so it may only lower the figure.
+            own = min(own, _separation(self.points, self.weights, [labels]))
+        noise = max((list(map(separation, draws)) for draws in self.noises), key=sum)
         usual = float(np.mean(noise))
         return Structure(bool(own - usual > MARGIN + DEVIATIONS * np.std(noise)), own, usual)
 
-    def _noise(self, rng: np.random.Generator) -> np.ndarray:
-        drawn = rng.random(self.points.shape)
-        drawn -= self.weights @ drawn
-        variances, axes = np.linalg.eigh(drawn.T * self.weights @ drawn)
-        noise = drawn @ (axes / np.sqrt(np.maximum(variances, 1e-30))) @ axes.T * np.sqrt(self.weights @ self.points**2)
-        if self.pole is None:
-            return noise
-        return (noise - self.pole) / np.linalg.norm(noise - self.pole, axis=1, keepdims=True)
 
-    def _separation(
-        self, points: np.ndarray, k: int, rng: np.random.Generator, labels: np.ndarray | None = None
-    ) -> float:
-        starts = [_seeded(points, self.weights, k, rng) for _ in range(STARTS)] if labels is None else [labels]
-        fits = (_lloyd(points, self.weights, start) for start in starts)
-        squares = min(fits, key=lambda fit: self.weights @ fit.min(axis=1))
-        nearest, second = np.partition(squares, 1, axis=1).T[:2]
-        ratios = np.divide(nearest, second, out=np.ones(len(points)), where=second > 0)
-        return float(1 - self.weights @ np.sqrt(ratios))
+def _is_bent(space: Space) -> bool:
+    """Whether the metric may crowd evenly spread rows together, as those on angles and shares do in few columns."""
+    metric, rows = space.metric, space.clients
+    if metric.values not in ("numbers", "non-negative") or metric.speed == "interpreted":
+        return False
+    straight = isinstance(metric, Norm) and metric.name != "cosine"
+    return not straight and isinstance(rows, np.ndarray) and rows.shape[1] <= FEW_COLUMNS
+
+
+def _noise_like(points: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Uniform noise with exactly the points' mean and covariance."""
+
+    def covariance_to(power: float, offsets: np.ndarray) -> np.ndarray:
+        variances, axes = np.linalg.eigh(offsets.T * weights @ offsets)
+        return axes * np.maximum(variances, 1e-300 + 1e-14 * variances.max(initial=0)) ** power @ axes.T
+
+    drawn, mean = rng.random(points.shape), weights @ points
+    drawn -= weights @ drawn
+    return drawn @ covariance_to(-0.5, drawn) @ covariance_to(0.5, points - mean) + mean
 
 
 def _principal_coordinates(squares: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Classical scaling of squared distances [row, point]. The first rows are the points; any others are only placed."""
-    offsets = squares - weights @ squares[: len(weights)]
-    products = -0.5 * (offsets - (offsets @ weights)[:, None]) * np.sqrt(weights)
-    variances, axes = np.linalg.eigh(products[: len(weights)] * np.sqrt(weights)[:, None])
+    """Classical scaling of squared distances. The widest axis comes last."""
+    offsets, roots = squares - weights @ squares, np.sqrt(weights)
+    products = -0.5 * (offsets - (offsets @ weights)[:, None]) * roots
+    with threadpool_limits(1):  # On a matrix this small, threads only wait for each other.
+        variances, axes = np.linalg.eigh(products * roots[:, None])
     # A metric that is not Euclidean has negative variances, and positive ones as small are its artefacts too.
     kept = np.flatnonzero(variances > max(-variances[0], 1e-12 * variances[-1]))[-MOST_AXES:]
     return products @ (axes[:, kept] / np.sqrt(variances[kept]))
+
+
+def _separation(points: np.ndarray, weights: np.ndarray, starts: list[np.ndarray]) -> float:
+    """That of the best k-means from these labels."""
+    squares = min((_lloyd(points, weights, start) for start in starts), key=lambda fit: weights @ fit.min(axis=1))
+    nearest, second = np.partition(squares, 1, axis=1).T[:2]
+    return float(1 - weights @ np.sqrt(np.divide(nearest, second, out=np.ones(len(points)), where=second > 0)))
 
 
 def _seeded(points: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
