@@ -60,7 +60,7 @@ def fit_scale(
         schema = schema.with_scale("standard", [column.scaled_by("standard") for column in found])
 
     if constant := [column.name for column in found if not column.deviation and len(table) > 1]:
-        notes.append(f"Constant, and so of no effect on the clusters: {listed(constant, 5)}.")
+        notes.append(f"Constant, and so no help in telling rows apart: {listed(constant, 5)}.")
     if copies := [f"'{copy}' repeats '{original}'" for copy, original in repeats(varying)]:
         notes.append(f"{listed(copies, 5)}, perhaps in another unit. A repeat counts twice; --ignore leaves it out.")
     return schema

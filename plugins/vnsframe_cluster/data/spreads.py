@@ -7,7 +7,7 @@ import numpy as np
 
 DOUBLE_ROUNDING = 1e-13
 """Values that differ by this share of their size differ only by the rounding of arithmetic."""
-SINGLE_ROUNDING, FEW_VALUES = 3e-6, 7
+SINGLE_ROUNDING, FEW_VALUES = 5e-6, 7
 """The same for single precision or six decimals. True data may differ as little, so there must be few values too."""
 RESIDUE, RESIDUE_BITS = 1e-9, 16
 """A difference that should be 0 is smaller than this, and has only so many binary digits."""
@@ -47,9 +47,7 @@ class Column:
             return self.low, self.high - self.low
         if scale == "robust":
             low, middle, high = _quartiles(*_counted(self.values, self.weights))
-            return float(middle), self.deviation if _is_constant(np.array([low, high]), low, high) else float(
-                high - low
-            )
+            return float(middle), float(high - low) if high - low > DOUBLE_ROUNDING * abs(middle) else self.deviation
         return self.mean, self.deviation
 
     def at(self, rows: slice) -> np.ndarray:
@@ -69,7 +67,7 @@ def _is_constant(numbers: np.ndarray, low: float, high: float) -> bool:
     if high - low <= DOUBLE_ROUNDING * size:
         return True
     if high - low <= SINGLE_ROUNDING * size:
-        return bool((numbers % 1).any()) and len(np.unique(numbers)) <= FEW_VALUES
+        return bool((numbers % 1).any()) and len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 2)
     if size > RESIDUE:
         return False
     digits = np.ldexp(np.frexp(numbers)[0], RESIDUE_BITS)
