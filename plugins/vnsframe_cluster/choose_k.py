@@ -24,10 +24,10 @@ MOST_TRIALS = 1000
 """How many values of k may be compared. Each costs a search."""
 ROUGH = Converged(gain=0.02, window=4, per_centre=0.25, sampled=True)
 """What stands in for `converged` while values of k are compared. Each starts near its optimum, so little is lost."""
-FURTHER = (1.5, 2.5, 5)
+FURTHER = (1.5, 3, 10)
 """The multiples of the largest k at which a sample is searched for groups that the range has missed..."""
-ROWS_IN_A_GROUP = 4
-"""...as long as it has so many rows for each."""
+ROWS_IN_A_GROUP = 8
+"""...up to the k at which it has only so many rows for each."""
 _INSTEAD = "with these costs, use vote, knee or medoid-silhouette."
 
 
@@ -129,8 +129,8 @@ class _Study:
         """Those in the range, with their knees. Sums of squares compare only where they cover as many clients."""
         fewest = min(trial.unreached for trial, _ in self._measured.values() if trial.k in self.ks)
         alike = {k: squares for k, (trial, squares) in self._measured.items() if trial.unreached == fewest}
-        total = next(squares.between + squares.within for squares in alike.values())
-        found = knees({1: total} | {k: squares.within for k, squares in alike.items()})
+        between, within, _, n_rows = next(iter(alike.values()))
+        found = knees({1: between + within} | {k: squares.within for k, squares in alike.items()}, n_rows)
         return [self._measured[k][0]._replace(knee=found.get(k, math.nan)) for k in self.ks if k in self._measured]
 
     def verdict(self) -> Verdict:
@@ -154,8 +154,9 @@ class _Study:
         if most < len(problem.space.candidates) and (best.cost or best.unreached):
             if at_top:
                 return "up"
-            further = [round(most * factor) for factor in FURTHER]
-            finer = (cloud.structure(k) for k in further if cloud and ROWS_IN_A_GROUP * k <= len(cloud.points))
+            finest = len(cloud.points) // ROWS_IN_A_GROUP if cloud else 0
+            further = sorted({min(round(most * factor), finest) for factor in FURTHER})
+            finer = (cloud.structure(k) for k in further if cloud and k > most)
             if any(own.clear and (not found.clear or own.excess > found.excess) for own in finer):
                 return "up"
         return None

@@ -22,9 +22,11 @@ TITLES = {
 VOTE = "vote"
 CRITERIA = (VOTE, *TITLES)
 LOOK_AHEAD = 2
-"""A knee is measured against the steepest of so many later steps, since one flat step may be chance."""
+"""A knee is measured against the steepest slope to so many later trials, since one flat step may be chance..."""
 LEAST_SLOPE = 0.75
 """...and against at least this share of the slope over the upper half of the range, for the same reason."""
+DOUBT = 4
+"""How far a knee is discounted where clusters have few rows, which bend the curve by chance."""
 
 
 class Trial(NamedTuple):
@@ -52,21 +54,24 @@ def as_criterion(name: str) -> str:
     return criterion
 
 
-def knees(within: Mapping[int, float]) -> dict[int, float]:
+def knees(within: Mapping[int, float], n_rows: float) -> dict[int, float]:
     """From the sum of squares at each k: its slope before k over that after k, on logarithmic axes.
 
-    On those axes noise gives a straight line, whose knees are all about 1.
+    On those axes noise gives a straight line, whose knees are about 1 or less.
     """
     ks = sorted(k for k, squares in within.items() if squares >= 0)
     if len(ks) < 3 or not within[ks[0]]:
         return {}
     x, y = np.log(ks), np.log([max(within[k], 1e-30 * within[ks[0]]) for k in ks])
-    slopes, middle = -np.diff(y) / np.diff(x), (len(ks) - 1) // 2
-    least = max(LEAST_SLOPE * float(np.median(slopes[middle:])), 0.01)
-    return {
-        k: float(max(slopes[step], 0) / max(*slopes[step + 1 : step + 1 + LOOK_AHEAD], least))
-        for step, k in enumerate(ks[1:-1])
-    }
+    slopes = -np.diff(y) / np.diff(x)
+    least = max(LEAST_SLOPE * float(np.median(slopes[len(slopes) // 2 :])), 0.01)
+
+    def knee(place: int) -> float:
+        ahead = slice(place + 1, place + 1 + LOOK_AHEAD)
+        after = max(*(y[place] - y[ahead]) / (x[ahead] - x[place]), least)
+        return float(max(slopes[place - 1], 0) / after / (1 + DOUBT * math.sqrt(ks[place] / n_rows)))
+
+    return {ks[place]: knee(place) for place in range(1, len(ks) - 1)}
 
 
 def elect(trials: Sequence[Trial], criterion: str, n_rows: float) -> tuple[int, dict[str, int]]:

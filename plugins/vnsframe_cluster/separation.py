@@ -129,7 +129,7 @@ class Squares(NamedTuple):
             between = weights @ sums.sum(axis=1) / weights.sum() - within
         n_rows = copies_of(space).sum(where=solution.labels >= 0)
         within = within if solution.cost else 0.0  # The mean of equal rows may be rounded.
-        return cls(float(between), float(within), np.count_nonzero(cluster_sums(solution)), float(n_rows))
+        return cls(float(between), float(within), int(np.count_nonzero(cluster_sums(solution))), float(n_rows))
 
     @property
     def calinski_harabasz(self) -> float:

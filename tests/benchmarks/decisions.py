@@ -1,4 +1,4 @@
-"""Score the default scaling and choice of k beside StandardScaler, KMeans and the silhouette, for docs/scaling-and-k.md."""
+"""Score the default scaling and choice of k beside StandardScaler, KMeans and the silhouette."""
 
 import argparse
 from pathlib import Path

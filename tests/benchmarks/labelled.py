@@ -171,7 +171,9 @@ def tuning(data):
 def held_out(data):
     """Other sets, and other shapes and draws of the generated kinds."""
     rng = np.random.default_rng(2)
-    yield from from_files(data, "pendigits optdigits usps letter shuttle skin_segmentation ecoli GunPoint".split())
+    yield from from_files(
+        data, ["pendigits", "optdigits", "usps", "letter", "shuttle", "skin_segmentation", "ecoli", "GunPoint"]
+    )
     made = {
         "four on a line": line(rng, [0, 9, 16, 31], [200, 60, 100, 40]),
         "two wide blobs": blobs(rng, 2, 40, 7),

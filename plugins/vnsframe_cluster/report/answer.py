@@ -178,7 +178,7 @@ class Answer:
 
     @cached_property
     def curves(self) -> dict[str, list[float]]:
-        """The measures that are shown for each trial, by title: the cost, the usual voters, and any other with a say."""
+        """The trials' measures that are shown, by title: the cost, the usual voters, and any other with a say."""
         assert self.verdict is not None
         voters = [voter.replace("-", "_") for voter in self.verdict.votes]
         fields = dict.fromkeys(["cost", "silhouette", "calinski_harabasz", "knee", *voters])
