@@ -74,7 +74,7 @@ def summary(lots):
 def details(table):
     for name, own in table[table.classes > 1].groupby("set", sort=False):
         first = own.iloc[0]
-        row = {"Set": name + " †" * first.public, "Classes": first.classes, "Scale": first.scale}
+        row = {"Set": f"{name} †" if first.public else name, "Classes": first.classes, "Scale": first.scale}
         for found in own.itertuples():
             title = "KMeans" if found.method == "peer" else found.method.title()
             row[title] = f"{found.k}{'' if found.clear else '?'}: {found.agreement:.2f}"

@@ -67,7 +67,8 @@ def _is_constant(numbers: np.ndarray, low: float, high: float) -> bool:
     if high - low <= DOUBLE_ROUNDING * size:
         return True
     if high - low <= SINGLE_ROUNDING * size:
-        return bool((numbers % 1).any()) and len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 2)
+        distinct = 1 + np.count_nonzero(np.diff(np.unique(numbers)) > DOUBLE_ROUNDING * size)
+        return bool((numbers % 1).any() and distinct <= min(FEW_VALUES, len(numbers) / 2))
     if size > RESIDUE:
         return False
     digits = np.ldexp(np.frexp(numbers)[0], RESIDUE_BITS)

@@ -56,7 +56,7 @@ def trials_image(answer: Answer) -> str:
     figure = Figure(figsize=(10, 2.5 * lines))
     grid = figure.add_gridspec(lines, 2, left=0.085, right=0.985, top=1 - 0.16 / lines, bottom=0.2 / lines, hspace=0.55)
     for place, (title, values) in enumerate(answer.curves.items()):
-        axes = figure.add_subplot(grid[place])
+        axes = figure.add_subplot(grid[place], sharex=figure.axes[0] if place else None)
         axes.axvline(len(answer.order), color=PALETTE[1], linewidth=1)
         axes.plot(ks, values, marker="o", markersize=3)
         axes.set_title(title + {"cost": "", "Davies-Bouldin": " (lower is better)"}.get(title, " (higher is better)"))

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import attrs
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
+from tests.benchmarks import decisions, labelled
 from vnsframe import InputError, Seconds, load_recipe
 from vnsframe_cluster import Means, Medoids
 from vnsframe_cluster.choose_k import choose_k
@@ -144,3 +146,12 @@ def test_an_interrupted_choice_keeps_the_best_k_so_far():
 
     choice = choose_k(recipe_for(Medoids(ROWS, 1)), range(2, 8), run)
     assert (choice.result.cancelled, choice.recipe.problem.n_clusters, choice.trials[0].k) == (True, 5, 4)
+
+
+def test_the_benchmark_scores_groups_and_noise_apart():
+    rng = np.random.default_rng(0)
+    cases = [labelled.Case("line", *labelled.line(rng, [0, 20, 40], 20)), *labelled.noise(rng, [("uniform", 60, 2)])]
+    table = pd.DataFrame(decisions.outcomes(cases))
+    ours, _, peer = decisions.summary({"tuning": table})
+    assert (ours["Mean ARI"], ours["Noise called noise"], peer["Right k"]) == ("1.000", "1 of 1", "1 of 1")
+    assert [row["Medoids"] for row in decisions.details(table)] == ["3: 1.00"]
