@@ -138,11 +138,17 @@ class _Study:
         k, votes = elect(trials, self.criterion, self._measured[trials[-1].k][1].n_rows)
         cloud = Cloud.of(self.runs[k][1].solution, self._sample)
         found = cloud.structure() if cloud else Structure(None)
+        passed_over = None
+        if cloud and found.clear is False:  # A coarse split may hide groups that one voter has seen.
+            others = {own: cloud.structure(own) for own in sorted(set(votes.values()) - {k})}
+            if clear := [own for own in others if others[own].clear]:
+                passed_over, k = k, max(clear, key=lambda own: others[own].excess)
+                found = others[k]
         by_reach = len({trial.unreached for trial in trials}) > 1
         widen = self._widen(self._measured[k][0], cloud, found)
         if found.clear is False and trials[0].k == 1 and self.criterion == VOTE and not by_reach:
             k = 1
-        return Verdict(k, self.criterion, votes, found, widen, (trials[0].k, trials[-1].k), by_reach)
+        return Verdict(k, self.criterion, votes, found, widen, (trials[0].k, trials[-1].k), by_reach, passed_over)
 
     def _widen(self, best: Trial, cloud: Cloud | None, found: Structure) -> Literal["up", "down"] | None:
         """At an end of the range, if there is anything past it; or if a sample shows clearer groups further on."""

@@ -20,6 +20,8 @@ class Verdict(NamedTuple):
     """The least and the greatest k that were tried."""
     by_reach: bool
     """Whether some k were ruled out for reaching fewer clients."""
+    passed_over: int | None = None
+    """The k that won the vote, if it gave no clear groups and another favourite did."""
 
     @property
     def reason(self) -> str:
@@ -31,6 +33,8 @@ class Verdict(NamedTuple):
             return f"Chose k = {self.k} by {TITLES[self.criterion]}.{among}"
         votes = ", ".join(f"{k} by {TITLES[voter]}" for voter, k in self.votes.items())
         split = "" if [*self.votes.values()].count(self.k) > 1 else " It does best on them together."
+        if self.passed_over:
+            split = f" It gives clear groups, which {self.passed_over} does not."
         return f"Chose k = {self.k} by a vote: {votes}.{split * (len(self.votes) > 1)}{among}"
 
     @property

@@ -63,6 +63,15 @@ def test_noise_has_no_clear_structure_and_a_wider_range_is_not_advised(shape, ki
     assert (verdict.structure.clear, verdict.widen) == (False, None)
 
 
+def test_a_winner_without_structure_yields_to_a_favourite_with_it(monkeypatch):
+    grid = np.repeat(np.mgrid[:4, :4].reshape(2, -1).T * 8, 15, axis=0) + np.random.default_rng(0).normal(size=(240, 2))
+    votes = {"silhouette": 2, "calinski-harabasz": 2, "knee": 16}
+    monkeypatch.setattr("vnsframe_cluster.choose_k.elect", lambda *_: (2, votes))
+    verdict = choose_k(recipe_for(Means(grid, 1)), range(2, 19)).verdict
+    assert (verdict.k, verdict.structure.clear) == (16, True)
+    assert "clear groups, which 2 does not" in verdict.reason
+
+
 def test_noise_is_one_cluster_if_the_range_allows_it():
     choice = choose_k(recipe_for(Means(np.random.default_rng(1).random((200, 2)), 1)), range(1, 7))
     assert len(choice.result.solution.centres) == 1
