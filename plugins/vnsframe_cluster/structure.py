@@ -1,0 +1,182 @@
+"""Whether there are groups at all, or only noise that any clustering would cut up as well.
+
+As in the gap statistic, the rows are compared with uniform noise along their principal axes. The noise has their
+weights and their covariance, and k-means divides both alike. Gaussian noise divides less well than uniform noise does.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from vnsframe_cluster.model.metric import Norm
+from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.space import Space
+from vnsframe_cluster.separation import RowSample, squared
+
+MOST_ROWS, MOST_AXES, MOST_CLUSTERS = 800, 20, 160
+"""What is looked at. More would find fainter or finer groups, and take longer."""
+DRAWS, STARTS, PASSES, TRIES = 6, 2, 12, 5
+"""How many sets of noise are drawn; and for k-means on each, the starts, Lloyd's passes and the tries for each seed."""
+MARGIN, DEVIATIONS = 0.035, 2.0
+"""Groups must beat the noise by this much, and by so many of its standard deviations. More misses faint groups."""
+FEW_COLUMNS = 8
+"""Up to here, noise is also drawn in the columns and sent through a metric that bends them. It doubles the time."""
+
+
+class Structure(NamedTuple):
+    """A separation is the mean of 1 − nearest / second-nearest distance to a cluster's mean."""
+
+    clear: bool | None
+    """None if there is no telling: for one cluster or too many, or where clients have no distances."""
+    separation: float = math.nan
+    of_noise: float = math.nan
+
+    @property
+    def excess(self) -> float:
+        return self.separation - self.of_noise
+
+
+def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
+    """Whether the solution's clusters are further apart than those that noise would give."""
+    cloud = Cloud.of(solution, sample)
+    return cloud.structure() if cloud else Structure(None)
+
+
+@attrs.frozen(eq=False)
+class Cloud:
+    """A sample's distinct rows, as points on their principal axes, and noise like them."""
+
+    points: np.ndarray
+    weights: np.ndarray
+    """Shares, which sum to 1."""
+    labels: np.ndarray
+    repeated: bool
+    """Whether most rows are copies of others."""
+    noises: list[list[np.ndarray]]
+    """The draws of each kind of noise."""
+
+    @classmethod
+    def of(cls, solution: Solution, sample: RowSample | None = None) -> Cloud | None:
+        """None where clients have no distances. A sample that is small enough lends its own."""
+        space, metric, bent = solution.problem.space, solution.problem.space.metric, _is_bent(solution.problem.space)
+        size = MOST_ROWS // 2 if bent else MOST_ROWS
+        sample = sample if sample and len(sample.rows) <= size else RowSample.of(solution, size)
+        if space.has_coordinates and isinstance(metric, Norm):
+            rows = metric.coordinates(space.clients[sample.rows])
+            squares: np.ndarray | None = _squares(rows, rows)
+        else:
+            squares = sample.squares
+        if squares is None:
+            return None
+        kept, twins = np.unique((squares == 0).argmax(axis=1), return_inverse=True)
+        weights, rng = np.bincount(twins, sample.weights) / sample.weights.sum(), np.random.default_rng(0)
+        points = _principal_coordinates(squares[np.ix_(kept, kept)], weights)
+        if isinstance(metric, Norm) and metric.norm == "arc":
+            points = points[:, -2:]  # Places lie on a surface, and its curvature is no structure.
+        noises = [[_noise_like(points, weights, rng) for _ in range(DRAWS)]]
+        if bent and len(kept) > 1:
+            rows = space.clients[sample.rows[kept]]
+            lows = rows.min(axis=0)  # Noise is reflected at these, since the metric may refuse negative values.
+            drawn = (lows + np.abs(_noise_like(rows, weights, rng) - lows) for _ in range(DRAWS))
+            noises.append(
+                [_principal_coordinates(squared(metric, metric.pairwise(own, own)), weights) for own in drawn]
+            )
+        repeated = bool(len(sample.rows) + sample.repeats.sum() >= 2 * len(kept))
+        return cls(points, weights, solution.labels[sample.rows[kept]], repeated, noises)
+
+    def structure(self, k: int | None = None) -> Structure:
+        """That of the solution's clusters, or of k others."""
+        labels = np.unique(self.labels, return_inverse=True)[1] if k is None else None
+        k = k or len(np.unique(self.labels))
+        if len(self.points) == 1:
+            return Structure(False)
+        if not 1 < k <= MOST_CLUSTERS:
+            return Structure(None)
+        if k >= len(self.points):
+            return Structure(self.repeated or None)
+        rng = np.random.default_rng(0)
+
+        def separation(points: np.ndarray) -> float:
+            return _separation(points, self.weights, [_seeded(points, self.weights, k, rng) for _ in range(STARTS)])
+
+        own = separation(self.points)
+        if labels is not None:  # The solution had a better search than the noise gets, so it may only lower the figure.
+            own = min(own, _separation(self.points, self.weights, [labels]))
+        noise = max((list(map(separation, draws)) for draws in self.noises), key=sum)
+        usual = float(np.mean(noise))
+        return Structure(bool(own - usual > MARGIN + DEVIATIONS * np.std(noise)), own, usual)
+
+
+def _is_bent(space: Space) -> bool:
+    """Whether the metric may crowd evenly spread rows together, as those on angles and shares do in few columns."""
+    metric, rows = space.metric, space.clients
+    if metric.values not in ("numbers", "non-negative") or metric.speed == "interpreted":
+        return False
+    straight = isinstance(metric, Norm) and metric.name != "cosine"
+    return not straight and isinstance(rows, np.ndarray) and rows.shape[1] <= FEW_COLUMNS
+
+
+def _noise_like(points: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Uniform noise with exactly the points' mean and covariance."""
+
+    def covariance_to(power: float, offsets: np.ndarray) -> np.ndarray:
+        variances, axes = np.linalg.eigh(offsets.T * weights @ offsets)
+        return axes * np.maximum(variances, 1e-300 + 1e-14 * variances.max(initial=0)) ** power @ axes.T
+
+    drawn, mean = rng.random(points.shape), weights @ points
+    drawn -= weights @ drawn
+    return drawn @ covariance_to(-0.5, drawn) @ covariance_to(0.5, points - mean) + mean
+
+
+def _principal_coordinates(squares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Classical scaling of squared distances. The widest axis comes last."""
+    offsets, roots = squares - weights @ squares, np.sqrt(weights)
+    products = -0.5 * (offsets - (offsets @ weights)[:, None]) * roots
+    with threadpool_limits(1):  # On a matrix this small, threads only wait for each other.
+        variances, axes = np.linalg.eigh(products * roots[:, None])
+    # A metric that is not Euclidean has negative variances, and positive ones as small are its artefacts too.
+    kept = np.flatnonzero(variances > max(-variances[0], 1e-12 * variances[-1]))[-MOST_AXES:]
+    return products @ (axes[:, kept] / np.sqrt(variances[kept]))
+
+
+def _separation(points: np.ndarray, weights: np.ndarray, starts: list[np.ndarray]) -> float:
+    """That of the best k-means from these labels."""
+    squares = min((_lloyd(points, weights, start) for start in starts), key=lambda fit: weights @ fit.min(axis=1))
+    nearest, second = np.partition(squares, 1, axis=1).T[:2]
+    return float(1 - weights @ np.sqrt(np.divide(nearest, second, out=np.ones(len(points)), where=second > 0)))
+
+
+def _seeded(points: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """The labels of greedy k-means++. The kernels would have to be compiled for it, and these points are few."""
+    labels, nearest = (
+        np.zeros(len(points), np.intp),
+        _squares(points, points[[rng.choice(len(points), p=weights)]])[:, 0],
+    )
+    for label in range(1, k):
+        ends = np.cumsum(weights * nearest)
+        tried = np.minimum(_squares(points[np.searchsorted(ends, rng.random(TRIES) * ends[-1])], points), nearest)
+        best = tried[(tried @ weights).argmin()]
+        labels[best < nearest], nearest = label, best
+    return labels
+
+
+def _lloyd(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """[point, cluster]: the squared distances to the means, once the labels have settled."""
+    clusters = np.arange(max(2, labels.max() + 1))[:, None]
+    for _ in range(PASSES):
+        members = (labels == clusters) * weights
+        squares = _squares(points, members @ points / np.maximum(members.sum(axis=1, keepdims=True), 1e-300))
+        if np.array_equal(labels, labels := squares.argmin(axis=1)):
+            break
+    return squares
+
+
+def _squares(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    from scipy.spatial.distance import cdist
+
+    return cdist(points, others, "sqeuclidean")
