@@ -70,13 +70,15 @@ class Probe(Neighbourhood[Solution]):
     problem_type = SiteClustering
 
     size: int = attrs.field(default=128, validator=ge(1))
-    """How many sites each draw prices."""
+    """How many sites each draw prices. Without coordinates, it is multiplied by the number of sites for each client."""
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         waiting: list[np.ndarray] = run.memory(self, list)
         if not waiting:
-            order = scrambled(solution.problem, solution.problem.space.candidates, int(run.rng.integers(2**31)))
-            waiting += in_batches(order, self.size)
+            space = solution.problem.space
+            order = scrambled(solution.problem, space.candidates, int(run.rng.integers(2**31)))
+            surplus = 1 if space.has_coordinates else max(1, len(order) // len(space.weights))
+            waiting += in_batches(order, self.size * surplus)
         draft = solution.edit(run)
         draft.try_swaps(waiting.pop())
         return draft.freeze()

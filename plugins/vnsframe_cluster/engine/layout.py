@@ -16,6 +16,9 @@ BLOCK = 2**22
 """How many exact costs are computed at a time."""
 SPARE_COVERS = 4
 """How many discarded covers are kept for reuse. An iteration discards two."""
+WIDEST_DATA_RANGE = 1e15
+"""Beyond this multiple of the usual gap between rows, that gap is lost in rounding."""
+FILL_ADVICE = "If it stands for a missing value, make it NaN."
 SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 
 

@@ -8,7 +8,7 @@ from vnsframe_cluster.engine.kernels import exact, norms
 from vnsframe_cluster.engine.kernels.hartigan import Frame
 from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT
-from vnsframe_cluster.engine.layout import SINGLE_ROUNDING, Layout, inverse_power_of_two
+from vnsframe_cluster.engine.layout import FILL_ADVICE, SINGLE_ROUNDING, WIDEST_DATA_RANGE, Layout, inverse_power_of_two
 
 FEWEST_AXES_TO_CACHE = 33
 """With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
@@ -16,8 +16,6 @@ SINGLE_PRECISION_RANGE = 1e5
 """Coordinates need float64 if the data's extent is more than this multiple of the gaps between a few rows..."""
 SINGLE_PRECISION_DETAIL = 1e-6
 """...or if rows have neighbours within this share of their distance from the origin."""
-WIDEST_DATA_RANGE = 1e15
-"""Beyond this multiple of the gaps, they are lost in the rounding of sums."""
 
 _PROBES = np.random.default_rng(0).random(WIDTH)
 """Where in the data, as shares of its length, the gaps are looked at. No order of the rows is in step with them."""
@@ -65,7 +63,7 @@ def _needs_double(rows: np.ndarray, probes: np.ndarray, origin: np.ndarray, exte
     if extent > WIDEST_DATA_RANGE * max(detail, 1.0):
         raise InputError(
             f"The data holds a value about {extent:.3g} away from the rest, which lie about {detail:.3g} apart. "
-            "If it stands for a missing value, make it NaN."
+            + FILL_ADVICE
         )
     if extent > detail * SINGLE_PRECISION_RANGE:
         return True

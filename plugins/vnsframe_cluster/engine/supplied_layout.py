@@ -9,10 +9,18 @@ from vnsframe import InputError
 from vnsframe_cluster.engine.kernels import norms
 from vnsframe_cluster.engine.kernels.source import SUPPLIED, RowCache, supply
 from vnsframe_cluster.engine.landmarks import choose_landmarks, stand_in_coordinates
-from vnsframe_cluster.engine.layout import BLOCK, SINGLE_ROUNDING, Layout, inverse_power_of_two, read_only
+from vnsframe_cluster.engine.layout import (
+    BLOCK,
+    FILL_ADVICE,
+    SINGLE_ROUNDING,
+    WIDEST_DATA_RANGE,
+    Layout,
+    inverse_power_of_two,
+    read_only,
+)
 
 WIDEST_COST_RANGE = 1e11
-"""Beyond this multiple of the usual smallest cost, that is lost in the rounding of sums."""
+"""In a matrix, a cost beyond this multiple of the usual smallest one stands for infinity, and drowns the others."""
 MIRRORED_AT_ONCE = 32
 """The pairs among the sites of one call are computed in both directions. Fewer waste less, and make more calls."""
 FINEST_WEIGHT_GAP = 1e-6
@@ -31,6 +39,7 @@ class SuppliedLayout(Layout):
         shared: bool,
         effort: int = 1,
         mirrored: bool = False,
+        squared: bool = False,
         matrix: np.ndarray | None = None,
         largest: float = 0.0,
         unreachable: bool = False,
@@ -41,6 +50,7 @@ class SuppliedLayout(Layout):
         column.
         """
         self._mirrored = mirrored
+        self._widest = WIDEST_COST_RANGE if matrix is not None else WIDEST_DATA_RANGE ** (2 if squared else 1)
         self._costs, self._matrix, self.effort, self.keeps_every_row = costs, matrix, effort, matrix is None
         landmarks = choose_landmarks(np.flatnonzero(eligible))
         block = costs(landmarks)
@@ -91,10 +101,10 @@ class SuppliedLayout(Layout):
         return self.by_row(np.arange(self.source.weights.size).reshape(self.source.weights.shape))
 
     def _check_range(self, largest: float) -> None:
-        if largest > WIDEST_COST_RANGE * max(self._detail, 1.0):
+        if largest > self._widest * max(self._detail, 1.0):
             raise InputError(
                 f"A cost of {largest:g} would drown the others, which go down to about {self._detail:g}. "
-                "In a matrix, mark an unreachable pair with inf."
+                + ("In a matrix, mark an unreachable pair with inf." if self._matrix is not None else FILL_ADVICE)
             )
 
 

@@ -108,6 +108,7 @@ class Space:
             self.eligible,
             shared=self.shared,
             effort=EFFORT[self.speed],
+            squared=getattr(metric, "norm", None) == "sqeuclidean",
             mirrored=self.shared and metric.symmetric and self.speed == "interpreted",
             matrix=self.clients if self.is_matrix else None,
             largest=self.largest,

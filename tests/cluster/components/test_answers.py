@@ -231,3 +231,37 @@ def test_the_summary_says_what_a_searcher_descends_unless_that_is_the_objective(
     line = "run paper-hcvns.yaml --set local_search=pam --set stop.iterations=1"
     assert "'pam' descends the sum of distances; Q(C) decides" in vnsframe(line).out
     assert "descends" not in vnsframe(f"{line} --set objective=sum_of_squares").out
+
+
+@pytest.mark.parametrize("path", ["as it is", "sampled, with the shortest window"])
+def test_the_one_row_in_the_middle_of_each_ring_is_found(path):
+    rng, middles = np.random.default_rng(0), np.array([[0, 0], [30, 0], [0, 30.0]])
+    turns = rng.uniform(0, 2 * np.pi, 6000)
+    rows = np.vstack([middles, middles[rng.integers(3, size=6000)] + np.column_stack([np.cos(turns), np.sin(turns)])])
+    assert sorted(solve(Medoids(rows, 3), path).solution.centres) == [0, 1, 2]
+
+
+def test_among_far_more_sites_than_clients_the_few_cheap_ones_are_found():
+    rng = np.random.default_rng(3)
+    costs, cheap = 1 + rng.random((50, 20_000)), rng.choice(20_000, 6, replace=False)
+    costs[np.arange(50), cheap[np.arange(50) % 6]] = rng.random(50) / 2
+    assert set(solve(Medoids(costs, 6, metric="precomputed")).solution.centres) == set(cheap)
+
+
+@pytest.mark.parametrize(("metric", "far"), [("euclidean", 1e13), ("sqeuclidean", 1e7), ("sqeuclidean", 1e13)])
+@pytest.mark.parametrize("gap", [False, True])
+def test_very_remote_groups_do_not_spoil_the_medoid_of_a_near_one(metric, far, gap):
+    rng = np.random.default_rng(1)
+    rows = rng.normal(size=(2000, 2))
+    rows[:25] += rng.normal(0, far, (5, 2)).repeat(5, axis=0)
+    least = sum(cdist(group, group, metric).sum(axis=0).min() for group in np.split(rows, range(5, 30, 5)))
+    rows[99, 0] = np.nan if gap else rows[99, 0]
+    assert solve(Medoids(rows, 6, metric=metric)).objective <= 1.005 * least
+
+
+def test_a_threshold_within_which_all_can_be_covered_leaves_none_out():
+    rng, middles = np.random.default_rng(2), 1.6 * np.argwhere(np.ones((5, 4)))
+    offsets = 0.99 * np.sqrt(rng.random(2000)) * np.exp(2j * np.pi * rng.random(2000))
+    rows = np.vstack([middles, middles[rng.integers(20, size=2000)] + np.column_stack([offsets.real, offsets.imag])])
+    search = attrs.evolve(load_recipe("kmedoids.yaml").search, objective=summing(Transform(threshold=1.0)))
+    assert search.run(Medoids(rows, 20), seed=0).objective == 0
