@@ -16,7 +16,7 @@ from vnsframe.output.versions import RECIPE, RESULT
 from vnsframe.recipes import yaml_text
 from vnsframe.recipes.recipe import KEYS
 from vnsframe_cluster.data import costs, named
-from vnsframe_cluster.data.readers import formats as formats_read
+from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.engine import workspace
 from vnsframe_cluster.engine.point_layout import WIDEST_DATA_RANGE
 from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
@@ -141,7 +141,7 @@ def formats() -> Iterator[str]:
         "Levels of nesting in it": yaml_text.MAX_DEPTH,
         "Keys and values in it, with aliases expanded": yaml_text.MAX_VALUES,
         "Runs in an experiment": experiment.MAX_RUNS,
-        "Size of a data file, unzipped, in bytes": formats_read.MAX_BYTES,
+        "Size of a data file, unzipped, in bytes": unpacking.MAX_BYTES,
         "Pairs in the matrix that a long table or a graph makes": costs.MAX_CELLS,
         "Cells of generated data": named.MOST_CELLS,
         "Cells of sparse data for means, which make it dense": validation.DENSE_MEANS_LIMIT,

@@ -225,25 +225,30 @@ class VNSKMedoids(_Estimator):
             validate_data(self, X if rows.ndim == 2 else rows[:0], reset=reset, skip_check_array=True)
             return rows
         if metric.name == "gower":
-            from vnsframe_cluster.data import FrameEncoder
-
             if hasattr(X, "tocsr"):
                 raise InputError("The metric 'gower' needs dense data.")
             validate_data(self, X, reset=reset, skip_check_array=True)
-            if reset:
-                self._encoder = FrameEncoder.fit(X)
-            return self._encoder.encode(X)
+            return self._coded(X, reset)
         dtypes = [np.float64, np.float32] if metric.values == "costs" else np.float64
         X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
         rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
         return validation.as_rows(rows, matrix=metric.values == "costs")
 
+    def _coded(self, X: Any, reset: bool) -> np.ndarray:
+        """Every column as numbers, typed as those of a file are."""
+        from vnsframe_cluster.data.loading import whole_table
+        from vnsframe_cluster.data.schema import Schema
+
+        table = whole_table(X)
+        if reset:
+            self._schema = attrs.evolve(Schema.of(table, list(range(len(table.columns))), "gower"), has_header=False)
+        return self._schema.rows(self._schema.encode(table))
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         super().fit(X, y, sample_weight)
         if self._metric.name == "gower":
-            self.cluster_centers_ = np.asarray(X, dtype=object if self._encoder.categorical.any() else None)[
-                self.medoid_indices_
-            ]
+            plain = all(feature.is_number for feature in self._schema.features)
+            self.cluster_centers_ = np.asarray(X, dtype=None if plain else object)[self.medoid_indices_]
         return self
 
     def _given(self, problem: Clustering) -> np.ndarray:
@@ -258,7 +263,11 @@ class VNSKMedoids(_Estimator):
         parameters = (
             {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
         )
-        categorical = self._encoder.categorical if getattr(self.metric, "name", self.metric) == "gower" else None
+        categorical = None
+        if (metric := as_metric(self.metric, parameters)).name == "gower":
+            categorical = np.array([feature.categories is not None for feature in self._schema.features])
+            if np.shape(given := getattr(metric, "categorical", None)) == categorical.shape:
+                categorical |= np.array(given, bool)
         return Medoids(
             X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical
         )

@@ -16,7 +16,8 @@ from vnsframe_cluster.data import sources
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
-from vnsframe_cluster.metrics.lookup import as_metric
+from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
+from vnsframe_cluster.metrics.weighted_gower import WeightedGower
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
@@ -100,7 +101,7 @@ class _Described(TableOptions, Clustering):
     def _weights(self) -> Any:
         if self.weights is not None and self.weight is not None:
             raise InputError("Give `weights` or the column `weight`, not both.")
-        return self.weights if self.weight is None or self.dataset is None else self.dataset.weights
+        return self.dataset.weights if self.weights is None and self.dataset is not None else self.weights
 
     def _shared(self, what: str, names: list[str], create: Callable[[], Any]) -> Any:
         return self._memo.get(what, [getattr(self, name, None) for name in names], create)
@@ -135,19 +136,21 @@ class Medoids(_Described, SiteClustering):
     """Sites, numbered from 0, that are open and must stay. They count towards K."""
     eligible: Any = None
     """For each site, whether it may be opened."""
-    categorical: Any = None
-    """For `gower` on an array: for each column, whether it holds category codes."""
 
     @functools.cached_property
     def site_dataset(self) -> Dataset | None:
         """The sites as a table with the columns and scales of the data, unless both are taken as they are."""
+        if self.sites is None and self.sites_sheet is not None:
+            raise InputError("`sites_sheet` is a sheet of the workbook `sites`, which is not given.")
         if self.sites is None or (dataset := self.dataset) is None:
             if isinstance(self.sites, str | os.PathLike):
                 raise InputError("The sites can be a file only if the data is a file or a DataFrame.")
             return None
         if dataset.is_matrix:
             raise InputError("The data holds costs, which name their own sites, so no others can be given.")
-        return self._memo.get("sites", [dataset, self.sites], lambda: dataset.like(self.sites))
+        from vnsframe_cluster.data.loading import load_like
+
+        return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.sites))
 
     @property
     def _reading_metric(self) -> Metric:
@@ -155,25 +158,34 @@ class Medoids(_Described, SiteClustering):
 
     @property
     def _plain_fields(self) -> dict[str, Any]:
-        unset = dict.fromkeys(["metric_params", "sites", "eligible", "categorical"])
+        unset = dict.fromkeys(["metric_params", "sites", "eligible"])
         return super()._plain_fields | unset | {"metric": "euclidean"}
 
     def _build_space(self) -> Space:
-        dataset, metric, categorical = self.dataset, self._reading_metric, self.categorical
-        if dataset is not None and dataset.is_matrix:
-            if metric.name not in ("precomputed", "euclidean"):
-                raise InputError(f"The data gives its own costs, so the metric cannot be {metric.name}.")
-            metric = as_metric("precomputed")
-        if categorical is None and dataset is not None and dataset.categorical.any():
-            categorical = dataset.categorical
         return build_space(
             self._read.values,
-            metric if categorical is None else as_metric(metric, {"categorical": categorical}),
+            self._metric_of_data(),
             weights=self._weights,
             sites=self.site_dataset.values if self.site_dataset else self.sites,
             eligible=self.eligible,
             fixed=self.fixed,
         )
+
+    def _metric_of_data(self) -> Metric:
+        """The given metric, or the data's own in place of the default, with what Gower must know of the columns."""
+        dataset, metric, mask = self.dataset, self._reading_metric, self.category_mask
+        if dataset is not None and dataset.schema.metric != metric.name:
+            if metric.name != "euclidean":
+                raise InputError(f"The data gives its own costs, so the metric cannot be {metric.name}.")
+            metric = as_metric(dataset.schema.metric)
+        if mask is None and dataset is not None and dataset.categorical.any():
+            mask = dataset.categorical.tolist()
+        if mask is not None:
+            metric = as_metric(metric, {"categorical": mask})
+        if dataset is not None and self.column_weights and metric.name == "gower":
+            weights = [feature.weight for feature in dataset.schema.features]
+            metric = WeightedGower(**parameters_of(metric), column_weights=weights)
+        return metric
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -185,8 +197,14 @@ class Means(_Described, FreeClustering):
         return as_metric("euclidean")
 
     def _build_space(self) -> Space:
+        if self.category_mask is not None:
+            raise InputError("Means cannot use categories. Use medoids, with the metric gower.")
         if self.dataset is not None:
             if self.dataset.is_matrix:
                 raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
+            if (own := self.dataset.schema.metric) != "euclidean":
+                raise InputError(
+                    f"The file declares the metric {own}. Use medoids, or name the columns with --columns."
+                )
             self.dataset.refuse_missing("Means")
         return build_space(validation.as_complete_rows(self._read.values), Sqeuclidean(), weights=self._weights)

@@ -30,6 +30,13 @@ def cluster(
         Option(metavar="COLUMNS", help="The columns to cluster: names or positions from 1, as in age,3..5."),
     ] = None,
     ignore: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out. Repeatable.")] = None,
+    categorical: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Columns of categories, though they look like numbers.")
+    ] = None,
+    column_weight: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS=W", help="How many times columns count after scaling, as in age=2. Repeatable."),
+    ] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="The column of weights, such as demand.")] = None,
     label: Annotated[str | None, Option(metavar="COLUMN", help="True classes, to score the result against.")] = None,
     scale: Annotated[
@@ -68,16 +75,18 @@ def cluster(
     registry, earlier, ks = options.registry, Model.read(start) if start else None, clusters.values()
     written = planning.read_recipe(source, registry)
     method = method or planning.method_of(written) or (earlier.method if earlier else "medoids")
-    if earlier and earlier.method == method:
-        metric = metric or earlier.schema.metric
+    same_metric = earlier if earlier and earlier.method == method and metric in (None, earlier.schema.metric) else None
     problem = planning.new_problem(
         file,
         method,
-        metric=metric,
+        metric=same_metric.schema.metric if same_metric else metric,
+        metric_params=same_metric.given_params if same_metric else {},
         registry=registry,
         sites=sites or (Path(file) if sites_sheet else None),
         columns=columns or (),
         ignore=[*(ignore or ()), *([open_column] if open_column and not (sites or sites_sheet) else ())],
+        categorical=categorical or None,
+        column_weights=planning.column_weights(column_weight or ()),
         weight=weight,
         label=label,
         scale=scale,

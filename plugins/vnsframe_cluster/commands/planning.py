@@ -18,6 +18,7 @@ from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.problems import Means, Medoids
 
 _METHODS = ("medoids", "means")
+_WEIGHTED = r"([^=]+)= *([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *(?:,|$)"
 _YES, _NO = ("1", "1.0", "yes", "y", "true", "x", "open"), ("0", "0.0", "no", "n", "false", "closed", "")
 
 
@@ -34,14 +35,31 @@ def method_of(written: Mapping[str, Any]) -> str | None:
     return str(kind) if kind in _METHODS else None
 
 
+def column_weights(given: Sequence[str]) -> dict[str, float] | None:
+    """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
+    weights = {}
+    for text in given:
+        if not re.fullmatch(f"(?:{_WEIGHTED})+", text):
+            raise InputError(f"--column-weight must be columns and a number above 0, as in age=2.5, not '{text}'.")
+        weights |= {name.strip(): float(weight) for name, weight in re.findall(_WEIGHTED, text)}
+    return weights or None
+
+
 def new_problem(
-    file: str, method: str, *, metric: str | None, registry: Registry, sites: Path | None, **reading: Any
+    file: str,
+    method: str,
+    *,
+    metric: str | None,
+    metric_params: Mapping[str, Any],
+    registry: Registry,
+    sites: Path | None,
+    **reading: Any,
 ) -> Medoids | Means:
     """A problem that has not read its file yet. `fit_to_data` sets its number of clusters."""
     data = file if file == "-" else Path(file)
     if method not in _METHODS:
         raise InputError(f"--method must be medoids or means, not '{method}'.")
-    found = as_metric(metric or ("precomputed" if reading["long"] else "euclidean"), registry=registry)
+    found = as_metric(metric or ("precomputed" if reading["long"] else "euclidean"), metric_params, registry)
     if method == "medoids":
         return Medoids(data, 0, metric=found, sites=sites, **reading)
     if sites or metric not in (None, "euclidean", "sqeuclidean"):

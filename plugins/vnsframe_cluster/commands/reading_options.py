@@ -23,13 +23,16 @@ class ReadingOptions(OptionGroup):
         str | None, Option("--header", metavar="yes|no|ROW", help="Whether a row names the columns, or its number.")
     ] = None
     encoding: Annotated[
-        str | None, Option("--encoding", metavar="NAME", help="The encoding, if not UTF-8, UTF-16 or Windows-1252.")
+        str | None, Option("--encoding", metavar="NAME", help="The encoding, such as cp1251, if the guess is wrong.")
     ] = None
     sheet: Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet, by name or position.")] = None
+    missing: Annotated[
+        list[str] | None, Option("--missing", metavar="MARKS", help="What marks a missing cell, as in -999,unknown.")
+    ] = None
 
     def fields(self) -> dict[str, Any]:
         """As a problem takes them."""
-        return attrs.asdict(self) | {"header": _parse_header(self.header)}
+        return attrs.asdict(self) | {"header": _parse_header(self.header), "missing": self.missing or ()}
 
 
 def _parse_header(header: str | None) -> bool | int | None:

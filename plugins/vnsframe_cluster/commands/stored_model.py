@@ -16,12 +16,17 @@ from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
 from vnsframe_cluster.model.metric import Metric
+from vnsframe_cluster.problems import Means, Medoids
 
 if TYPE_CHECKING:
-    from vnsframe_cluster.problems import Means, Medoids
     from vnsframe_cluster.report.answer import Answer
 
 MODEL = Format("model", 2)
+FAR = 2.0
+"""A new row is far outside a cluster at this many times the distance of its farthest member. Less flags more rows."""
+_ROWS_AT_ONCE = 4096
+_CONVERTER = cattrs.Converter()
+_CONVERTER.register_structure_hook(bool | int | None, lambda header, _: header if isinstance(header, int) else None)
 
 
 @attrs.frozen(kw_only=True)
@@ -37,11 +42,20 @@ class Model:
     site_names: list[str] | None
     metric_params: dict[str, Any]
     """The fields of the metric, as it was fitted to the data."""
+    metric_name: str | None = None
+    """The name of that metric, if it is not the schema's."""
+    given_params: dict[str, Any] = attrs.field(factory=dict)
+    """The fields as the user gave them, for a new run."""
+    radii: list[float] | None = None
+    """The distance of each cluster's farthest member."""
 
     @classmethod
     def entry(cls, answer: Answer) -> dict[str, Any]:
         """The answer's model, as its part of the JSON document."""
         dataset, space = answer.dataset, answer.problem.space
+        problem, radii = answer.problem, np.zeros(len(answer.order) + 1)
+        np.fmax.at(radii, answer.labels, answer.distances)
+        given = as_metric(problem.metric, problem.metric_params) if isinstance(problem, Medoids) else None
         model = cls(
             method=answer.problem.name,
             schema=dataset.schema,
@@ -49,6 +63,9 @@ class Model:
             precedence=np.argsort(answer.order).tolist(),
             site_names=answer.site_names,
             metric_params=parameters_of(space.metric),
+            metric_name=space.metric.name if given else None,
+            given_params=parameters_of(given) if given and given.name == dataset.schema.metric else {},
+            radii=radii[:-1].tolist(),
         )
         return {"model": {"format": MODEL.version, **attrs.asdict(model)}}
 
@@ -61,7 +78,7 @@ class Model:
             RESULT.check(document["format"], file)
             stored = dict(document["model"])
             MODEL.check(version := stored.get("format", 1), file)
-            model = cattrs.structure(_from_format_1(stored) if version == 1 else stored, cls)
+            model = _CONVERTER.structure(_from_format_1(stored) if version == 1 else stored, cls)
             if model._is_whole():
                 return model
             raise ValueError
@@ -71,7 +88,7 @@ class Model:
             raise InputError(f"{file} is not a result of `vnsframe cluster`, or is damaged.") from None
 
     def metric(self, registry: Registry) -> Metric:
-        return as_metric(self.schema.metric, self.metric_params, registry)
+        return as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
 
     def assign(self, dataset: Dataset, registry: Registry) -> tuple[np.ndarray, np.ndarray]:
         """The cluster and distance of each row of a file that was read with this model's schema."""
@@ -82,6 +99,29 @@ class Model:
         metric.admit(dataset.values)
         slots, distances = metric.nearest(dataset.values, centres[:, 0].astype(int) if dataset.is_matrix else centres)
         return np.array([*self.precedence, -1])[slots], distances
+
+    def flags(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, registry: Registry) -> np.ndarray:
+        """For each row that was assigned, why its cluster should not be trusted; or else an empty text."""
+        flags = np.full(len(labels), "", object)
+        flags[self._far_rows(dataset, labels, distances, registry)] = "far from every cluster; "
+        for feature, codes in zip(self.schema.features, dataset.values.T, strict=True):
+            if feature.categories is not None:
+                flags[codes >= len(feature.categories)] += f"unseen category in {feature.name}; "
+        flagged = flags != ""
+        flags[flagged] = [flag.removesuffix("; ") for flag in flags[flagged]]
+        return flags
+
+    def _far_rows(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, registry: Registry) -> np.ndarray:
+        if self.radii is None:
+            return np.arange(0)
+        radii, centres = np.array(self.radii), np.array(self.centres, float)
+        # A cluster of a few rows says little of its own width.
+        limits = FAR * np.maximum(radii, np.median(radii[radii > 0]) if radii.any() else 0.0) + 1e-9
+        rows, metric = np.flatnonzero((labels >= 0) & (distances > limits[labels])), self.metric(registry)
+        sites = centres[:, 0].astype(int) if dataset.is_matrix else centres
+        blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+        far = (some[(metric.pairwise(dataset.values[some], sites) > limits).all(axis=1)] for some in blocks)
+        return np.concatenate([rows[:0], *far])
 
     def start_for(self, problem: Medoids | Means) -> list[Any]:
         """These centres in the terms of another problem: its coordinates, or its nearest sites."""
@@ -105,7 +145,9 @@ class Model:
     def _is_whole(self) -> bool:
         k, width, matrix = len(self.centres), len(self.schema.features), self.schema.metric == "precomputed"
         centres = np.array(self.centres, float)
-        if sorted(self.precedence) != list(range(k)) or len(self.site_names or self.centres) != k:
+        if sorted(self.precedence) != list(range(k)) or {
+            len(own) for own in (centres, self.site_names, self.radii) if own is not None
+        } != {k}:
             return False
         if matrix:
             return centres.shape == (k, 1) and bool(np.isin(centres, range(width)).all())
@@ -114,7 +156,7 @@ class Model:
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """It held each column's least and greatest value, from which Gower's ranges and the largest distance follow."""
-    schema = cattrs.structure(stored["schema"], Schema)
+    schema = _CONVERTER.structure(stored["schema"], Schema)
     metric = as_metric(schema.metric, stored["metric_params"])
     if not metric.takes_missing:
         return stored

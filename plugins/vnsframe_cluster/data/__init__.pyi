@@ -1,3 +1,3 @@
-from .dataset import Dataset as Dataset, load as load
-from .frames import FrameEncoder as FrameEncoder
+from .dataset import Dataset as Dataset
+from .loading import load as load
 from .table_options import TableOptions as TableOptions

@@ -11,7 +11,12 @@ import pyarrow.compute as pc
 from vnsframe import InputError
 from vnsframe_cluster.data.parallel import shared_out
 
-MISSING = ("", "?", "na", "n/a", "nan", "null", "#n/a")
+MISSING = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>", "\\n")
+"""Marks of a missing value in any column, in lower case."""
+NO_NUMBER = (*MISSING, ":", ".", "..", "...", "…", "-", "--", "–", "—", "n.a.", "#div/0!", "#value!", "#num!", "#ref!")
+"""And in a column of numbers."""
+_FLAG = " [bcdenpu]{1,3}$"
+"""Eurostat's letters after a number: a break, an estimate, provisional and so on."""
 _SPACES = " \u00a0\u202f"
 _CURRENCY = "[$€£¥₹]"
 _UNIT = rf"[{_SPACES}]?(?:%|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
@@ -39,7 +44,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and not is_number(cell)
+    return cell.lower() not in NO_NUMBER and not is_number(cell)
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
@@ -51,6 +56,9 @@ class Numbers(NamedTuple):
 
     values: np.ndarray
     words: np.ndarray
+    unit: str = ""
+    flagged: bool = False
+    """Whether flags were dropped from some numbers."""
 
     @property
     def found(self) -> int:
@@ -62,10 +70,10 @@ def stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
 
 
-def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The stripped cells, with null where they are missing."""
+def trimmed(column: pa.ChunkedArray, marks: Sequence[str] = MISSING) -> pa.ChunkedArray:
+    """The stripped cells, with null for each of the marks."""
     text = stripped(column)
-    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(marks)), None, text)
 
 
 def factorise(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
@@ -74,20 +82,28 @@ def factorise(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
     return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
 
 
-def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
-    """Read every cell as a number. A unit is allowed if it is that of the first cell; 12% is 0.12."""
+def parse(column: pa.ChunkedArray, decimal: str, missing: Sequence[str] = ()) -> Numbers:
+    """Read every cell as a number. A unit is allowed if it is that of the first cell; 12% is 0.12.
+
+    `missing` are further marks, in lower case. One that is a number matches by its value.
+    """
+    numbers = _parse(column, decimal, (*NO_NUMBER, *missing))
+    if not missing:
+        return numbers
+    marks = _parse(pa.chunked_array([missing]), decimal, NO_NUMBER).values
+    return numbers._replace(values=np.where(np.isin(numbers.values, marks), np.nan, numbers.values))
+
+
+def _parse(column: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbers:
     if (not is_text(column) or decimal == ".") and (numbers := _cast(column)):
         return numbers
-    text = trimmed(column)
+    text = trimmed(column, marks)
     grouped = decimal == "," and pc.any(pc.match_substring(text, ".")).as_py()
     if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
         return numbers
 
-    text = _with_leading_minus(text)
-    first = _QUANTITY[decimal].fullmatch("".join(text.drop_null()[:1].to_pylist()))
-    unit = (first[1] or first[2] or "").strip() if first else ""
-    if unit:
-        text = pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1))
+    text, flagged = _without_flags(_with_leading_minus(text), marks)
+    text, unit = _without_unit(text, decimal)
     valid = pc.match_substring_regex(text, f"^[-+−]?(?:{_NUMBER[decimal]})$")
     words = ~valid.fill_null(True).to_numpy()
     if not pc.any(valid).as_py():
@@ -97,7 +113,31 @@ def parse(column: pa.ChunkedArray, decimal: str) -> Numbers:
     if pc.any(pc.match_substring_regex(text, f"[{thousands}'−{_SPACES}]")).as_py():
         text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
     values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
-    return Numbers(values / 100 if unit == "%" else values, words)
+    return Numbers(values / 100 if unit == "%" else values, words, unit, flagged)
+
+
+def _without_flags(text: pa.ChunkedArray, marks: Sequence[str]) -> tuple[pa.ChunkedArray, bool]:
+    """Letters that only some of the numbers have are flags. If all have the same, they are a unit."""
+    spaced = text.filter(pc.match_substring(text, " "))
+    flagged = spaced.filter(pc.match_substring_regex(spaced, f"[0-9:]{_FLAG}"))
+    if not len(flagged):
+        return text, False
+    ends = pc.replace_substring_regex(flagged, "^.*[0-9] ", "").unique()
+    if len(flagged) == len(text) - text.null_count and len(ends) == 1:
+        return text, False
+    return trimmed(pc.replace_substring_regex(text, _FLAG, ""), marks), True
+
+
+def _without_unit(text: pa.ChunkedArray, decimal: str) -> tuple[pa.ChunkedArray, str]:
+    """Accounts give the currency only here and there. But `5 k` or `5%` above bare numbers is of another size."""
+    cells = text.drop_null()
+    first = _QUANTITY[decimal].fullmatch("".join(cells.filter(pc.not_equal(cells, "0"))[:1].to_pylist()))
+    if not (unit := (first[1] or first[2] or "").strip() if first else ""):
+        return text, ""
+    bare = pc.and_not(pc.not_equal(text, "0"), pc.match_substring(text, unit))
+    if pc.any(bare).as_py() and re.fullmatch("%|[kKmMB]|[bm]n", unit):
+        return text, ""
+    return pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1)), unit
 
 
 def _with_leading_minus(text: pa.ChunkedArray) -> pa.ChunkedArray:

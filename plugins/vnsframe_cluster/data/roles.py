@@ -3,20 +3,21 @@
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
 from vnsframe import InputError
 from vnsframe.output import listed
-from vnsframe_cluster.data.cells import trimmed
+from vnsframe_cluster.data.cells import stripped
+from vnsframe_cluster.data.dates import possible_orders
+from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.parallel import shared_out
-from vnsframe_cluster.data.table import Table
+from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import TableOptions
 
 _OWNERS = (
     "account|client|cust|customer|emp|employee|item|member|object|order|patient|product|record|row|site|store|user"
 )
 _IDENTIFIER = re.compile(
-    rf"(.* )?(id|uuid|guid|zip|zipcode|postcode|(zip|postal) code)|id .*|index level [0-9]|({_OWNERS})(id| no| number)"
+    rf"(.* )?(id|uuid|guid|zip|plz|(zip|post|postal) ?code)|id .*|index level [0-9]|({_OWNERS})(id| no| number)"
 )
 # These name measurements too (a price index, a Reynolds number), so the values must look the part.
 _PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
@@ -25,9 +26,14 @@ _DATED = re.compile(r"(.* )?(date|dob|timestamp)|date .*|.*ed (at|on)")
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
 _LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
 _COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
-_DATES = "dates or times"
+_X, _Y = (re.compile(rf"((point|coord|geo|gps) ?)?{axis}( ?(coord|coordinate|wgs84))?") for axis in "xy")
+_APPENDED = re.compile(r"cluster(_[0-9]+)?,(site(_[0-9]+)?,)?distance(_[0-9]+)?,(flag(_[0-9]+)?,)?")
+"""The columns that `cluster` and `assign` add to the rows."""
+_DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
 _RUN = "an identifier: consecutive numbers"
-_DATE_OR_TIME = r"^([0-9]{4}([-/.][0-9]{1,2}){2}\b|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
+_ROW_NAMES = "the names of the rows"
+ASKED = ("ignored", "the weights", "the true classes", "not chosen")
+"""The reasons that the user gave."""
 
 
 def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[list[int], dict[int, str]]:
@@ -38,9 +44,15 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
             reasons[column] = role
     used = [column for column in table.find(options.columns) or range(len(table.columns)) if column not in reasons]
 
+    named = table.find(options.categorical or ()) if options.category_mask is None else []
+    if options.columns and metric != "gower" and (both := [table.names[own] for own in used if own in named]):
+        raise InputError(f"Only --metric gower can cluster categories, such as {listed(both)}.")
     if not options.columns and not options.long:
-        objections = shared_out(lambda column: _objection(table, column, metric), used, len(table))
-        verdicts = dict(zip(used, objections, strict=True))
+        reasons = dict.fromkeys(_from_earlier_runs(table), "from an earlier clustering") | reasons
+        used = [column for column in used if column not in reasons]
+        doubtful = [column for column in used if column not in named or metric != "gower"]
+        objections = shared_out(lambda column: _objection(table, column, metric), doubtful, len(table))
+        verdicts = dict.fromkeys(used, "") | dict(zip(doubtful, objections, strict=True))
         if all(verdicts.values()):  # With nothing else to cluster, a run of numbers must be the data.
             verdicts = {column: "" if why == _RUN else why for column, why in verdicts.items()}
         reasons |= {column: why for column, why in verdicts.items() if why}
@@ -57,12 +69,25 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
     return used, {column: reasons.get(column, "not chosen") for column in sorted(unused)}
 
 
-def is_categorical(table: Table, column: int) -> bool:
-    """Whether the column is text. If it is not, each word in it is a slip, or a home-made mark of a missing value."""
-    values, words = numbers = table.numbers(column)
-    if not words.any() or np.count_nonzero(words) <= numbers.found:
-        return False
-    return len(np.unique(values[~np.isnan(values)])) < 5 or len(table.columns[column].filter(words).unique()) > 2
+def remarks_on(table: Table, used: list[int], reasons: dict[int, str], metric: str, asked: str) -> list[str]:
+    """What the choice of columns and of a metric means, and what else the user may have wanted."""
+    names, remarks = [table.names[column] for column in used], []
+    texts = [column for column, why in reasons.items() if why.startswith((_TEXT, _CATEGORIES))]
+    if metric not in ("haversine", "precomputed") and any(_repeats(table, column, 1000) for column in texts):
+        remarks.append("To cluster text and categories too, use --metric gower.")
+    if any(reasons[column] == _CATEGORIES and not table.numbers(column).words.any() for column in texts):
+        remarks.append("To cluster declared categories as the numbers that they look like, name them with --columns.")
+    latitude, longitude = (_matching(table, used, pattern) for pattern in (_LATITUDE, _LONGITUDE))
+    if metric == "haversine":
+        remarks.append(f"Latitude is '{names[0]}', and longitude is '{names[1]}'.")
+    elif latitude and longitude and metric != "precomputed":
+        remarks.append(
+            f"'{table.names[latitude[0]]}' and '{table.names[longitude[0]]}' count as plain numbers. "
+            "For distances on the globe, use --metric haversine."
+        )
+    if metric != asked:
+        remarks.append(f"Used the file's own metric, {metric}. For straight lines, name the columns with --columns.")
+    return remarks
 
 
 def naming_column(table: Table, used: list[int]) -> int | None:
@@ -72,11 +97,11 @@ def naming_column(table: Table, used: list[int]) -> int | None:
         cells = table.columns[column][:1000]
         if 2 * len(cells.unique()) <= len(cells):
             continue
-        if is_categorical(table, column):
-            if _objection_to_text(table, column, "euclidean") != _DATES:
-                return column
-        elif identifier is None and _objection(table, column, "euclidean").startswith("an identifier"):
-            identifier = column
+        if (kind := kind_of(table, column)) in (Kind.TEXT, Kind.CATEGORY, Kind.NAME):
+            return column
+        if identifier is None and kind is Kind.NUMBER:
+            why = _objection_to_numbers(table, column, "euclidean")
+            identifier = column if why.startswith(("an identifier", _ROW_NAMES)) else None
     return identifier
 
 
@@ -95,29 +120,65 @@ def is_longitude(name: str) -> bool:
     return bool(_LONGITUDE.fullmatch(_words(name)))
 
 
+def _from_earlier_runs(table: Table) -> list[int]:
+    found: list[int] = []
+    for first in (column for column, name in enumerate(table.names) if name.startswith("cluster")):
+        if match := _APPENDED.match("".join(f"{name}," for name in table.names[first : first + 4])):
+            found += range(first, first + match[0].count(",")) if table.numbers(first).found else ()
+    return found
+
+
 def _objection(table: Table, column: int, metric: str) -> str:
+    kind = kind_of(table, column)
+    if kind in (Kind.ELEMENT, Kind.NAME):
+        return _ROW_NAMES if kind is Kind.NAME else ""
+    if metric == "precomputed" and column > 0 and kind is Kind.NUMBER:  # Here a name is that of a site.
+        return "" if (table.header and table.header[column].strip()) or table.numbers(column).found else "empty"
+    if kind is Kind.NUMBER:
+        return _objection_to_numbers(table, column, metric)
+    if not len(table.texts(column, 100).drop_null()) and not len(table.texts(column).drop_null()):
+        return "empty"
+    if kind is Kind.DATE:
+        return "" if metric == "gower" and possible_orders(table.texts(column, 1000)) else _DATES
+    if table.header and _IDENTIFIER.fullmatch(_words(table.header[column])):
+        return "an identifier, by its name"
+    if metric == "gower":
+        if kind is Kind.CATEGORY and _is_classes(table, column):
+            return "classes, by its name"
+        return "" if kind is Kind.RANK or _repeats(table, column) else "an identifier: text that seldom repeats"
+    if kind is not Kind.TEXT:
+        return _CATEGORIES
+    example = table.quote(int(np.argmax(table.numbers(column).words)), column)
+    return f"{_TEXT}, such as {example}" if re.search("[0-9]", example) else _TEXT
+
+
+def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
     name = None if table.header is None else _words(table.header[column])
-    values, words = table.numbers(column)
+    values, words = table.numbers(column)[:2]
     numbers = values[~np.isnan(values)] if np.isnan(values.min()) else values
     if not len(numbers) and not words.any():
         return "empty"
     whole = all((part == np.rint(part)).all() for part in (numbers[:100], numbers))
-    if metric == "precomputed" and column > 0 and not is_categorical(table, column):
-        return ""  # Here a name is that of a site.
     if name and whole and _IDENTIFIER.fullmatch(name):
         return "an identifier, by its name"
     if name and _DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
         return _DATES  # Serial numbers, or 20240131.
-    if is_categorical(table, column):
-        return _objection_to_text(table, column, metric)
-    if name and whole and not words.any() and _CLASSES.fullmatch(name) and _has_few_values(numbers):
+    if _is_classes(table, column):
         return "classes, by its name"
-    if name == "distance" and "cluster" in table.names[-3:-1] and column == len(table.columns) - 1:
-        return "from an earlier clustering"
+    if (
+        whole
+        and column == 0
+        and name in ("", "unnamed 0")
+        and len(table.columns) > 1
+        and table.header
+        and table.header[1]
+    ):
+        return _ROW_NAMES  # As pandas and R write them.
     if not whole or words.any() or len(numbers) < len(table) or len(np.unique(numbers[:1000])) < len(numbers[:1000]):
         return ""
     if metric == "precomputed":
-        return "the names of the rows" if name is not None and _PERHAPS_IDENTIFIER.fullmatch(name) else ""
+        names_sites = table.header is not None and stripped(table.columns[0]).to_pylist() == table.names[1:]
+        return _ROW_NAMES if names_sites or (name is not None and _PERHAPS_IDENTIFIER.fullmatch(name)) else ""
     distinct = np.diff(np.sort(numbers)).all()
     run = distinct and np.ptp(numbers) == len(table) - 1
     if name is not None and distinct and _PERHAPS_IDENTIFIER.fullmatch(name) and (run or len(table) >= 20):
@@ -127,32 +188,36 @@ def _objection(table: Table, column: int, metric: str) -> str:
     return _RUN if run and long_enough and name not in ("x", "y", "z") else ""
 
 
-def _has_few_values(numbers: np.ndarray) -> bool:
-    """As codes of classes have, where a sales target has not."""
-    return bool(np.abs(numbers).max() < 1000) and len(np.unique(numbers)) <= len(numbers) / 2
+def _is_classes(table: Table, column: int) -> bool:
+    """A few small whole numbers under such a name, where a sales target would have many."""
+    if table.header is None or not _CLASSES.fullmatch(_words(table.header[column])):
+        return False
+    values, words = table.numbers(column)[:2]
+    numbers = values[~np.isnan(values)]
+    small = not words.any() and ((numbers % 1 == 0) & (np.abs(numbers) < 1000)).all()
+    return bool(small) and len(np.unique(numbers)) <= len(numbers) / 2
 
 
-def _objection_to_text(table: Table, column: int, metric: str) -> str:
-    example = table.quote(int(np.argmax(table.numbers(column).words)), column)
-    cells = trimmed(table.columns[column][: None if metric == "gower" else 1000]).drop_null()
-    if pc.all(pc.match_substring_regex(cells[:100], _DATE_OR_TIME)).as_py():
-        return _DATES
-    if metric != "gower":
-        return f"text, such as {example}" if re.search("[0-9]", example) else "text"
+def _repeats(table: Table, column: int, rows: int | None = None) -> bool:
+    """As categories do, and names do not."""
+    cells = table.texts(column, rows).drop_null()
     distinct = len(cells.unique())
-    if distinct == len(cells) > 2 or distinct > max(20, len(cells) / 2):
-        return "an identifier: text that seldom repeats"
-    return ""
+    return not (distinct == len(cells) > 2 or distinct > max(20, len(cells) / 2))
+
+
+def _matching(table: Table, columns: list[int], pattern: re.Pattern[str]) -> list[int]:
+    return [column for column in columns if pattern.fullmatch(_words(table.names[column]))]
 
 
 def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
-    """By name where the names say which is which, else in that order."""
-    latitude, longitude = (
-        [column for column in columns if pattern.fullmatch(_words(table.names[column]))]
-        for pattern in (_LATITUDE, _LONGITUDE)
-    )
-    if len(latitude) == len(longitude) == 1 and latitude != longitude:
-        return latitude + longitude
+    """By name where the names say which is which, else in that order. X runs east, except in TSPLIB."""
+    for patterns in [(_LATITUDE, _LONGITUDE), (_X, _Y) if table.coordinates else (_Y, _X)]:
+        latitude, longitude = (_matching(table, columns, pattern) for pattern in patterns)
+        if len(columns) == 2 and len(latitude + longitude) == 1:
+            other = [column for column in columns if column not in latitude + longitude]
+            latitude, longitude = latitude or other, longitude or other
+        if len(latitude) == len(longitude) == 1 and latitude != longitude:
+            return latitude + longitude
     if len(columns) != 2:
         raise InputError(
             "The haversine metric needs a latitude and a longitude. Name them, in that order, with --columns; "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 
 import attrs
@@ -10,27 +9,13 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe.output import listed
-from vnsframe_cluster.data.cells import factorise, trimmed
+from vnsframe_cluster.data.costs import complete_matrix
+from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.parallel import shared_out
-from vnsframe_cluster.data.roles import is_categorical
 from vnsframe_cluster.data.table import Table
+from vnsframe_cluster.data.table_options import Reading
 
 _CELLS_IN_CACHE = 1 << 17
-
-
-@attrs.frozen
-class Feature:
-    """One clustered column. Its values are `(number - offset) / spread`, or positions in `categories`."""
-
-    name: str
-    position: int
-    categories: tuple[str, ...] | None = None
-    offset: float = 0.0
-    spread: float = 1.0
-
-    @property
-    def codes(self) -> dict[str, int]:
-        return {_key(name): code for code, name in enumerate(self.categories or ())}
 
 
 @attrs.frozen
@@ -45,33 +30,32 @@ class Schema:
     scale: str = "none"
     pair_columns: tuple[str, ...] = ()
     """The origin, destination and cost of a long table."""
+    same_places: bool = False
+    """Whether, in a long table, an origin and a destination of one name are one place."""
+    reading: Reading = attrs.field(factory=Reading)
+    missing: tuple[str, ...] = ()
+    """The user's marks of a missing cell."""
 
     @classmethod
     def of(cls, table: Table, columns: list[int], metric: str) -> Schema:
-        features = []
-        for column in columns:
-            categories = (
-                _distinct_categories(table, column) if metric == "gower" and is_categorical(table, column) else None
-            )
-            features.append(Feature(table.names[column], column, categories))
-        return cls(tuple(features), metric, table.header is not None, len(table.columns))
+        features = tuple(Feature.of(table, column, metric == "gower") for column in columns)
+        has_header, width = table.header is not None, len(table.columns)
+        return cls(features, metric, has_header, width, reading=table.reading, missing=table.missing)
 
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
     def encode(self, table: Table) -> list[np.ndarray]:
-        """The columns in their own units. A category that was not seen in fitting gets a code of its own."""
-
-        def encoded(located: tuple[Feature, int]) -> np.ndarray:
-            feature, column = located
-            if feature.categories is None:
-                return self._numbers(table, column, feature)
-            cells, found = factorise(trimmed(table.columns[column]))
-            codes = feature.codes
-            return np.array([*(codes.setdefault(_key(name), len(codes)) for name in found), np.nan])[cells]
-
-        return shared_out(encoded, zip(self.features, self.locate(table), strict=True), len(table))
+        """The columns in their own units."""
+        located = list(zip(self.features, self.locate(table), strict=True))
+        columns = shared_out(lambda pair: pair[0].encode(table, pair[1]), located, len(table))
+        if self.metric == "precomputed":
+            columns, note = complete_matrix(columns)
+            table.notes += [note] * bool(note)
+        for (feature, column), values in zip(located, columns, strict=True):
+            self._check(table, column, feature, values)
+        return columns
 
     def locate(self, table: Table) -> list[int]:
         """Columns are matched by name, or by position if either file has no header."""
@@ -102,16 +86,17 @@ class Schema:
         """Encoded columns as scaled rows."""
         rows = np.empty((len(columns[0]), len(columns)))
         offsets, spreads, step = self._offsets, self._spreads, max(256, _CELLS_IN_CACHE // len(columns))
+        as_they_are = self.scale == "none" and (spreads == 1).all()
 
         def fill(start: int) -> None:
             block = np.array([column[start : start + step] for column in columns]).T
-            rows[start : start + step] = block if self.scale == "none" else (block - offsets) / spreads
+            rows[start : start + step] = block if as_they_are else (block - offsets) / spreads
 
         shared_out(fill, range(0, len(rows), step), len(rows))
         return rows
 
     def unscaled(self, values: np.ndarray) -> np.ndarray:
-        return values if self.scale == "none" else values * self._spreads + self._offsets
+        return values * self._spreads + self._offsets
 
     def adopt(self, values: np.ndarray, source: Schema) -> np.ndarray:
         """Values that follow another schema, in the columns, codes and scales of this one."""
@@ -122,10 +107,11 @@ class Schema:
         columns = [source.names.index(name) for name in self.names]
         adopted = source.unscaled(values)[:, columns]
         for cells, feature, column in zip(adopted.T, self.features, columns, strict=True):
-            if feature.categories is not None:
-                own = feature.codes
-                recoded = {code: own.get(key, np.nan) for key, code in source.features[column].codes.items()}
-                cells[:] = [recoded.get(code, np.nan) for code in cells]
+            earlier = source.features[column]
+            if known := feature.levels or feature.categories:
+                codes = feature.codes(list(earlier.levels or earlier.categories or ()))
+                recoded = {old: new for old, new in enumerate(codes) if new < len(known)}
+                cells[:] = [recoded.get(code, np.nan) for code in cells.round()]
         return self.rows(list(adopted.T))
 
     @property
@@ -134,14 +120,11 @@ class Schema:
 
     @property
     def _spreads(self) -> np.ndarray:
-        return np.array([feature.spread for feature in self.features])
+        """Gower's distance would undo a weight that multiplied its column, so it applies the weights itself."""
+        weighs = self.metric != "gower"
+        return np.array([feature.spread / (feature.weight if weighs else 1.0) for feature in self.features])
 
-    def _numbers(self, table: Table, column: int, feature: Feature) -> np.ndarray:
-        if is_categorical(table, column):
-            advice = " To cluster text, use --metric gower."
-        else:
-            advice = " If this is not a column to cluster, leave it out with --ignore."
-        values = table.values(column, advice)
+    def _check(self, table: Table, column: int, feature: Feature, values: np.ndarray) -> None:
         if self.metric == "precomputed":
             table.refuse(np.isnan(values), column, "is not a cost. Write inf for a site that cannot be reached.")
         else:
@@ -151,23 +134,3 @@ class Schema:
         if self.metric == "haversine":
             kind, limit = ("latitude", 90) if feature is self.features[0] else ("longitude", 360)
             table.refuse(np.abs(values) > limit, column, f"is not a {kind} in degrees.")
-        return values
-
-
-def _distinct_categories(table: Table, column: int) -> tuple[str, ...]:
-    """The first spelling of each category."""
-    first: dict[str, str] = {}
-    merged = [
-        f"'{name}' as '{first[_key(name)]}'"
-        for name in factorise(trimmed(table.columns[column]))[1]
-        if first.setdefault(_key(name), name) != name
-    ]
-    if merged:
-        table.notes.append(f"In column '{table.names[column]}', counted {listed(merged, 5)}.")
-    return tuple(first.values())
-
-
-def _key(category: str) -> str:
-    """`Gold`, `gold` and `GOLD.` are one category. In a short code, such as the genotype `Aa`, case may matter."""
-    text = unicodedata.normalize("NFKC", category)
-    return text.casefold().removesuffix(".") if len(text) > 2 else text

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe.output import listed
 from vnsframe_cluster.data import named
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.model import validation
@@ -36,15 +38,38 @@ def read(data: Any, options: TableOptions, metric: Metric) -> Rows:
         given = [field.name for field in attrs.fields(TableOptions) if _is_set(getattr(options, field.name), field)]
         if misplaced := [name for name in given if name in FOR_FILES]:
             raise InputError(f"`{misplaced[0]}` says how to read a file, but the data is not one.")
+        given = [name for name in given if name != "categorical" or options.category_mask is None]
         is_frame = hasattr(data, "columns")
         if not given and (not is_frame or metric.values == "objects"):
             return Rows(data, classes)
+        if is_frame and not given and len(options.category_mask or ()) == len(data.columns):
+            options = TableOptions(columns=f"1..{len(data.columns)}")  # The mask speaks of every column.
         data = data if is_frame else _as_array(data, given[0])
 
-    from vnsframe_cluster.data.dataset import load
+    from vnsframe_cluster.data.loading import load
 
     dataset = load(data, options, metric)
+    if hasattr(data, "columns"):
+        _warn_of_left_out(dataset)
     return Rows(dataset.values, classes if dataset.classes is None else dataset.classes, dataset)
+
+
+def _warn_of_left_out(dataset: Dataset) -> None:
+    """In Python no summary is printed, so this is the only word of numbers that were not clustered."""
+    from vnsframe_cluster.data.roles import ASKED
+    from vnsframe_cluster.data.table import Kind
+
+    table = dataset.table
+    unasked = [
+        f"'{name}' ({why})"
+        for column, name in enumerate(table.names)
+        if (why := dataset.left_out.get(name, ASKED[0])) not in ASKED
+        and table.declared.get(column) is not Kind.NAME
+        and table.numbers(column).found
+    ]
+    if unasked:
+        message = f"Left out of the DataFrame: {listed(unasked)}. To decide yourself, give `columns` or `ignore`."
+        warnings.warn(message, stacklevel=1)
 
 
 def _is_set(value: Any, field: attrs.Attribute[Any]) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import enum
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import attrs
@@ -13,8 +14,23 @@ import pyarrow as pa
 
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
-from vnsframe_cluster.data.cells import Numbers, parse
-from vnsframe_cluster.data.table_options import Columns
+from vnsframe_cluster.data.cells import MISSING, Numbers, is_number, parse, trimmed
+from vnsframe_cluster.data.table_options import Columns, Reading
+
+
+class Kind(enum.Enum):
+    """What a column holds."""
+
+    NUMBER = enum.auto()
+    ELEMENT = enum.auto()
+    """Numbers that are part of a vector, a point or a matrix, and so are never identifiers."""
+    TEXT = enum.auto()
+    CATEGORY = enum.auto()
+    RANK = enum.auto()
+    """Categories in an order."""
+    DATE = enum.auto()
+    NAME = enum.auto()
+    """The names of the rows."""
 
 
 @attrs.define(eq=False, slots=False)
@@ -33,6 +49,19 @@ class Table:
     notes: list[str] = attrs.field(factory=list)
     coordinates: bool = False
     """Whether the format itself says that the numbers are coordinates."""
+    metric: str | None = None
+    """The metric that the format itself declares."""
+    weight: str | None = None
+    """The column in which the format itself gives weights."""
+    declared: dict[int, Kind] = attrs.field(factory=dict)
+    """The types that the format or the user declares. The others are guessed."""
+    levels: dict[int, tuple[str, ...]] = attrs.field(factory=dict)
+    """The categories of each column of ranks, from the lowest."""
+    vectors: dict[str, range] = attrs.field(factory=dict)
+    """The columns that each vector was spread into. Positions count it as one."""
+    missing: tuple[str, ...] = ()
+    """The user's marks of a missing cell, in lower case."""
+    reading: Reading = attrs.field(factory=Reading)
     names: list[str] = attrs.field(init=False)
     """A distinct name for each column."""
     _numbers: dict[int, Numbers] = attrs.field(init=False, factory=dict)
@@ -50,14 +79,35 @@ class Table:
 
     def numbers(self, column: int) -> Numbers:
         if column not in self._numbers:
-            self._numbers[column] = parse(self.columns[column], self.decimal)
+            self._numbers[column] = parse(self.columns[column], self.decimal, self.missing)
         return self._numbers[column]
+
+    def marks(self, column: int) -> tuple[str, ...]:
+        """What stands for a missing cell in a column of text. A format with types has a null of its own."""
+        return ("", *self.missing) if self.missing or column in self.declared else MISSING
+
+    def texts(self, column: int, rows: int | None = None) -> pa.ChunkedArray:
+        """The column's first cells, or all, as text with null for missing ones."""
+        return trimmed(self.columns[column][:rows], self.marks(column))
 
     def values(self, column: int, advice: str = "") -> np.ndarray:
         """The column's numbers, with NaN for missing cells. A word among them is an error."""
-        values, words = self.numbers(column)
-        self.refuse(words, column, f"is not a number. Correct it, or empty it if it is missing.{advice}")
-        return values
+        numbers = self.numbers(column)
+        if numbers.words.any():
+            self.refuse(numbers.words, column, f"is not a number. {self._remedy(column)}{advice}")
+        return numbers.values
+
+    def _remedy(self, column: int) -> str:
+        words = self.numbers(column).words
+        row = int(np.argmax(words))
+        if is_number(cell := self.columns[column][row].as_py().strip()):
+            return "Its unit, flag or decimal mark is not that of the rest of the column. Correct it."
+        remedy = f"Correct it; or, if it marks a missing value, say --missing {cell[:40]!r}."
+        others = (self.numbers(other) for other in range(len(self.columns)))
+        heads = self.header is None or all(other.words[row] or np.isnan(other.values[row]) for other in others)
+        if self.reading.header is not None and row < 20 and heads and not words[row + 1 : row + 2].any():
+            return f"If this row names the columns, say --header {self.row_number(row)}. Otherwise: {remedy}"
+        return remedy
 
     def refuse(self, faulty: np.ndarray, column: int, complaint: str) -> None:
         """Raise an error that names the first faulty cell of the column, if there is one."""
@@ -78,6 +128,21 @@ class Table:
         place = self.row_number
         columns = [column.take(rows) for column in self.columns]
         return attrs.evolve(self, columns=columns, row_number=lambda row: place(int(rows[row])))
+
+    def spread(self, vectors: Mapping[int, list[pa.ChunkedArray]]) -> Table:
+        """A table with the elements of some columns in their place."""
+        columns: list[pa.ChunkedArray] = []
+        header, declared, levels, spans = [], {}, {}, {}
+        for old, name in enumerate(self.header or self.names):
+            new, parts = len(columns), vectors.get(old)
+            columns += parts or [self.columns[old]]
+            header += [f"{self.names[old]}[{part}]" for part in range(len(parts))] if parts else [name]
+            if parts:
+                spans[self.names[old]] = range(new, len(columns))
+                declared |= dict.fromkeys(range(new, len(columns)), Kind.ELEMENT)
+            elif old in self.declared:
+                declared[new], levels[new] = self.declared[old], self.levels.get(old, ())
+        return attrs.evolve(self, columns=columns, header=header, declared=declared, levels=levels, vectors=spans)
 
     def find(self, references: Columns) -> list[int]:
         """The columns meant by names, positions, lists and ranges. A name wins over a position."""
@@ -105,18 +170,28 @@ class Table:
             columns[name.casefold()].append(column)
         return columns
 
+    @cached_property
+    def _positions(self) -> list[range]:
+        """The columns at each position of the file."""
+        inner = {column for span in self.vectors.values() for column in span[1:]}
+        starts = [column for column in range(len(self.columns) + 1) if column not in inner]
+        return list(map(range, starts, starts[1:]))
+
     def _find(self, reference: str) -> list[int]:
-        width = len(self.columns)
+        width = len(self._positions)
         if (column := self.named(reference)) is not None:
             return [column]
+        for name, span in self.vectors.items():
+            if name.casefold() == reference.casefold():
+                return list(span)
         if "," in reference and reference.strip(", "):
             return self.find([part for part in reference.split(",") if part.strip()])
         if re.fullmatch(r"-?[0-9]{1,9}", reference):
             if not 1 <= abs(position := int(reference)) <= width:
                 raise InputError(f"There is no column {position}: positions run from 1 to {width}.")
-            return [position - 1 if position > 0 else width + position]
+            return list(self._positions[position - 1 if position > 0 else position])
         if len(ends := reference.split("..")) == 2 and all(ends):
-            first, last = sorted(self._find(end.strip())[0] for end in ends)
-            return list(range(first, last + 1))
+            found = [column for end in ends for column in self._find(end.strip())]
+            return list(range(min(found), max(found) + 1))
         hint = did_you_mean(reference, self.names)
         raise InputError(f"There is no column '{reference}'. {hint}The columns are {listed(self.names)}.")

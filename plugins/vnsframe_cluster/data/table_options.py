@@ -5,8 +5,30 @@ from typing import Any
 
 import attrs
 
+from vnsframe import InputError
+
 SCALES = ("none", "auto", "standard", "robust", "minmax")
 Columns = str | int | Sequence[Any]
+
+
+class NoSheetError(InputError):
+    """The file lacks the sheet that was asked for."""
+
+
+def _listed(given: Any) -> Any:
+    """An array, or a DataFrame's columns, as a list."""
+    return given.tolist() if hasattr(given, "tolist") else list(given) if isinstance(given, range | set) else given
+
+
+@attrs.frozen
+class Reading:
+    """How a file's bytes became cells, whether that was given or found. None where the question did not arise."""
+
+    sep: str | None = None
+    decimal: str | None = None
+    header: bool | int | None = None
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -20,15 +42,21 @@ class TableOptions:
     header: bool | int | None = None
     """Whether a row names the columns, or that row's number. The default is found from the file."""
     encoding: str | None = None
-    """The text encoding. UTF-8, UTF-16 and Windows-1252 are found from the file; name any other."""
+    """The text encoding. UTF-8 and UTF-16 are found; Windows-1250, -1251, -1252 and Shift-JIS are guessed."""
     sheet: str | int | None = None
     """The sheet of a workbook, by name or position. The default is the first that holds a table."""
     sites_sheet: str | int | None = None
     """The sheet that holds the candidate sites, if they are in a workbook."""
-    columns: Columns = ()
+    missing: Any = attrs.field(default=(), converter=_listed)
+    """Marks of a missing cell, such as -999. In columns of text they replace the usual ones, such as `NA`."""
+    columns: Columns = attrs.field(default=(), converter=_listed)
     """The columns to cluster. The default is every numeric column that is not an identifier."""
-    ignore: Columns = ()
+    ignore: Columns = attrs.field(default=(), converter=_listed)
     """Columns to leave out."""
+    categorical: Any = attrs.field(default=None, converter=_listed)
+    """Columns that hold categories, whatever they look like; or true or false for each clustered column."""
+    column_weights: Any = None
+    """A mapping from columns to how many times a difference in each counts, after scaling. The default is 1."""
     weight: str | int | None = None
     """The column of row weights, such as demand."""
     label: str | int | None = None
@@ -37,3 +65,11 @@ class TableOptions:
     """`none`, `standard`, `robust`, `minmax`, or `auto`, which standardises columns that are in different units."""
     long: bool = False
     """Whether each row is an origin, a destination and a cost. Absent pairs are unreachable."""
+
+    @property
+    def category_mask(self) -> list[bool] | None:
+        """`categorical`, if it is a mask. There is no position 0, and no list of positions repeats 1."""
+        given = self.categorical
+        if not isinstance(given, list | tuple) or not given or not all(flag in (0, 1) for flag in given):
+            return None
+        return None if len(given) == 1 and type(given[0]) is int and given[0] else list(map(bool, given))

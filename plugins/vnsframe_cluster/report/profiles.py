@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe.output import format_cell
-from vnsframe_cluster.data.schema import Feature
+from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.report.answer import Answer
 
 
@@ -41,7 +40,7 @@ def _of_numbers(answer: Answer, feature: Feature, values: np.ndarray) -> Profile
     deviation = np.sqrt(np.einsum("i,i,i", offsets, offsets, weights) / total)
     varies = deviation > 1e-12 * abs(mean)
     leanings = np.nan_to_num((means - mean) / (2 * deviation)).clip(-1, 1) if varies else np.zeros(len(means))
-    return Profile(feature.name, format_cell(mean), list(map(format_cell, means)), leanings)
+    return Profile(feature.name, feature.format(mean), list(map(feature.format, means)), leanings)
 
 
 def _of_categories(answer: Answer, feature: Feature, codes: np.ndarray) -> Profile:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import is_longitude
 from vnsframe_cluster.report.answer import Answer
 
@@ -38,19 +40,20 @@ def project(answer: Answer) -> Projection:
         values = np.vstack([dataset.values[rows], answer.centre_values])
         caption = f"Principal components of the {len(schema.features)} columns."
 
-    if dataset.is_matrix or len(schema.features) > 2 or dataset.categorical.any():
+    on_globe = schema.metric in ("haversine", "geo")
+    if dataset.is_matrix or len(schema.features) > 2 or not all(feature.is_number for feature in schema.features):
         plane, shares = _principal_plane(
-            _as_gower_sees(values, dataset.categorical) if schema.metric == "gower" else values
+            _as_gower_sees(values, schema.features) if schema.metric == "gower" else values
         )
         across, up = (f"component {number} ({share:.0%} of the variance)" for number, share in enumerate(shares, 1))
     elif len(schema.features) == 2:
-        turn = -1 if schema.metric == "haversine" or is_longitude(schema.names[1]) else 1
+        turn = -1 if on_globe or is_longitude(schema.names[1]) else 1
         plane, (across, up), caption = schema.unscaled(values)[:, ::turn], schema.names[::turn], ""
     else:
         heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(len(answer.order)))
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
     aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
-    if schema.metric == "haversine":
+    if on_globe:
         aspect = 1 / max(np.cos(np.radians(plane[:, 1].min() + plane[:, 1].max()) / 2), 0.1)
     return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip(), aspect)
 
@@ -63,15 +66,17 @@ def _sample(answer: Answer, most: int) -> np.ndarray:
     return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels])
 
 
-def _as_gower_sees(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+def _as_gower_sees(values: np.ndarray, features: Sequence[Feature]) -> np.ndarray:
     """Numbers over their range, and an indicator for each common category."""
     columns = []
-    for column, is_category in zip(values.T, categorical, strict=True):
-        if is_category:
+    for column, feature in zip(values.T, features, strict=True):
+        if feature.categories is not None:
             codes, counts = np.unique(column, return_counts=True)
-            columns += [(column == code) / np.sqrt(2) for code in codes[np.argsort(-counts)[:MAX_CATEGORIES]]]
+            columns += [
+                (column == code) * feature.weight / np.sqrt(2) for code in codes[np.argsort(-counts)[:MAX_CATEGORIES]]
+            ]
         else:
-            columns.append(column / (np.fmax.reduce(column) - np.fmin.reduce(column) or 1.0))
+            columns.append(column * feature.weight / (np.fmax.reduce(column) - np.fmin.reduce(column) or 1.0))
     return np.column_stack(columns)
 
 

@@ -7,6 +7,7 @@ import io
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,12 +23,20 @@ if TYPE_CHECKING:
 Column = tuple[str, pa.ChunkedArray]
 
 
-def rows_csv(table: Table, labels: np.ndarray, distances: np.ndarray, site_names: list[str] | None) -> bytes:
+def rows_csv(
+    table: Table,
+    labels: np.ndarray,
+    distances: np.ndarray,
+    site_names: list[str] | None,
+    flags: np.ndarray | None = None,
+) -> bytes:
     """The rows as typed, each with its cluster and distance."""
     added: dict[str, Any] = {"cluster": labels}
     if site_names:
         added["site"] = pa.array([*site_names, ""]).take(labels % (len(site_names) + 1))
     added["distance"] = np.where(labels < 0, np.nan, distances)
+    if flags is not None:
+        added["flag"] = pa.array(flags, pa.string())
     own = _typed(table)
     return _csv([*own, *_computed(added, table, own)], table)
 
@@ -49,8 +58,9 @@ def centres_csv(answer: Answer) -> bytes:
 
 
 def _typed(table: Table) -> list[Column]:
+    plain = attrs.evolve(table, missing=()) if table.missing else table  # A user's mark may look like a formula.
     cells = [
-        _disarmed(column, table.numbers(position).words) if is_text(column) else column
+        _disarmed(column, plain.numbers(position).words) if is_text(column) else column
         for position, column in enumerate(table.columns)
     ]
     return list(zip(table.header or table.names, cells, strict=True))

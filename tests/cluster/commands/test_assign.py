@@ -55,3 +55,68 @@ def test_an_earlier_result_starts_a_run_on_other_rows(vnsframe, customers, optio
     assert later["solution"]["labels"] == first["solution"]["labels"][:1:-1]
     assert later["recipe"]["initial"]["type"] == "given"
     assert vnsframe.json(f"cluster later.csv -k 5 --start first.json {options}")["k"] == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("n\ta\tb\np\t1.234\t5\nq\t1.300\t6\nr\t9.100\t7\ns\t9.200\t5\n", "--decimal ,"),
+        ("a,b\n1,-999\n2,1\n8,9\n9,9\n", "--missing -999"),
+        ("1,2\n3,5\n4,4\n30,50\n", "--header yes --sep ,"),
+        ("a,b\n1,0\n2,9\n8,1\n9,9\n", "--column-weight b=9"),
+        ("a,b\n1,1\n2,9\n8,1\n9,9\n7,2\n", "--metric gower --categorical b --column-weight b=0.5,a=2"),
+        ("DIMENSION: 3\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 0 179.4\n2 0 -179.4\n3 9 150\n", ""),
+    ],
+)
+def test_the_file_is_read_again_as_it_was_and_its_recipe_repeats_the_run(vnsframe, text, options):
+    Path("file.txt").write_text(text)
+    solution = vnsframe.json(f"cluster file.txt -k 2 --scale none {options} --out result")["solution"]
+    assigned = vnsframe.json("assign file.txt --using result")
+    assert (assigned["labels"], set(assigned["flags"])) == (solution["labels"], {""})
+    assert sum(assigned["distances"]) == pytest.approx(solution["cost"])
+    assert vnsframe.json("run result/recipe.yaml")["solution"]["cost"] == pytest.approx(solution["cost"])
+
+
+def test_the_sheet_is_kept_where_the_new_file_has_it(vnsframe, customers):
+    def save(second):
+        with pd.ExcelWriter("book.xlsx") as book:
+            customers[:9].to_excel(book, sheet_name="old", index=False)
+            second.to_excel(book, sheet_name="new", index=False)
+
+    save(customers)
+    labels = vnsframe.json("cluster book.xlsx --sheet new -k 3 --out result")["solution"]["labels"]
+    for file in ("book.xlsx", "customers.csv"):
+        assert vnsframe.json(f"assign {file} --using result")["labels"] == labels
+    save(customers.assign(age="tbc"))
+    assert "'tbc' (and 59 more) is not a number" in vnsframe.error("assign book.xlsx --using result")
+
+
+def test_a_code_page_is_kept_for_a_file_too_short_to_show_it(vnsframe):
+    Path("old.csv").write_bytes("x,town\n1,Москва\n2,Москва\n8,Я\n9,Я\n".encode("cp1251"))
+    vnsframe("cluster old.csv -k 2 --metric gower --out result")
+    for encoding in ("cp1251", "utf-8"):
+        Path("new.csv").write_bytes("x,town\n8,Я\n".encode(encoding))
+        assert vnsframe.json("assign new.csv --using result")["flags"] == [""]
+
+
+def test_another_unit_is_refused(vnsframe):
+    Path("kg.csv").write_text("mass,len\n1 kg,1\n2 kg,2\n50 kg,9\n52 kg,8\n")
+    vnsframe("cluster kg.csv -k 2 --out result")
+    Path("g.csv").write_text("mass,len\n2000 g,2\n")
+    assert "'mass' is in g, but was in kg" in vnsframe.error("assign g.csv --using result")
+
+
+def test_unseen_categories_and_far_rows_are_flagged(vnsframe, customers):
+    vnsframe("cluster customers.csv -k 3 --metric gower --out result")
+    Path("new.csv").write_text("age,spend,plan\n45,50000,GOLD\n45,50000,silver\n450,50000,gold\n")
+    printed = vnsframe("assign new.csv --using result")
+    flags = pd.read_csv(io.StringIO(printed.out)).flag.fillna("").tolist()
+    assert (flags[0], flags[2]) == ("", "far from every cluster") and "unseen category in plan" in flags[1]
+    assert "from row 4" in printed.err
+
+
+def test_a_start_keeps_the_parameters_that_were_given_and_fits_the_others_anew(vnsframe, customers):
+    vnsframe("cluster customers.csv -k 3 --metric minkowski --set problem.metric.p=3 --out given")
+    assert vnsframe.json("cluster customers.csv --start given")["model"]["metric_params"]["p"] == 3
+    vnsframe("cluster customers.csv -k 3 --metric gower --out fitted")
+    assert vnsframe.json("cluster customers.csv --start fitted")["recipe"]["problem"]["metric"]["ranges"] is None

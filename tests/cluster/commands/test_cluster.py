@@ -181,3 +181,12 @@ def test_a_wide_table_below_a_title_keeps_its_header_and_decimal_commas(vnsframe
     Path("wide.csv").write_text("Expression levels\n\n" + frame.to_csv(sep=";", decimal=",", index=False))
     solution = vnsframe.json("cluster wide.csv -k 2")["solution"]
     np.testing.assert_array_equal(solution["centres"], frame.iloc[solution["medoid_indices"]])
+
+
+@pytest.mark.parametrize("options", ["-k 40", "-k 2 --metric gower", "-k 2 --sites customers.csv"])
+def test_no_number_of_earlier_clusterings_adds_a_feature(vnsframe, customers, options):
+    customers.assign(distance=customers.age * 2).to_csv("customers.csv", index=False)
+    first = vnsframe.json(f"cluster customers.csv {options} --out one")["data"]["columns"]
+    Path("two.csv").write_text(vnsframe("assign one/rows.csv --using one").out)
+    assert vnsframe.json(f"cluster two.csv {options}")["data"]["columns"] == first
+    assert "distance" in first

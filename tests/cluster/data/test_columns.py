@@ -1,11 +1,9 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from vnsframe import InputError
-from vnsframe_cluster.data import FrameEncoder
+from vnsframe_cluster.data.loading import load_like
 
 RNG = np.random.default_rng(0)
 SHOP = "name,age,spend,visits,plan\nAl,31,1200.5,3,basic\nBo,45,90000,1,gold\nCy,27,310,8,basic\nDi,52,7000,2,\n"
@@ -111,17 +109,17 @@ def test_haversine_finds_latitude_and_longitude_by_name(read):
 
 def test_a_second_file_gets_the_columns_and_scales_of_the_first(read, write):
     first = read(SHOP, scale="standard")
-    np.testing.assert_array_equal(first.like(write("visits;Spend;age\n3;1200,5;31\n")).values, first.values[:1])
-    np.testing.assert_array_equal(first.like(write("Bo,45,90000,1,gold\n")).values, first.values[1:2])
+    np.testing.assert_array_equal(load_like(first, write("visits;Spend;age\n3;1200,5;31\n")).values, first.values[:1])
+    np.testing.assert_array_equal(load_like(first, write("Bo,45,90000,1,gold\n")).values, first.values[1:2])
     with pytest.raises(InputError, match=r"lacks the column\(s\) spend"):
-        first.like(write("age,visits\n1,2\n"))
+        load_like(first, write("age,visits\n1,2\n"))
 
 
 def test_gower_codes_categories_but_not_names(read, write):
     first = read(SHOP, "gower", scale="auto")
     assert first.categorical.tolist() == [False, False, False, True]
     np.testing.assert_array_equal(first.values[:, 3], [0, 1, 0, np.nan])
-    assert first.like(write("age,spend,visits,plan\n1,2,3,new\n1,2,3, gold\n")).values[:, 3].tolist() == [2, 1]
+    assert load_like(first, write("age,spend,visits,plan\n1,2,3,new\n1,2,3, gold\n")).values[:, 3].tolist() == [2, 1]
 
 
 def test_spellings_of_a_word_are_one_category_but_short_codes_stay_apart(read):
@@ -135,11 +133,84 @@ def test_a_table_of_words_alone_is_read_for_gower(read, header):
     assert read(header + "red,very big\nblue,small\nred,small\n", "gower").values.tolist() == [[0, 0], [1, 1], [0, 1]]
 
 
-def test_a_frame_is_encoded_alike_at_fit_and_predict():
-    frame = pd.DataFrame(
-        {"n": pd.array([1, None, 3]), "kind": ["a", "b", None], "on": True, "day": pd.to_datetime(["1970-01-02"] * 3)}
-    )
-    encoder = pickle.loads(pickle.dumps(FrameEncoder.fit(frame)))
-    assert encoder.categorical.tolist() == [False, True, True, False]
-    np.testing.assert_array_equal(encoder.encode(frame)[1:], [[np.nan, 1, 0, 86400], [3, np.nan, 0, 86400]])
-    assert encoder.encode(frame.assign(kind=pd.Categorical(["b", "z", "a"])))[:, 1].tolist() == [1, 2, 0]
+@pytest.mark.parametrize("names", ["X,Y", "POINT_X,POINT_Y", "lng,north", "east,Lat"])
+def test_x_is_longitude_and_the_notes_say_so(read, names):
+    dataset = read(f"{names}\n10.75,59.91\n5.32,60.39\n", "haversine")
+    assert dataset.values[0].tolist() == [59.91, 10.75]
+    assert "Latitude is '{1}', and longitude is '{0}'.".format(*names.split(",")) in dataset.account()
+
+
+def test_the_account_points_to_gower_and_haversine_only_where_they_could_help(read):
+    def account(*given):
+        return " ".join(read(*given).account())
+
+    assert "--metric gower" in account(SHOP) and "--metric gower" not in account("who,x\nAl,1\nBo,4\nCy,2\n")
+    assert "--metric haversine" in account("lat,lon\n1,2\n3,5\n") and "--metric haversine" not in account(SHOP)
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing", "categories"),
+    [
+        ("NA EU AS", (), ("NA", "EU", "AS")),
+        ("NA M F", (), ("M", "F")),
+        ("NA EU AS", "NA", ("EU", "AS")),
+        ("NA EMEA APAC", "", ("NA", "EMEA", "APAC")),
+        ("+ - ?", (), ("+", "-")),
+    ],
+)
+def test_na_is_a_category_among_like_codes_or_on_request(read, write, cells, missing, categories):
+    text = "x,region\n" + "".join(f"1.5,{cell}\n" for cell in cells.split() * 2)
+    dataset = read(text, "gower", missing=[missing] if missing != () else ())
+    assert dataset.schema.features[1].categories == categories
+    alone = load_like(dataset, write(f"x,region\n1.5,{cells.split()[0]}\n"))
+    np.testing.assert_array_equal(alone.values, dataset.values[:1])
+
+
+def test_numbers_can_be_declared_categories(read):
+    text = "x,zip\n1.5,10\n2.5,20\n3.5,90\n"
+    assert read(text, "gower", categorical="zip").values[:, 1].tolist() == [0, 1, 2]
+    assert read("x,c\n1.5,10\n2.5,20\n", categorical=2).schema.names == ["x"]
+    with pytest.raises(InputError, match="Only --metric gower"):
+        read(text, columns="x,zip", categorical="zip")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1970-01-02 1970-01-14",
+        "02/01/1970 14/01/1970",
+        "1/2/1970 1/14/1970",
+        "2.1.1970 14.1.1970",
+        "1970-01-02T01:00+01:00 1970-01-14T00:00Z",
+    ],
+)
+def test_dates_count_in_days_under_gower(read, cells):
+    text = "day,x\n" + "".join(f"{cell},0.5\n" for cell in cells.split())
+    assert read(text, "gower").values[:, 0].tolist() == [1, 13]
+    assert read(text).schema.names == ["x"]
+
+
+def test_dates_that_could_begin_with_the_day_or_the_month_stop_unless_an_earlier_file_settled_it(read, write):
+    with pytest.raises(InputError, match="day or with the month"):
+        read(doubtful := "day,x\n02/01/1970,1.5\n", "gower")
+    assert load_like(read("day,x\n14/01/1970,1.5\n", "gower"), write(doubtful)).values[0, 0] == 1
+
+
+def test_column_weights_apply_after_scaling(read):
+    plain, weighted = (read(SHOP, scale="standard", column_weights=own) for own in (None, {"age": 3}))
+    np.testing.assert_allclose(weighted.values, plain.values * [3, 1, 1])
+    np.testing.assert_allclose(weighted.schema.unscaled(weighted.values), read(SHOP, scale="none").values)
+
+
+@pytest.mark.parametrize(
+    ("metric", "weights", "message"),
+    [
+        ("euclidean", {"age": 0}, "above 0"),
+        ("euclidean", {"plan": 2}, "not clustered"),
+        ("euclidean", [1, 2], "must map"),
+        ("mahalanobis", {"age": 2}, "cannot weight"),
+    ],
+)
+def test_a_column_weight_that_cannot_apply_is_refused(read, metric, weights, message):
+    with pytest.raises(InputError, match=message):
+        read(SHOP, metric, column_weights=weights)

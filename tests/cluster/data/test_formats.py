@@ -1,5 +1,6 @@
 import datetime
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 
 from vnsframe import InputError
+from vnsframe_cluster import Means, Medoids
+from vnsframe_cluster.data.loading import load_like
 
 
 def workbook(**sheets):
@@ -56,19 +59,10 @@ def test_faults_in_a_workbook_are_named(read):
 
 
 def test_parquet_keeps_its_numbers_and_carries_other_types(read):
-    frame = pd.DataFrame({"x": [0.1, None], "n": [3, 9], "day": pd.Timestamp(DAY), "tags": [[1], [2]], "kind": "a"})
+    frame = pd.DataFrame({"x": [0.1, None], "n": [3, 9], "day": pd.Timestamp(DAY), "tags": [[1], [2, 3]], "kind": "a"})
     dataset = read(frame.astype({"kind": "category"}).set_axis([5, 3]).to_parquet())
     np.testing.assert_array_equal(dataset.values[:, :2], [[0.1, 3], [np.nan, 9]])
     assert dataset.schema.names == ["x", "n"]
-
-
-def test_arff_columns_are_typed_by_their_values(read):
-    text = "% c\n@RELATION r\n@attribute 'a b' {1,2,30}\n@attribute c string\n@data\n1, 'x, y'\n% c\n?,z\n30,z\n"
-    dataset = read(text)
-    np.testing.assert_array_equal(dataset.values, [[1], [np.nan], [30]])
-    assert dataset.schema.names == ["a b"]
-    with pytest.raises(InputError, match="row 10, column 'a b'"):
-        read(text + "oops,z\n")
 
 
 def test_every_column_of_an_array_is_used(read):
@@ -118,7 +112,7 @@ def test_a_matrix_is_read_with_or_without_labels(read, labels):
 
 def test_a_gap_in_a_matrix_is_refused(read):
     with pytest.raises(InputError, match="row 3, column 'a': an empty cell is not a cost"):
-        read("a,b\n0,1\n,0\n", "precomputed")
+        read("a,b,c\n0,1,2\n,0,3\n2,3,0\n", "precomputed")
 
 
 LONG = "from,to,minutes,demand\nann,North,4,10\nbob,South,2,3\nann,South,9,10\n"
@@ -128,7 +122,7 @@ def test_absent_pairs_of_a_long_table_are_unreachable(read, write):
     dataset = read(LONG, long=True, weight="demand")
     assert dataset.values.tolist() == [[4, 9], [np.inf, 2]]
     assert (dataset.schema.names, dataset.weights.tolist()) == (["North", "South"], [10, 3])
-    assert dataset.like(write("from,to,minutes\ncy,South,1\ncy,East,0\n")).values.tolist() == [[np.inf, 1]]
+    assert load_like(dataset, write("from,to,minutes\ncy,South,1\ncy,East,0\n")).values.tolist() == [[np.inf, 1]]
 
 
 @pytest.mark.parametrize(
@@ -138,3 +132,159 @@ def test_absent_pairs_of_a_long_table_are_unreachable(read, write):
 def test_a_long_table_that_contradicts_itself_is_refused(read, row, message):
     with pytest.raises(InputError, match=message):
         read(LONG + row, long=True, weight="demand")
+
+
+def test_a_sheet_of_notes_is_passed_over_or_else_named_in_the_error(read):
+    notes = [["code", "level"], ["x", 1], ["y", 2], ["z", 3], ["u", "see text"]]
+    assert read(workbook(About=notes, Data=SALES)).schema.names == ["x", "y"]
+    with pytest.raises(InputError, match=r"This is sheet 'Study'.*'Data'.*--sheet"):
+        read(workbook(Study=notes, Data=SALES))
+
+
+MERGED = [["Sales"], ["shop", "x", "y"], ["a", 1, 2], ["b", None, 3], ["c", 7, None], ["d", 8, 9]]
+
+
+def merged_xlsx():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Sales=MERGED)))
+    for cells in ("A1:C1", "B3:B4", "B5:C5"):
+        book.active.merge_cells(cells)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def merged_ods():
+    spans = {"Sales": 'number-columns-spanned="3"', 1: 'number-rows-spanned="2"', 7: 'number-columns-spanned="2"'}
+
+    def cell(value):
+        if value is None:
+            return "<table:covered-table-cell/>"
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        span = f"table:{spans[value]}" if value in spans else ""
+        return f"<table:table-cell {span} office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in MERGED)
+    spaces = " ".join(
+        f'xmlns:{own}="urn:oasis:names:tc:opendocument:xmlns:{own}:1.0"' for own in ("office", "table", "text")
+    )
+    body = f'<office:spreadsheet><table:table table:name="Sales">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>",
+        )
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("content", [merged_xlsx, merged_ods])
+def test_merged_cells_have_the_merged_value_and_a_merged_title_is_no_header(read, content):
+    dataset = read(content())
+    assert (dataset.schema.names, dataset.values.tolist()) == (["x", "y"], [[1, 2], [1, 3], [7, 7], [8, 9]])
+
+
+ARFF = "% c\n@RELATION r\n@attribute 'a b' REAL % c\n@attribute s string\n@attribute\tcolour{9, 1,'?'}\n@data\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5,'x, y',9\n% c\n?,z,1\n0,z,'?'\n2,z,9\n",
+        "1.5  \"x, y\"\t9\n? z 1 % c\n0 , 'z' , '?'\n\n2 z 9",
+        "{0 1.5, 1 'x, y'}\n{0 ?, 1 z, 2 1}\n{1 z, 2 '?'}\n2,z,9\n",
+    ],
+)
+def test_arff_is_read_by_its_declarations(read, rows):
+    np.testing.assert_array_equal(read(ARFF + rows).values, [[1.5], [np.nan], [0], [2]])
+    mixed = read(ARFF + rows, "gower")
+    assert [feature.categories for feature in mixed.schema.features] == [None, ("x, y", "z"), ("9", "1", "?")]
+
+
+def test_arff_gives_dates_and_weights_and_its_nominal_numbers_can_be_asked_for(read):
+    text = '@relation r\n@attribute d date "MM/dd/yyyy"\n@attribute n {1,30}\n@data\n01/02/1970,1\n01/05/1970,30,{5}\n'
+    dataset = read(text, columns="d,n")
+    assert (dataset.values.tolist(), dataset.weights.tolist()) == ([[1, 1], [4, 30]], [1, 5])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("oops,z,9", "row 7, column 'a b'"),
+        ("1,z,4", "'4' is not among"),
+        ("1,x y,9", "Line 7 has 4"),
+        ("{3 1}", "sparse"),
+    ],
+)
+def test_an_arff_row_that_breaks_its_declarations_is_named(read, row, message):
+    with pytest.raises(InputError, match=message):
+        read(ARFF + row)
+
+
+@pytest.mark.parametrize(
+    ("distance", "points", "expected"),
+    [
+        ("EUC_2D", "1 0 0\n2 3 4", 5),
+        ("MAN_2D", "1 0 0\n2 3 4", 7),
+        ("MAX_3D", "1 0 0 0\n2 3 4 6", 6),
+        ("ATT", "1 0 0\n2 30 10", 10),
+        ("GEO", "1 0.00 179.30\n2 0.00 -179.30", 6378.388 * np.pi / 180),
+    ],
+)
+def test_tsplib_points_are_at_their_declared_distance(write, distance, points, expected):
+    path = write(f"DIMENSION: 2\nEDGE_WEIGHT_TYPE: {distance}\nNODE_COORD_SECTION\n{points}\nEOF\n")
+    assert Medoids(path, 1, scale="auto").space.costs(np.array([0]))[1, 0] == pytest.approx(expected)
+    assert Medoids(path, 1, columns="x,y").space.metric.name == "euclidean"
+
+
+@pytest.mark.parametrize(
+    ("layout", "numbers"),
+    [
+        ("FULL_MATRIX", "999 1 2 3 1 999 4 5 2 4 999 6 3 5 6 999"),
+        ("UPPER_ROW", "1 2 3\n4 5\n6"),
+        ("LOWER_COL", "1 2 3 4 5 6"),
+        ("LOWER_DIAG_ROW", "0 1 0 2 4 0 3 5 6 0"),
+    ],
+)
+def test_explicit_tsplib_distances_are_a_matrix(read, layout, numbers):
+    head = f"DIMENSION: 4\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: {layout}\n"
+    costs = read(f"{head}EDGE_WEIGHT_SECTION\n{numbers}\nDISPLAY_DATA_SECTION\n1 5 5\nEOF").values
+    assert costs.tolist() == [[0, 1, 2, 3], [1, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]]
+
+
+def test_a_tsplib_distance_that_cannot_be_used_is_refused(read, write):
+    with pytest.raises(InputError, match="XRAY1 is not supported"):
+        read(TSP.replace("EUC_2D", "XRAY1"))
+    with pytest.raises(InputError, match="declares the metric manhattan"):
+        Means(write(TSP.replace("EUC", "MAN")), 1).prepare()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",A,B,C,D\nA,0,,,\nB,1,0,,\nC,8,7,0,\nD,9,8,2,0\n",
+        ",A,B,C,D\nA,,,,\nB,1,,,\nC,8,7,,\nD,9,8,2,\n",
+        ",A,B,C,D\nA,0\nB,1,0\nC,8,7,0\nD,9,8,2,0\n",
+        ",A,B,C,D\nA,-,1,8,9\nB,,-,7,8\nC,,,-,2\nD,,,,-\n",
+        ",A,B,C,D\nA,-,1,8,9\nB,1,-,7,8\nC,8,7,-,2\nD,9,8,2,-\n",
+        "0\n1 0\n8 7 0\n9 8 2 0\n",
+        "0,0,0,0\n1,0,0,0\n8,7,0,0\n9,8,2,0\n",
+        "ID,101,205,307,412\n101,0,1,8,9\n205,1,0,7,8\n307,8,7,0,2\n412,9,8,2,0\n",
+        "zone,101,205,307,412\n101,0,1,8,9\n205,1,0,7,8\n307,8,7,0,2\n412,9,8,2,0\n",
+    ],
+)
+def test_half_a_matrix_or_one_with_numbers_for_names_gives_the_whole(read, text):
+    assert read(text, "precomputed").values.tolist() == [[0, 1, 8, 9], [1, 0, 7, 8], [8, 7, 0, 2], [9, 8, 2, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "costs"),
+    [
+        ("A,B,1 B,A,2 A,C,5 C,A,6", [[0, 1, 5], [2, 0, np.inf], [6, np.inf, 0]]),
+        ("A,B,1 A,C,5 B,C,7", [[0, 1, 5], [1, 0, 7], [5, 7, 0]]),
+        ("A,B,1 B,D,2", [[1, np.inf], [0, 2]]),
+        ("1,1,4 1,2,3 2,1,5", [[4, 3], [5, np.inf]]),
+    ],
+)
+def test_a_place_serves_itself_unless_the_table_says_that_names_are_only_shared(read, write, rows, costs):
+    dataset = read(text := "from,to,km\n" + rows.replace(" ", "\n"), long=True)
+    assert dataset.values.tolist() == load_like(dataset, write(text)).values.tolist() == costs

@@ -1,5 +1,6 @@
 import gzip
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, given, settings, strategies as st
 
 from vnsframe import InputError
 from vnsframe_cluster.data import TableOptions, load
+from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.metrics.lookup import as_metric
 
 CLEAN = "name,x,y\nZürich,1.5,20\nBern,-2.25,1300\nSão Paulo,3,40.5\nOslo,0.125,7\n"
@@ -133,7 +135,8 @@ def test_missing_cells_keep_their_rows(read):
     [
         ("Title\n\nx,y\n1,2\n\n3,about 4\n5,6\n", "row 6, column 'y': 'about 4' is not a number"),
         ("name,x\nAl,none\nBo,4\nCy,6\n", "row 2, column 'x': 'none'"),
-        ("x,y\n" + "-,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': '-'"),
+        ("x,y\n" + "tbc,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': 'tbc'"),
+        ("x,y\n5 k,2\n300,4\n20,6\n", "row 2, column 'x': '5 k'.*unit, flag"),
         ("oops,2\n3,4.5\n5,6\n", "row 1, column 'column_1': 'oops'"),
         ("x,y\ncm,kg\n1,2\n3,4\n", "row 2, column 'x': 'cm'"),
         ("x,y\n1 kg,2\n3 g,4\n5 kg,6\n", "row 3, column 'x': '3 g'"),
@@ -197,3 +200,112 @@ def test_what_pandas_writes_is_read_exactly_or_called_ambiguous(read, seed, shap
         assert "could be" in str(error)
     else:
         np.testing.assert_array_equal(found, values)
+
+
+def rows_below(header, cells, count=40):
+    return header + "\n" + "".join(",".join(map(str, cells(row))) + "\n" for row in range(count))
+
+
+def levels(row, columns=4):
+    return [round(5 + (row * 7 + column * 3) % 10 / 10, 1) for column in range(columns)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rows_below("gene,0,15,30,60", lambda row: [f"g{row}", *levels(row)]),
+        rows_below("gene,0,15,30,60", lambda row: [f"g{row}", *(row * step % 97 for step in (7, 11, 13, 17))]),
+        rows_below("gene,0,24", lambda row: [f"g{row}", *levels(row, 2)]),
+        rows_below("sample,400.5,401.2,403.8", lambda row: ["abc"[row % 3], *levels(row, 3)]),
+        rows_below("city,307,101,205", lambda row: ["abc"[row % 3], *levels(row, 3)]),
+        rows_below("1,2,5,10,20", lambda row: levels(row, 5)),
+    ],
+    ids=lambda text: text[:28],
+)
+def test_a_header_of_numbers_is_never_taken_for_a_row(read, text):
+    try:
+        dataset = read(text)
+    except InputError as error:
+        assert "--header yes" in str(error)
+        dataset = read(text, header=True)
+    assert len(dataset.values) == 40
+    assert dataset.schema.names[-1] == text.split("\n")[0].split(",")[-1]
+
+
+@pytest.mark.parametrize("mark", [":", "..", ".", "-", "–", ": c", "#DIV/0!"])
+def test_a_mark_among_numbers_is_a_missing_cell(read, mark):
+    values = read(f"geo\t2019\t2020\nAA\t1.5\t{mark}\nBB\t2.5\t2.7\nCC\t8.5\t8\n").values
+    np.testing.assert_array_equal(values, [[1.5, np.nan], [2.5, 2.7], [8.5, 8]])
+
+
+def test_flags_are_dropped_and_named_but_a_letter_after_every_number_is_a_unit(read):
+    dataset = read("x\tage\n2.0 b\t3 d\n2.7 ep\t4 d\n8\t9 d\n")
+    assert dataset.values.tolist() == [[2, 3], [2.7, 4], [8, 9]]
+    assert [feature.unit for feature in dataset.schema.features] == ["", "d"]
+    assert ["'x'" in note for note in dataset.table.notes if "flags" in note] == [True]
+
+
+def test_the_marks_that_an_error_advises_are_missing_by_text_or_by_value(read):
+    text = "x,y\n1,Unknown\n-999.0,4\n3,NA\n5,6\n"
+    with pytest.raises(InputError, match="--missing 'Unknown'"):
+        read(text)
+    for missing in ("Unknown,-999", ["unknown", -999]):
+        np.testing.assert_array_equal(
+            read(text, missing=missing).values, [[1, np.nan], [np.nan, 4], [3, np.nan], [5, 6]]
+        )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"x" "y"\n"3" 1 2\n"7" 2 3\n"8" 8 9\n',
+        "x\ty\n12\t1\t2\n3\t2\t3\n8\t8\t9\n",
+        '"x","y"\n"12",1,2\n"3",2,3\n"8",8,9\n',
+        ",x,y\n12,1,2\n3,2,3\n3,8,9\n",
+        "#1.2\t\t\t\n3\t2\t\t\nName\tDescription\tx\ty\ng1\tfoo\t1\t2\ng2\tbar\t2\t3\ng3\tbaz\t8\t9\n",
+        "#1.2\n3\t2\nName\tDescription\tx\ty\ng1\tfoo\t1\t2\ng2\tbar\t2\t3\ng3\tbaz\t8\t9\n",
+        "postalcode,x,y\n10001,1,2\nW1 2AB,2,3\n75002,8,9\n",
+    ],
+)
+def test_row_names_codes_and_lines_above_the_header_are_not_data(read, text):
+    dataset = read(text)
+    assert (dataset.schema.names, dataset.values.tolist()) == (["x", "y"], [[1, 2], [2, 3], [8, 9]])
+
+
+def test_a_header_below_rows_of_numbers_is_pointed_at(read):
+    text = "5,6\n1.5,2.5\nx,y\n3,4\n5,7\n8,1\n"
+    with pytest.raises(InputError, match="--header 3"):
+        read(text)
+    assert len(read(text, header=3).values) == 3
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Москва", "Тверь"]),
+        ("cp1250", ["Łódź", "Gdańsk", "Wrocław"]),
+        ("shift_jis", ["東京", "大阪", "名古屋"]),
+        ("cp1252", ["Besançon", "Nîmes", "Sète"]),
+        ("cp1252", ["£", "€"]),
+    ],
+)
+def test_a_code_page_is_guessed_among_many_numbers_and_named(read, encoding, names):
+    text = "BMI,town\n" + "".join(f"1.5,{name}\n" for name in names) + "2.5,a\n" * 3000
+    table = read(text.encode(encoding)).table
+    assert table.columns[1][: len(names)].to_pylist() == names
+    assert any("--encoding" in note for note in table.notes)
+    assert not any("--encoding" in note for note in read(text).table.notes)
+
+
+def test_a_gzip_past_the_limit_is_refused_without_being_held(read, monkeypatch):
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 64 << 20)
+    monkeypatch.setattr(unpacking, "_HELD_ON_TRUST", 8)
+    assert read(FORMS["gzip"]).values.tolist() == VALUES
+    content = gzip.compress(b"1,2\n" * (1 << 20)) * 17
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="exceeds the limit"):
+            read(content)
+        assert tracemalloc.get_traced_memory()[1] < 16 << 20
+    finally:
+        tracemalloc.stop()

@@ -7,14 +7,15 @@ from collections import Counter
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from vnsframe import InputError
 from vnsframe_cluster.data.cells import AmbiguousError, find_decimal, is_number, is_word
 from vnsframe_cluster.data.readers.headers import crop, find_layout
-from vnsframe_cluster.data.table import Table
-from vnsframe_cluster.data.table_options import TableOptions
+from vnsframe_cluster.data.table import Kind, Table
+from vnsframe_cluster.data.table_options import Reading, TableOptions
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -57,7 +58,8 @@ class _Reading(NamedTuple):
         return len(rows) * (2 + share), len(numbers)
 
 
-def read_delimited(text: str, options: TableOptions) -> Table:
+def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
+    text = _squared(text) if matrix else text
     reading = _choose_reading(text, options)
     sep, width = reading.sep, reading.width
     rows = [_mend_preamble(row, reading) for row in reading.rows]
@@ -71,12 +73,19 @@ def read_delimited(text: str, options: TableOptions) -> Table:
     elif all(f"{sep} " in line for line in _sample(text).splitlines()[body:] if line.strip()):
         text = text.replace(f'{sep} "', f'{sep}"')  # Arrow sees a quote only at the very start of a cell.
 
-    columns = split(text, sep, width, skip=body)
-    if header is not None and len(header) == width - 1 and _has_row_names(columns):
-        header = ["", *header]  # As R writes it.
+    columns, declared = _split(text, sep, width, body), {}
+    if (
+        header is not None
+        and len(header) == width - 1
+        and _has_row_names(columns, sep != "," or '\n"' in _sample(text))
+    ):
+        header, declared = ["", *header], {0: Kind.NAME}  # As R writes it.
     columns, names = crop(columns, header)
     if header is not None and (len(header) < len(columns) or any(header[len(columns) :])):
-        raise InputError(f"Row {body} has {len(header)} column names, but the rows below have {len(columns)} cells.")
+        raise InputError(
+            f"Row {body} has {len(header)} column names, but the rows below have {len(columns)} cells. "
+            "Name every column, and quote any cell that holds the separator."
+        )
 
     def row_number(row: int) -> int:
         records = islice(enumerate(_records(text, sep), 1), body, None)
@@ -86,10 +95,11 @@ def read_delimited(text: str, options: TableOptions) -> Table:
     decimal = options.decimal or find_decimal(columns, either=sep == ";")
     words = [f"text separated by {_SEPARATORS.get(sep, repr(sep))}" if width > 1 else "one column of text"]
     words += ["decimal commas"] * (decimal == ",") + ["no header" if header is None else f"header in row {body}"]
-    return Table(columns, names, ", ".join(words), sep, decimal, row_number, notes)
+    found = Reading(sep, decimal, options.header or header is not None)
+    return Table(columns, names, ", ".join(words), sep, decimal, row_number, notes, declared=declared, reading=found)
 
 
-def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -> list[pa.ChunkedArray]:
+def _split(text: str, sep: str, width: int, skip: int) -> list[pa.ChunkedArray]:
     """The columns of text that follow the first `skip` rows. Blank lines are not rows."""
     lines = (line[0] for line in re.finditer(r".*\n", text))
     start = sum(map(len, islice(lines, _lines_in(text, sep, skip))))
@@ -105,9 +115,7 @@ def split(text: str, sep: str, width: int, *, skip: int = 0, quote: str = '"') -
         columns = pyarrow.csv.read_csv(
             pa.py_buffer((text + _END).encode()).slice(len(text[:start].encode())),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
-            pyarrow.csv.ParseOptions(
-                delimiter=sep, quote_char=quote, newlines_in_values=True, invalid_row_handler=on_other_width
-            ),
+            pyarrow.csv.ParseOptions(delimiter=sep, newlines_in_values=True, invalid_row_handler=on_other_width),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
     except pa.ArrowInvalid as error:
@@ -174,10 +182,27 @@ def _mend_preamble(row: list[str], reading: _Reading) -> list[str]:
     return [" ".join(row)] if reading.sep == " " and is_title else row
 
 
-def _has_row_names(columns: list[pa.ChunkedArray]) -> bool:
+def _has_row_names(columns: list[pa.ChunkedArray], clearly_split: bool) -> bool:
+    """Unless the cells are `clearly_split`, a first cell of digits might be half of a number with a decimal comma."""
     first, last = columns[0][:100].to_pylist(), columns[-1][:100].to_pylist()
     counted = first == [str(row + 1) for row in range(len(first))]
-    return any(last) and (counted or (len(set(first)) == len(first) and all(map(is_word, first))))
+    names = all(is_word(cell) or (clearly_split and cell.isdecimal()) for cell in first)
+    return any(last) and (counted or (names and len(set(first)) == len(first)))
+
+
+def _squared(text: str) -> str:
+    """Pad the rows of a lower triangle that stop at the diagonal, each one cell longer than the last."""
+    for sep in _SEPARATORS:
+        sample = _sample(text).strip("\n")
+        counts = [len(row) for row in _records(_squeezed(sample) if sep == " " else sample, sep)]
+        if len(counts) > 2 and set(np.diff(counts[1:])) == {1}:
+            lines = (_squeezed(text) if sep == " " else text).strip("\n").split("\n")
+            counts = [len(row) for row in _records("\n".join(lines), sep)]
+            gap = " ?" if sep == " " else sep
+            first = 1 if counts[0] > counts[1] else 0  # A header is left as it is.
+            padded = [line + gap * (max(counts) - count) for line, count in zip(lines, counts, strict=False)]
+            return "\n".join([*lines[:first], *padded[first:]])
+    return text
 
 
 def _sample(text: str) -> str:

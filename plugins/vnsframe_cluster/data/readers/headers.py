@@ -53,14 +53,15 @@ def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
     words = Counter(column for row in body for column, cell in enumerate(row) if is_word(cell))
     numeric = {column for column, count in numbers.items() if count >= words[column]}
 
-    # Details such as `Year, 2024` look like data, but are narrower than the names that follow a blank row.
-    widest = 0
+    # Details such as `Year, 2024` look like data, but are narrower than the names that follow.
+    widest, detailed = 0, False
     for position, index in enumerate(filled[:20]):
         row = rows[index]
-        if position and not any(rows[index - 1]) and not any(map(is_number, row)) and sum(map(is_word, row)) > widest:
+        set_off = position and (detailed or not any(rows[index - 1]))
+        if set_off and not any(map(is_number, row)) and sum(map(is_word, row)) > widest:
             filled = filled[position:] if numeric else filled
             break
-        widest = max(widest, sum(map(bool, row)))
+        widest, detailed = max(widest, sum(map(bool, row))), detailed or any(map(is_number, row))
 
     top, names = None, 0
     for index in filled:
@@ -86,38 +87,56 @@ def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
 
 
 def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
-    """Whether a row of numbers names the columns, as years and pandas' 0, 1, 2 do."""
+    """Whether a row of numbers names the columns, as years, times, wavelengths and pandas' 0, 1, 2 do.
+
+    There are three signs: it runs like an axis, it is unlike the numbers below, and its first cell is unlike theirs.
+    Data may show any one by chance. Two are a doubt, unless they are plain.
+    """
     columns = [column for column, cell in enumerate(row) if is_number(cell)]
     below = [other for other in below if len(other) >= len(row)]
-
-    def rises_evenly(cells: Row) -> bool:
-        if not all(cells[column].isdecimal() for column in columns):
-            return False
-        steps = set(np.diff([float(cells[column]) for column in columns]))
-        return len(steps) == 1 and (min(steps) == 1 or (min(steps) > 0 and len(columns) > 2))
-
-    def stands_out(column: int) -> bool:
-        whole = [int(other[column]) for other in below if re.fullmatch(r"-?[0-9]{1,18}", other[column])]
-        return not whole or not min(whole) <= int(row[column]) <= max(whole)
-
-    labels = [other[0] for other in below]
-    if labels and not row[0] and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
-        counted = [str(label) for label in range(len(labels) + 1)]
-        if labels in (list(row[1 : len(labels) + 1]), counted[1:], counted[:-1]) or all(map(is_word, labels)):
-            return True  # An empty corner, between the labels of the rows and those of the columns.
-    if not below or not rises_evenly(row) or 2 * sum(map(rises_evenly, below)) >= len(below):
+    if not below or not columns:
         return False
-    if len(row) > 3 and labels == list(row[1 : len(labels) + 1]):
-        return False  # The first row of a symmetric matrix.
-    first, apart = int(row[columns[0]]), all(map(stands_out, columns))
-    fractions = not any(other[column].isdecimal() for other in below for column in columns)
-    if apart and (1900 <= first <= 2100 or len(columns) > 3 or (first == 0 and fractions)):
+    labels, corner = [other[0] for other in below], row[0]
+    if len(row) > 2 and labels[: len(row) - 1] == list(row[1 : len(labels) + 1]):
+        return not is_number(corner)  # A matrix repeats its first row in its first column: as names, or by symmetry.
+    counted = [str(label) for label in range(len(labels) + 1)]
+    are_names = labels in (counted[1:], counted[:-1]) or all(map(is_word, labels))
+    if not corner and are_names and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
+        return True  # An empty corner, between the labels of the rows and those of the columns.
+
+    numbers = np.array([[_value(other[column]) for column in columns] for other in (row, *below)])
+    own, rest, steps = numbers[0], numbers[1:], np.diff(numbers)
+    rising = (steps > 0).all(axis=1) & (len(columns) > 1)
+    even = rising & (steps == steps[:, :1]).all(axis=1) & ((steps == 1).all(axis=1) | (len(columns) > 2))
+    is_even = even[0] and 2 * even[1:].sum() < len(rest)
+    is_axis = is_even or (len(columns) > 2 and rising[0] and 2 * rising[1:].sum() < len(rest))
+    whole = all(row[column].isdecimal() for column in columns) and len(set(own)) == len(own)
+    fractions = whole and not any(other[column].isdecimal() for other in below for column in columns)
+    outside = ~((own >= np.fmin.reduce(rest)) & (own <= np.fmax.reduce(rest)))
+    is_unlike = (fractions and len(rest) > 2) or (outside.mean() > 0.5 and len(rest) >= 10)
+    is_title = (
+        corner[:1].isalpha() and not re.search("[0-9]", corner) and all(re.search("[0-9]", own) for own in labels)
+    )
+
+    is_usual = 1900 <= own[0] <= 2100 or len(columns) > 3 or (own[0] == 0 and fractions)
+    if (whole and is_even and is_usual and (fractions or outside.all())) or (is_axis and fractions and is_title):
         return True
-    if (apart and first <= 1 and len(below) >= 10) or (len(columns) > 3 and not any(map(rises_evenly, below))):
+    alone = (is_even and len(columns) > 3 and not even[1:].any()) or (
+        len(columns) > 6 and is_axis and not rising[1:].any()
+    )
+    if alone or (fractions and is_unlike and len(columns) > 2) or sum(map(bool, (is_axis, is_unlike, is_title))) > 1:
         raise AmbiguousError(
             f"Row {number} ({', '.join(row[:6])}) could be column names or data. Say --header yes or --header no."
         )
     return False
+
+
+def _value(cell: str) -> float:
+    """Near enough to compare with its neighbours."""
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
 
 
 def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.ChunkedArray], Row | None]:

@@ -1,0 +1,253 @@
+"""Load a source as a dataset: by choosing its columns, or by the schema of an earlier one."""
+
+from __future__ import annotations
+
+import contextlib
+import numbers
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from typing import Any
+
+import attrs
+import numpy as np
+import pyarrow as pa
+
+from vnsframe import InputError
+from vnsframe.output import listed
+from vnsframe_cluster.data.cells import factorise, is_number, stripped
+from vnsframe_cluster.data.costs import pivot
+from vnsframe_cluster.data.dataset import Dataset
+from vnsframe_cluster.data.features import Feature
+from vnsframe_cluster.data.readers.formats import Content, Source, read
+from vnsframe_cluster.data.readers.instances import Costs
+from vnsframe_cluster.data.readers.unpacking import read_bytes
+from vnsframe_cluster.data.roles import choose_columns, remarks_on
+from vnsframe_cluster.data.scaling import fit_scale
+from vnsframe_cluster.data.schema import Schema
+from vnsframe_cluster.data.table import Kind, Table
+from vnsframe_cluster.data.table_options import SCALES, NoSheetError, TableOptions
+from vnsframe_cluster.model.metric import Metric
+
+_UNWEIGHTED = ("haversine", "geo", "seuclidean", "mahalanobis", "canberra", "hamming")
+"""Metrics under which multiplying a column changes nothing, or makes nonsense."""
+
+
+def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
+    """Read a file, standard input for `-`, a DataFrame or an array, and choose and scale its columns."""
+    if options.scale not in SCALES:
+        raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
+    with _naming(source) as name:
+        content = read(source, options, matrix=metric.values == "costs")
+        return attrs.evolve(_from_content(content, options, metric), source=name)
+
+
+def load_with(schema: Schema, source: Source, options: TableOptions, *, same_sheet: bool = True) -> Dataset:
+    """Read a source with the columns, codes and scales that were fitted to another, and as that one was read.
+
+    `options` come first. A file that cannot be read in the earlier way is read on its own terms.
+    """
+    options = attrs.evolve(options, missing=options.missing or schema.missing)
+    with _naming(source) as name:
+        source = read_bytes(source) if isinstance(source, str) and source == "-" else source
+        if same_sheet and options.sheet is None and schema.reading.sheet is not None:
+            with contextlib.suppress(NoSheetError):
+                return _by_schema(schema, source, attrs.evolve(options, sheet=schema.reading.sheet), name)
+        return _by_schema(schema, source, options, name)
+
+
+def load_like(dataset: Dataset, source: Source) -> Dataset:
+    """Candidate sites, with the columns, codes and scales of the clients."""
+    return load_with(dataset.schema, source, TableOptions(sheet=dataset.options.sites_sheet), same_sheet=False)
+
+
+def whole_table(data: Any) -> Table:
+    """Every column of a DataFrame, an array or a list of rows, without an index. Positions match them, not names."""
+    if hasattr(data, "iloc") or not hasattr(data, "columns"):
+        import pandas as pd
+
+        data = pd.DataFrame(data).reset_index(drop=True)
+    return _as_table(read(data, TableOptions()), TableOptions())
+
+
+@contextlib.contextmanager
+def _naming(source: Source) -> Iterator[str]:
+    name = "the data" if not isinstance(source, str | PathLike) else "standard input" if source == "-" else str(source)
+    try:
+        yield name
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _by_schema(schema: Schema, source: Source, options: TableOptions, name: str) -> Dataset:
+    """Of two faults, one in a cell says more than a failure to find the columns."""
+    kept = {key: getattr(schema.reading, key) for key in ("sep", "decimal", "header") if getattr(options, key) is None}
+    faults: dict[str, InputError] = {}
+    as_before = attrs.evolve(options, **kept)
+    for attempt in [options] if as_before == options else [as_before, options]:
+        stage = "columns"
+        try:
+            table = _matching_table(schema, source, attempt)
+            stage = "cells"
+            values, table = _values_by(schema, table)
+            attempt = attrs.evolve(attempt, long=bool(schema.pair_columns))
+            return Dataset(values=values, table=table, schema=schema, options=attempt, source=name)
+        except InputError as fault:
+            faults[stage] = fault
+    raise faults.get("cells") or faults["columns"]
+
+
+def _matching_table(schema: Schema, source: Source, options: TableOptions) -> Table:
+    matrix = schema.metric == "precomputed"
+    content = read(source, options, matrix=matrix, usual_encoding=schema.reading.encoding)
+    table = _as_table(content.values if isinstance(content, Costs) else content, options)
+    if schema.pair_columns:
+        table.find(schema.pair_columns)
+    else:
+        schema.locate(table)
+    return table
+
+
+def _values_by(schema: Schema, table: Table) -> tuple[np.ndarray, Table]:
+    """The values, and the table of their rows."""
+    if not schema.pair_columns:
+        return schema.rows(schema.encode(table)), table
+    pairs = pivot(table, table.find(schema.pair_columns), [], schema.names, schema.same_places)
+    return pairs.costs[:, : len(schema.features)], pairs.clients
+
+
+def _from_content(content: Content, options: TableOptions, metric: Metric) -> Dataset:
+    chooses = options.columns or options.ignore or options.categorical or options.missing
+    chooses = chooses or options.weight is not None or options.label is not None
+    if options.column_weights and (isinstance(content, Costs) or options.long or metric.values == "costs"):
+        raise InputError("Costs have no columns to weight. To weight the clients, use --weight.")
+    if isinstance(content, Costs):
+        if chooses or options.long:
+            raise InputError("The file gives costs between numbered places, and has no columns to choose.")
+        return _numbered_matrix(content, options)
+    if isinstance(content, np.ndarray) and metric.name == "precomputed" and not (chooses or options.long):
+        return _numbered_matrix(Costs(content, "NumPy array"), options)
+    table = _as_table(content, options)
+    try:
+        return _from_long_table(table, options, metric) if options.long else _from_table(table, options, metric)
+    except InputError as error:
+        if not (others := [note for note in table.notes if note.startswith("Sheets")]) or options.sheet is not None:
+            raise
+        raise type(error)(f"{error} This is sheet '{table.reading.sheet}'. {others[0]}") from None
+
+
+def _as_table(content: Content, options: TableOptions) -> Table:
+    """With the types and the marks that the user declares."""
+    if isinstance(content, np.ndarray):
+        columns = [pa.chunked_array([column]) for column in np.ascontiguousarray(content.T)]
+        content = Table(columns, None, "NumPy array", declared=dict.fromkeys(range(len(columns)), Kind.ELEMENT))
+    assert isinstance(content, Table)
+    if marks := _marks(options.missing, content.decimal):
+        content = attrs.evolve(content, missing=marks)
+    if options.categorical is not None and options.category_mask is None:
+        content.declared |= dict.fromkeys(content.find(options.categorical), Kind.CATEGORY)
+    return content
+
+
+def _marks(given: Any, decimal: str) -> tuple[str, ...]:
+    """Commas list several, except in a number with a decimal comma."""
+    marks: list[str] = []
+    for mark in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+        text = mark if isinstance(mark, str) else str(mark).replace(".", decimal)
+        marks += [text] if decimal == "," and is_number(text) else text.split(",")
+    return tuple(mark.strip().lower() for mark in marks)
+
+
+def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
+    if options.weight is None and table.weight:
+        options = _with_weight(options, table.weight)
+    name = table.metric if table.metric and metric.name == "euclidean" and not options.columns else metric.name
+    used, reasons = choose_columns(table, options, name)
+    schema = Schema.of(table, used, name)
+    columns = schema.encode(table)
+    weight, label = table.find_one(options.weight), table.find_one(options.label)
+    weights = None if weight is None else _weights(table, weight, np.logical_and.reduce(np.isnan(columns)))
+    schema = fit_scale(schema, columns, table, options, metric, weights)
+    if options.column_weights:
+        schema = _with_column_weights(schema, table, options.column_weights, metric)
+    table.notes += remarks_on(table, used, reasons, name, metric.name)
+    return Dataset(
+        values=schema.rows(columns),
+        table=table,
+        schema=schema,
+        options=options,
+        weights=weights,
+        classes=None if label is None else _classes(table, label),
+        left_out={table.names[column]: why for column, why in reasons.items()},
+    )
+
+
+def _with_weight(options: TableOptions, weight: str) -> TableOptions:
+    """Plain options, since those given may be a whole problem."""
+    given = {name: getattr(options, name) for name in attrs.fields_dict(TableOptions)}
+    return TableOptions(**given | {"weight": weight})
+
+
+def _with_column_weights(schema: Schema, table: Table, given: Any, metric: Metric) -> Schema:
+    if not isinstance(given, Mapping):
+        raise InputError(f"`column_weights` must map columns to weights, as in {{age: 2}}, not {given!r:.60}.")
+    if schema.metric in _UNWEIGHTED or metric.values == "boolean":
+        raise InputError(f"The metric {schema.metric} cannot weight columns.")
+    weights = {feature.position: 1.0 for feature in schema.features}
+    for reference, weight in given.items():
+        if not isinstance(weight, numbers.Real) or not 0 < float(weight) < np.inf:
+            raise InputError(f"The weight of '{reference}' must be a number above 0, not {weight!r}.")
+        if not (columns := [column for column in table.find(reference) if column in weights]):
+            raise InputError(f"'{reference}' has a weight, but is not clustered; {listed(schema.names)} are.")
+        weights |= dict.fromkeys(columns, float(weight))
+    table.notes.append(f"Weighted the columns: {listed([f'{name} × {weight:g}' for name, weight in given.items()])}.")
+    features = (attrs.evolve(feature, weight=weights[feature.position]) for feature in schema.features)
+    return attrs.evolve(schema, features=tuple(features))
+
+
+def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
+    if metric.name not in ("precomputed", "euclidean"):
+        raise InputError(f"A long table gives its own costs, so the metric cannot be {metric.name}.")
+    columns, _ = choose_columns(table, options, "precomputed")
+    weight, label = table.find_one(options.weight), table.find_one(options.label)
+    costs, clients, sites, same_places = pivot(table, columns, [own for own in (weight, label) if own is not None])
+    schema = attrs.evolve(
+        _sites(sites, has_header=True),
+        pair_columns=tuple(table.names[column] for column in columns),
+        same_places=same_places,
+        reading=table.reading,
+        missing=table.missing,
+    )
+    return Dataset(
+        values=costs,
+        table=clients,
+        schema=schema,
+        options=options,
+        weights=_weights(clients, 1, np.zeros(len(clients), bool)) if weight is not None else None,
+        classes=_classes(clients, len(clients.columns) - 1) if label is not None else None,
+    )
+
+
+def _numbered_matrix(costs: Costs, options: TableOptions) -> Dataset:
+    clients, sites = costs.values.shape
+    return Dataset(
+        values=costs.values,
+        table=Table([pa.chunked_array([np.arange(1, clients + 1)])], ["client"], costs.format),
+        schema=_sites([str(site + 1) for site in range(sites)], has_header=False),
+        options=options,
+        n_clusters=costs.n_clusters,
+    )
+
+
+def _sites(names: list[str], *, has_header: bool) -> Schema:
+    return Schema(tuple(Feature(name, site) for site, name in enumerate(names)), "precomputed", has_header, len(names))
+
+
+def _weights(table: Table, column: int, empty_rows: np.ndarray) -> np.ndarray:
+    weights = table.values(column)
+    weights = np.where(empty_rows & np.isnan(weights), 0.0, weights)
+    table.refuse(~(weights >= 0) | np.isinf(weights), column, "is not a weight: each row needs a number from 0 up.")
+    return weights
+
+
+def _classes(table: Table, column: int) -> np.ndarray:
+    return factorise(stripped(table.columns[column]))[0].astype(np.int64)
