@@ -266,8 +266,8 @@ class VNSKMedoids(_Estimator):
         categorical = None
         if (metric := as_metric(self.metric, parameters)).name == "gower":
             categorical = np.array([feature.categories is not None for feature in self._schema.features])
-            if np.shape(given := getattr(metric, "categorical", None)) == categorical.shape:
-                categorical |= np.array(given, bool)
+            if np.shape(given := np.array(getattr(metric, "categorical", None), bool)) == categorical.shape:
+                categorical |= given
         return Medoids(
             X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical
         )

@@ -37,7 +37,7 @@ def method_of(written: Mapping[str, Any]) -> str | None:
 
 def column_weights(given: Sequence[str]) -> dict[str, float] | None:
     """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
-    weights = {}
+    weights: dict[str, float] = {}
     for text in given:
         if not re.fullmatch(f"(?:{_WEIGHTED})+", text):
             raise InputError(f"--column-weight must be columns and a number above 0, as in age=2.5, not '{text}'.")

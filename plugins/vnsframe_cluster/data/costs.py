@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from vnsframe import InputError
 from vnsframe.output import listed
-from vnsframe_cluster.data.cells import factorise, stripped
+from vnsframe_cluster.data.cells import AmbiguousError, factorise, stripped
 from vnsframe_cluster.data.table import Table
 
 MAX_CELLS = 500_000_000
@@ -73,11 +73,19 @@ def pivot(
     (origins, clients), (destinations, found) = (_places(table, column) for column in columns[:2])
     as_client = {name: index for index, name in enumerate(clients)}
     to_itself = np.array([as_client.get(name, -1) for name in found])[destinations] == origins
-    if same_places is None:  # Clients and sites that are both numbered from 1 share names, but not places.
-        same_places = not as_client.keys().isdisjoint(found) and not given[to_itself].any()
-
     places = list(dict.fromkeys([*clients, *found]))
-    mirror = same_places and _is_triangle(origins, _among(places, found)[destinations], len(places))
+    shared = [name for name in found if name in as_client]
+    is_triangle = bool(shared) and _is_triangle(origins, _among(places, found)[destinations], len(places))
+    if same_places is None:
+        same_places = bool(shared) and not given[to_itself].any()
+        all_pairs = is_triangle or len(table) + len(shared) == len(clients) * len(found)
+        if same_places and not (to_itself.any() or all_pairs or len(shared) == len(places)) and shared[0].isdecimal():
+            raise AmbiguousError(  # Clients and sites may each be numbered from 1.
+                f"Origin {shared[0]} and destination {shared[0]} could be one place or two. "
+                "Add a row for that pair: with the cost 0 if they are one, or else inf."
+            )
+
+    mirror = same_places and is_triangle
     if mirror and len(places) > len(clients) and per_client:
         raise InputError(
             f"Each pair is listed in one direction, so '{places[-1]}' is never an origin and has no "

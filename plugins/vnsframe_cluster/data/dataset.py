@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster.data.cells import stripped
+from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import naming_column
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Table
@@ -78,11 +80,13 @@ class Dataset:
 
     def originals(self, rows: np.ndarray) -> list[list[float | str | None]]:
         """The clustered columns of these rows, as the file has them."""
-        table, columns = self.table, []
-        for feature, column in zip(self.schema.features, self.schema.locate(table), strict=True):
-            cells = table.numbers(column).values[rows].tolist() if feature.is_number else self._texts(column, rows)
-            gaps = np.isnan(self.values[rows, len(columns)]) & (not feature.is_number)
-            columns.append([None if gap else cell for cell, gap in zip(cells, gaps, strict=True)])
+
+        def cells(feature: Feature, column: int, coded: np.ndarray) -> list[Any]:
+            if feature.is_number:
+                return self.table.numbers(column).values[rows].tolist()
+            return [None if gap else cell for cell, gap in zip(self._texts(column, rows), np.isnan(coded), strict=True)]
+
+        columns = map(cells, self.schema.features, self.schema.locate(self.table), self.values[rows].T)
         return [list(row) for row in zip(*columns, strict=True)]
 
     def _texts(self, column: int, rows: np.ndarray) -> list[str]:

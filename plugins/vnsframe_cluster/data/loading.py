@@ -21,7 +21,7 @@ from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
-from vnsframe_cluster.data.roles import choose_columns, remarks_on
+from vnsframe_cluster.data.roles import choose_columns, remarks_on, weight_column
 from vnsframe_cluster.data.scaling import fit_scale
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Kind, Table
@@ -158,13 +158,11 @@ def _marks(given: Any, decimal: str) -> tuple[str, ...]:
 
 
 def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
-    if options.weight is None and table.weight:
-        options = _with_weight(options, table.weight)
     name = table.metric if table.metric and metric.name == "euclidean" and not options.columns else metric.name
     used, reasons = choose_columns(table, options, name)
     schema = Schema.of(table, used, name)
     columns = schema.encode(table)
-    weight, label = table.find_one(options.weight), table.find_one(options.label)
+    weight, label = weight_column(table, options), table.find_one(options.label)
     weights = None if weight is None else _weights(table, weight, np.logical_and.reduce(np.isnan(columns)))
     schema = fit_scale(schema, columns, table, options, metric, weights)
     if options.column_weights:
@@ -179,12 +177,6 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
         classes=None if label is None else _classes(table, label),
         left_out={table.names[column]: why for column, why in reasons.items()},
     )
-
-
-def _with_weight(options: TableOptions, weight: str) -> TableOptions:
-    """Plain options, since those given may be a whole problem."""
-    given = {name: getattr(options, name) for name in attrs.fields_dict(TableOptions)}
-    return TableOptions(**given | {"weight": weight})
 
 
 def _with_column_weights(schema: Schema, table: Table, given: Any, metric: Metric) -> Schema:

@@ -39,9 +39,8 @@ ASKED = ("ignored", "the weights", "the true classes", "not chosen")
 def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[list[int], dict[int, str]]:
     """The columns to use, and the reason for leaving out each of the others."""
     reasons = dict.fromkeys(table.find(options.ignore), "ignored")
-    for reference, role in ((options.weight, "the weights"), (options.label, "the true classes")):
-        if (column := table.find_one(reference)) is not None:
-            reasons[column] = role
+    roles = {weight_column(table, options): "the weights", table.find_one(options.label): "the true classes"}
+    reasons |= {column: role for column, role in roles.items() if column is not None}
     used = [column for column in table.find(options.columns) or range(len(table.columns)) if column not in reasons]
 
     named = table.find(options.categorical or ()) if options.category_mask is None else []
@@ -67,6 +66,10 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
         )
     unused = set(range(len(table.columns))) - set(used)
     return used, {column: reasons.get(column, "not chosen") for column in sorted(unused)}
+
+
+def weight_column(table: Table, options: TableOptions) -> int | None:
+    return table.find_one(table.weight if options.weight is None else options.weight)
 
 
 def remarks_on(table: Table, used: list[int], reasons: dict[int, str], metric: str, asked: str) -> list[str]:
@@ -124,7 +127,7 @@ def _from_earlier_runs(table: Table) -> list[int]:
     found: list[int] = []
     for first in (column for column, name in enumerate(table.names) if name.startswith("cluster")):
         if match := _APPENDED.match("".join(f"{name}," for name in table.names[first : first + 4])):
-            found += range(first, first + match[0].count(",")) if table.numbers(first).found else ()
+            found += range(first, first + match[0].count(",")) if kind_of(table, first) is Kind.NUMBER else ()
     return found
 
 

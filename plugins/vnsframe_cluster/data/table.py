@@ -132,7 +132,8 @@ class Table:
     def spread(self, vectors: Mapping[int, list[pa.ChunkedArray]]) -> Table:
         """A table with the elements of some columns in their place."""
         columns: list[pa.ChunkedArray] = []
-        header, declared, levels, spans = [], {}, {}, {}
+        declared: dict[int, Kind] = {}
+        header, levels, spans = [], {}, {}
         for old, name in enumerate(self.header or self.names):
             new, parts = len(columns), vectors.get(old)
             columns += parts or [self.columns[old]]

@@ -116,7 +116,7 @@ def test_unseen_categories_and_far_rows_are_flagged(vnsframe, customers):
 
 
 def test_a_start_keeps_the_parameters_that_were_given_and_fits_the_others_anew(vnsframe, customers):
-    vnsframe("cluster customers.csv -k 3 --metric minkowski --set problem.metric.p=3 --out given")
+    vnsframe("cluster customers.csv -k 3 --metric minkowski --set problem.metric_params.p=3 --out given")
     assert vnsframe.json("cluster customers.csv --start given")["model"]["metric_params"]["p"] == 3
     vnsframe("cluster customers.csv -k 3 --metric gower --out fitted")
     assert vnsframe.json("cluster customers.csv --start fitted")["recipe"]["problem"]["metric"]["ranges"] is None

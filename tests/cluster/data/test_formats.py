@@ -288,3 +288,10 @@ def test_half_a_matrix_or_one_with_numbers_for_names_gives_the_whole(read, text)
 def test_a_place_serves_itself_unless_the_table_says_that_names_are_only_shared(read, write, rows, costs):
     dataset = read(text := "from,to,km\n" + rows.replace(" ", "\n"), long=True)
     assert dataset.values.tolist() == load_like(dataset, write(text)).values.tolist() == costs
+
+
+@pytest.mark.parametrize(("cost", "own"), [("0", 0), ("inf", np.inf)])
+def test_numbers_that_could_be_one_place_or_two_stop_until_a_row_settles_it(read, cost, own):
+    with pytest.raises(InputError, match="one place or two"):
+        read(text := "client,site,km\n1,2,5\n2,1,4\n3,1,7\n", long=True)
+    assert read(f"{text}2,2,{cost}", long=True).values[0].tolist() == [5, own]

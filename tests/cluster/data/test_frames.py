@@ -59,7 +59,7 @@ def test_the_estimators_gower_has_the_same_types_at_fit_and_afterwards(frame):
     model = pickle.loads(pickle.dumps(VNSKMedoids(2, metric="gower", random_state=0).fit(frame)))
     expected = gower(CODED, [4, 5], np.ones(8))[:, model.medoid_indices_]
     np.testing.assert_allclose(model.transform(frame), expected)
-    np.testing.assert_allclose(model.transform(frame[2:3]), expected[2:3])
+    np.testing.assert_allclose(model.transform(frame[1:3]), expected[1:3])
     assert model.cluster_centers_.shape == (2, 7)
 
 

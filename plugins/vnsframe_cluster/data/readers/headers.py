@@ -106,7 +106,7 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
 
     numbers = np.array([[_value(other[column]) for column in columns] for other in (row, *below)])
     own, rest, steps = numbers[0], numbers[1:], np.diff(numbers)
-    rising = (steps > 0).all(axis=1) & (len(columns) > 1)
+    rising = np.asarray((steps > 0).all(axis=1) & (len(columns) > 1))
     even = rising & (steps == steps[:, :1]).all(axis=1) & ((steps == 1).all(axis=1) | (len(columns) > 2))
     is_even = even[0] and 2 * even[1:].sum() < len(rest)
     is_axis = is_even or (len(columns) > 2 and rising[0] and 2 * rising[1:].sum() < len(rest))

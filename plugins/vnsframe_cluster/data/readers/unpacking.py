@@ -87,7 +87,8 @@ def _evidence(data: bytes) -> bytes:
     """The first words that are not ASCII. A table's digits and commas would drown them, and a lone £ tells nothing."""
     if data.isascii() or b"\0" in data[:_PIECE]:
         return data
-    stream, words = io.BytesIO(data), []
+    stream = io.BytesIO(data)
+    words: list[bytes] = []
     while len(words) < _WORDS and (lines := stream.read(1 << 16) + stream.readline()):
         if not lines.isascii():
             words += [word for word in re.findall(rb"[@-\xff]{2,}", lines) if not word.isascii()]
