@@ -102,6 +102,8 @@ def _parse(column: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbe
     if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
         return numbers
 
+    if pc.any(pc.match_substring_regex(text[:1000], "^[０-９－]")).as_py():
+        text = pc.utf8_normalize(text, "NFKC")  # Full-width digits, as typed in East Asia.
     text, flagged = _without_flags(_with_leading_minus(text), marks)
     text, unit = _without_unit(text, decimal)
     valid = pc.match_substring_regex(text, f"^[-+−]?(?:{_NUMBER[decimal]})$")
@@ -130,7 +132,7 @@ def _without_flags(text: pa.ChunkedArray, marks: Sequence[str]) -> tuple[pa.Chun
 
 def _without_unit(text: pa.ChunkedArray, decimal: str) -> tuple[pa.ChunkedArray, str]:
     """Accounts give the currency only here and there. But `5 k` or `5%` above bare numbers is of another size."""
-    cells = text.drop_null()
+    cells = text.drop_null()[:1000]
     first = _QUANTITY[decimal].fullmatch("".join(cells.filter(pc.not_equal(cells, "0"))[:1].to_pylist()))
     if not (unit := (first[1] or first[2] or "").strip() if first else ""):
         return text, ""

@@ -11,7 +11,9 @@ from vnsframe_cluster.data.cells import Numbers
 Order = Literal["year", "day", "month"]
 """Which part of a date is written first."""
 
-_LOOKS = r"^([0-9]{4}([-/.][0-9]{1,2}){2}(\b|T)|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_WITH_MONTH = rf"^([0-9]{{1,2}}[- ]{_MONTH}|{_MONTH} [0-9]{{1,2}}),?[- ][0-9]{{4}}\b"
+_LOOKS = _WITH_MONTH + r"|^([0-9]{4}([-/.][0-9]{1,2}){2}(\b|T)|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})\b"
 
 
@@ -40,6 +42,9 @@ def as_days(cells: pa.ChunkedArray, order: Order) -> Numbers:
     cells = pc.replace_substring_regex(cells, r"^([0-9]{1,2}:)", r"1970-01-01 \1")
     dated = pc.if_else(pc.match_substring_regex(cells, "^[0-9]{4}[-/.]"), cells, None)
     moments = pd.to_datetime(dated.to_pandas(), format="ISO8601", utc=True, errors="coerce")
+    if (named := pc.match_substring_regex(cells, _WITH_MONTH).fill_null(False).to_numpy()).any():
+        spelt = pd.to_datetime(cells.to_pandas().where(named), format="mixed", utc=True, errors="coerce")
+        moments = spelt.where(named, moments)
     days = ((moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1).as_unit("s")).to_numpy(float)
     return Numbers(days, np.isnan(days) & cells.is_valid().to_numpy())
 

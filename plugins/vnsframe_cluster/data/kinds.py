@@ -40,12 +40,12 @@ def as_text(cells: list[object]) -> pa.ChunkedArray:
 
 
 def _elements(cells: pa.ChunkedArray) -> list[pa.ChunkedArray]:
-    """Text counts if it is written as JSON or NumPy write a list."""
+    """Text counts if it is written as JSON or NumPy write a list of several."""
     if pa.types.is_string(cells.type):
         if not any(cell and cell[0] == "[" for cell in cells[:20].to_pylist()):
             return []
         cells = pc.if_else(pc.equal(cells, ""), None, cells)
-        if not pc.all(pc.match_substring_regex(cells, r"^\[[^\[\]]+\]$")).as_py():
+        if not pc.all(pc.match_substring_regex(cells, r"^\[[^\[\]]+[,\s][^\[\]]+\]$")).as_py():
             return []
         cells = pc.split_pattern_regex(pc.utf8_trim(cells, "[] \n"), r"[,\s]+")
     elif not pa.types.is_list(cells.type) or not pa.types.is_floating(cells.type.value_type):

@@ -22,7 +22,7 @@ _IDENTIFIER = re.compile(
 # These name measurements too (a price index, a Reynolds number), so the values must look the part.
 _PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
 _CLASSES = re.compile(r"(true )?(class|cluster|label|target)( [0-9]+)?")
-_DATED = re.compile(r"(.* )?(date|dob|timestamp)|date .*|.*ed (at|on)")
+_DATED = re.compile(r"(.* )?(date|dob|timestamp)|day|date .*|.*ed (at|on)")
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
 _LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
 _COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
@@ -165,7 +165,8 @@ def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
     if name and whole and _IDENTIFIER.fullmatch(name):
         return "an identifier, by its name"
     if name and _DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
-        return _DATES  # Serial numbers, or 20240131.
+        is_serial = not 1e7 < numbers.min() < 3e7  # A count of days or seconds, as 20240131 is not.
+        return "" if metric == "gower" and is_serial else _DATES
     if _is_classes(table, column):
         return "classes, by its name"
     if (

@@ -33,6 +33,7 @@ FORMS = {
     "currency": 'name,x,y\nZürich,1.5,$20\nBern,-2.25,"$1,300.00"\nSão Paulo,3,$40.5\nOslo,0.125,$7\n',
     "units": "name;x;y\nZürich;150%;20 kg\nBern;-225%;1300 kg\nSão Paulo;300%;40,5 kg\nOslo;12,5%;7 kg\n",
     "aligned": 'name  x   y\n Zürich 1.5 20\nBern  -2.25\t1300 \n"São Paulo" 3 40.5\nOslo 0.125 7\n',
+    "full-width digits": CLEAN.replace("40.5", "４０．５"),
     "bars": CLEAN.replace(",", "|"),
     "title": "Sales, by city\n\n" + CLEAN,
     "title from a spreadsheet": "Sales 2024;;\n;;\n" + GERMAN,
