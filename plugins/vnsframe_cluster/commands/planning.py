@@ -8,8 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from vnsframe import InputError, Recipe, Registry, suggest
-from vnsframe.recipes.yaml_text import read_yaml
+from vnsframe import InputError, Recipe, Registry, read_yaml, suggest
 from vnsframe_cluster.commands.stored_model import Model
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.data import Dataset

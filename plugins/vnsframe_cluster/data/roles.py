@@ -46,7 +46,9 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
     named = table.find(options.categorical or ()) if options.category_mask is None else []
     if options.columns and metric != "gower" and (both := [table.names[own] for own in used if own in named]):
         raise InputError(f"Only --metric gower can cluster categories, such as {listed(both)}.")
-    if not options.columns and not options.long:
+    if not options.columns and options.long:
+        used = [column for column in used if table.declared.get(column) is not Kind.NAME]
+    elif not options.columns:
         reasons = dict.fromkeys(_from_earlier_runs(table), "from an earlier clustering") | reasons
         used = [column for column in used if column not in reasons]
         doubtful = [column for column in used if column not in named or metric != "gower"]

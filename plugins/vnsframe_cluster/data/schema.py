@@ -39,7 +39,7 @@ class Schema:
     @classmethod
     def of(cls, table: Table, columns: list[int], metric: str) -> Schema:
         features = tuple(Feature.of(table, column, metric == "gower") for column in columns)
-        has_header, width = table.header is not None, len(table.columns)
+        has_header, width = table.header is not None, table.width
         return cls(features, metric, has_header, width, reading=table.reading, missing=table.missing)
 
     @property
@@ -64,13 +64,13 @@ class Schema:
             if absent := [name for name, column in found.items() if column is None]:
                 raise InputError(f"The file lacks the column(s) {listed(absent)}; it has {listed(table.names)}.")
             return [column for column in found.values() if column is not None]
-        if len(table.columns) == self.width:
+        if table.width == self.width:
             return [feature.position for feature in self.features]
-        if len(table.columns) == len(self.features):
+        if table.width == len(self.features):
             order = sorted(feature.position for feature in self.features)
             return [order.index(feature.position) for feature in self.features]
         raise InputError(
-            f"Without a header, columns are matched by position, but the file has {len(table.columns)} columns "
+            f"Without a header, columns are matched by position, but the file has {table.width} columns "
             f"where the first had {self.width}, of which {len(self.features)} were used."
         )
 

@@ -77,6 +77,14 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0])
 
+    @property
+    def width(self) -> int:
+        """How many columns there are, without the index of a DataFrame, which follows them."""
+        width = len(self.columns)
+        while width > 1 and self.declared.get(width - 1) is Kind.NAME:
+            width -= 1
+        return width
+
     def numbers(self, column: int) -> Numbers:
         if column not in self._numbers:
             self._numbers[column] = parse(self.columns[column], self.decimal, self.missing)
@@ -175,7 +183,7 @@ class Table:
     def _positions(self) -> list[range]:
         """The columns at each position of the file."""
         inner = {column for span in self.vectors.values() for column in span[1:]}
-        starts = [column for column in range(len(self.columns) + 1) if column not in inner]
+        starts = [column for column in range(self.width + 1) if column not in inner]
         return list(map(range, starts, starts[1:]))
 
     def _find(self, reference: str) -> list[int]:

@@ -149,3 +149,12 @@ def test_the_index_names_the_rows_and_numbers_left_out_are_warned_of():
     with pytest.warns(UserWarning, match="'store_id'.*'class'.*`columns`"):
         dataset = Medoids(frame, 2).dataset
     assert (dataset.schema.names, dataset.row_names(np.array([2]))) == (["a", "b"], ["r"])
+
+
+@pytest.mark.parametrize("index", [list("pqrs"), pd.MultiIndex.from_product(["pq", [1, 2]])])
+def test_an_index_takes_no_position(index):
+    problem = Medoids(SHOPS.set_axis(index), 2, label=-1, sites=SHOPS.to_numpy())
+    assert problem.dataset.classes.tolist() == [0, 0, 1, 1]
+    np.testing.assert_array_equal(problem.space.sites, problem.space.clients)
+    pairs = pd.DataFrame({"from": list("aabb"), "to": list("xyxy"), "km": [1, 2, 3, 4]}, index)
+    assert Medoids(pairs, 1, long=True).dataset.values.tolist() == [[1, 2], [3, 4]]

@@ -71,13 +71,15 @@ def read_frame(frame: Any) -> Table | np.ndarray:
     series = [column for _, column in frame.items()]
     names = [*map(str, frame.columns)]
     if labelled:
-        series.append(frame.index.to_flat_index().to_series())
+        series.append(frame.index.to_flat_index().map(str).to_series())
         names.append("index" if frame.index.name is None else str(frame.index.name))
         names[-1] += " (index)" * (names[-1] in names[:-1])
     columns = list(map(_from_pandas, series))
     table = _table([column for column, _ in columns], None if numbered else names, "DataFrame")
     table.declared = {column: kind for column, kind in table.declared.items() if columns[column][1]}
-    if frame.columns.equals(frame.index):  # A matrix: its names are those of places, and say nothing of a role.
+    if frame.shape[0] == frame.shape[1] and list(frame.columns) == list(
+        frame.index
+    ):  # A matrix: its names are those of places, and say nothing of a role.
         table.declared = dict.fromkeys(range(frame.shape[1]), Kind.ELEMENT) | table.declared
     if labelled:
         table.declared[frame.shape[1]] = Kind.NAME
