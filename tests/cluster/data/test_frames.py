@@ -151,7 +151,7 @@ def test_the_index_names_the_rows_and_numbers_left_out_are_warned_of():
     assert (dataset.schema.names, dataset.row_names(np.array([2]))) == (["a", "b"], ["r"])
 
 
-@pytest.mark.parametrize("index", [list("pqrs"), pd.MultiIndex.from_product(["pq", [1, 2]])])
+@pytest.mark.parametrize("index", [list("pqrs"), pd.MultiIndex.from_product([["p", "q"], [1, 2]])])
 def test_an_index_takes_no_position(index):
     problem = Medoids(SHOPS.set_axis(index), 2, label=-1, sites=SHOPS.to_numpy())
     assert problem.dataset.classes.tolist() == [0, 0, 1, 1]
