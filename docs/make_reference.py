@@ -150,8 +150,8 @@ def formats() -> Iterator[str]:
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
     yield (
         f"Values and weights may be up to {validation.LARGEST_VALUE:g}. So that rounding cannot hide the detail, a "
-        f"value may lie up to {WIDEST_DATA_RANGE:g} times the usual gap between rows from the rest, and a matrix's cost "
-        f"may be up to {WIDEST_COST_RANGE:g} times the usual smallest one; a gap or cost below 1 counts as 1."
+        f"value may lie up to {WIDEST_DATA_RANGE:g} times the usual gap between rows from the rest, and a cost in "
+        f"a matrix may be up to {WIDEST_COST_RANGE:g} times the usual smallest one; a gap or cost below 1 counts as 1."
     )
     yield f"Other cached rows take at most {workspace.CACHE_BYTES >> 20} MiB for each thread."
 

@@ -40,7 +40,7 @@ LAYERS = {
         "engine",
         "model",
         "components metrics",
-        "data memo",
+        "data judging memo",
         "problems",
         "estimators choose_k upgrades",
         "report",

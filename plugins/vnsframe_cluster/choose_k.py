@@ -12,13 +12,13 @@ import attrs
 from vnsframe import VNS, InputError, Recipe, Result, Seconds
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.criteria import VOTE, Trial, as_criterion, elect, knees
+from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
+from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
+from vnsframe_cluster.judging.structure import Cloud, Structure
+from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
-from vnsframe_cluster.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.structure import Cloud, Structure
-from vnsframe_cluster.verdict import Verdict
 
 MOST_TRIALS = 1000
 """How many values of k may be compared. Each costs a search."""

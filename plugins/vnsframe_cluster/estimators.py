@@ -64,6 +64,14 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         self.history_ = _history(run, run.started - began)
         return self
 
+    def _validated(self, X: Any, reset: bool, dtypes: Any) -> Any:
+        """scikit-learn's checks take a tenth of a small fit, and have nothing to do for a plain float64 table."""
+        if reset and type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+            return X
+        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
+
     def _search(self, problem: Clustering, spent: float) -> VNS[Solution]:
         overrides = self._overrides()
         if isinstance(self.init, str):
@@ -231,7 +239,7 @@ class VNSKMedoids(_Estimator):
             return self._coded(X, reset)
         dtypes = [np.float64, np.float32] if metric.values == "costs" else np.float64
         X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
-        rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
+        rows = self._validated(X, reset, dtypes)
         return validation.as_rows(rows, matrix=metric.values == "costs")
 
     def _coded(self, X: Any, reset: bool) -> np.ndarray:
@@ -350,8 +358,7 @@ class VNSKMeans(_Estimator):
         self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
 
     def _rows(self, X: Any, reset: bool) -> Any:
-        rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
-        return validation.as_complete_rows(rows)
+        return validation.as_complete_rows(self._validated(X, reset, np.float64))
 
     def _problem(self, X: Any, weights: Any) -> Means:
         return Means(X, self.n_clusters, weights=weights)

@@ -64,6 +64,10 @@ class _Described(TableOptions, Clustering):
         names = [name for name in attrs.fields_dict(type(self)) if name not in ("n_clusters", "_memo")]
         return self._shared("space", names, self._given_space if isinstance(self.data, Space) else self._build_space)
 
+    @property
+    def row_weights(self) -> Any:
+        return self.weights
+
     def with_clusters(self, n_clusters: int) -> Self:
         return attrs.evolve(self, n_clusters=n_clusters)
 
@@ -94,7 +98,7 @@ class _Described(TableOptions, Clustering):
 
     @property
     def _read(self) -> sources.Rows:
-        names = ["data", "metric", *attrs.fields_dict(TableOptions)]
+        names = ["data", "metric", "weights", "sites", *attrs.fields_dict(TableOptions)]
         return self._shared("rows", names, lambda: sources.read(self.data, self, self._reading_metric))
 
     @property
@@ -151,6 +155,10 @@ class Medoids(_Described, SiteClustering):
         from vnsframe_cluster.data.loading import load_like
 
         return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.sites))
+
+    @property
+    def has_sites(self) -> bool:
+        return self.sites is not None
 
     @property
     def _reading_metric(self) -> Metric:

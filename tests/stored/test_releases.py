@@ -32,7 +32,9 @@ def test_a_recipe_runs_and_improves_its_start(path):
 
 @each("*/results/*")
 def test_the_recipe_of_a_result_finds_its_cost_again(path):
-    assert load_recipe(path / "recipe.yaml").run().solution.cost == pytest.approx(stored(path)[0]["solution"]["cost"])
+    document = stored(path)[0]
+    recipe = load_recipe(path / "recipe.yaml", [f"problem.scale={document['data']['scale']}"])  # `auto` may change.
+    assert recipe.run().solution.cost == pytest.approx(document["solution"]["cost"])
 
 
 @each("*/results/*")

@@ -30,7 +30,7 @@ def assign(
     plugins: cli.PluginOption = None,
 ) -> None:
     """Give each new row the nearest cluster of an earlier result."""
-    folder = cli.OutputFolder(out, force, [FILE]) if out else None
+    folder = cli.OutputFolder(out, force, [FILE], usual=False, inputs=[file, *(plugins or ())]) if out else None
 
     from vnsframe_cluster.commands.stored_model import Model
     from vnsframe_cluster.data import TableOptions

@@ -35,7 +35,7 @@ class KOptions(OptionGroup):
     def values(self) -> range:
         """Empty if none is given. It refuses what cannot be chosen from, before any data is read."""
         from vnsframe_cluster.choose_k import as_range
-        from vnsframe_cluster.criteria import as_criterion
+        from vnsframe_cluster.judging.criteria import as_criterion
 
         if ks := self._parsed():
             as_range(ks)
@@ -54,7 +54,7 @@ class KOptions(OptionGroup):
     def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Answer:
         """Run the recipe, at the k that is chosen if there are several."""
         from vnsframe_cluster.choose_k import choose_k
-        from vnsframe_cluster.criteria import VOTE
+        from vnsframe_cluster.judging.criteria import VOTE
         from vnsframe_cluster.report.answer import Answer
 
         if len(ks := self.values()) < 2:

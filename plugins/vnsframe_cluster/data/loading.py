@@ -27,6 +27,7 @@ from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import SCALES, NoSheetError, TableOptions
 from vnsframe_cluster.model.metric import Metric
+from vnsframe_cluster.model.validation import as_weights
 
 _UNWEIGHTED = ("haversine", "geo", "seuclidean", "mahalanobis", "canberra", "hamming")
 """Metrics under which multiplying a column changes nothing, or makes nonsense."""
@@ -164,7 +165,8 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
     columns = schema.encode(table)
     weight, label = weight_column(table, options), table.find_one(options.label)
     weights = None if weight is None else _weights(table, weight, np.logical_and.reduce(np.isnan(columns)))
-    schema = fit_scale(schema, columns, table, options, metric, weights)
+    counts = weights if options.row_weights is None else as_weights(options.row_weights, len(table))
+    schema = fit_scale(schema, columns, table, options, metric, counts)
     if options.column_weights:
         schema = _with_column_weights(schema, table, options.column_weights, metric)
     table.notes += remarks_on(table, used, reasons, name, metric.name)

@@ -23,8 +23,6 @@ def fit_scale(
     options: TableOptions,
     metric: Metric,
     weights: np.ndarray | None,
-    *,
-    has_sites: bool = False,
 ) -> Schema:
     """Fit the scale that applies, and say in the table's notes what was decided and why."""
     scale, notes = options.scale, table.notes
@@ -49,7 +47,7 @@ def fit_scale(
         schema = schema.with_scale(scale, shared_out(lambda column: column.scaled_by(scale), found, len(table)))
     elif not metric.scalable:
         notes.append(f"Not scaled: the metric '{metric.name}' takes the values as they are.")
-    elif has_sites and len(columns) <= MOST_AXES:
+    elif options.has_sites and len(columns) <= MOST_AXES:
         notes.append("Not scaled: with separate sites, the columns are taken for coordinates." + _OR_STANDARD)
     elif len(varying) < 2:
         notes.append("Not scaled: there are no two columns that vary.")

@@ -73,3 +73,13 @@ class TableOptions:
         if not isinstance(given, list | tuple) or not given or not all(flag in (0, 1) for flag in given):
             return None
         return None if len(given) == 1 and type(given[0]) is int and given[0] else list(map(bool, given))
+
+    @property
+    def row_weights(self) -> Any:
+        """Weights that come apart from the table. Scales follow them as they do a column of weights."""
+        return None
+
+    @property
+    def has_sites(self) -> bool:
+        """Whether there are candidate sites apart from the rows."""
+        return False

@@ -81,6 +81,7 @@ class Cosine(Norm):
 
     norm = "sqeuclidean"
     factor = 0.5
+    scalable = False
     takes_sparse = True
 
     def embed(self, rows: Any) -> Any:

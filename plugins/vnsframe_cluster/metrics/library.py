@@ -67,8 +67,6 @@ class Canberra(_SciPy):
 class Correlation(_SciPy):
     """One minus Pearson's correlation of two rows."""
 
-    scalable = True
-
 
 class Hamming(_SciPy):
     """The share of columns that differ."""

@@ -11,10 +11,10 @@ import numpy as np
 from vnsframe import Recipe, Result
 from vnsframe.cli import result_document
 from vnsframe.output import format_cell, format_number
-from vnsframe_cluster.criteria import Trial
 from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.judging.criteria import Trial
+from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.problems import Means, Medoids
-from vnsframe_cluster.verdict import Verdict
 
 TextTable = tuple[list[str], list[list[str]]]
 """A header and rows."""

@@ -11,7 +11,7 @@ from tests.benchmarks import decisions, labelled
 from vnsframe import InputError, Seconds, load_recipe
 from vnsframe_cluster import Means, Medoids
 from vnsframe_cluster.choose_k import choose_k
-from vnsframe_cluster.criteria import TITLES
+from vnsframe_cluster.judging.criteria import TITLES
 
 RNG = np.random.default_rng(0)
 CENTRES = np.repeat([[0, 0], [10, 0], [5, 9], [100, 0], [100, 14]], [150, 150, 150, 20, 20], axis=0)

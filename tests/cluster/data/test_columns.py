@@ -90,7 +90,7 @@ def test_auto_standardises_only_unlike_units(read):
     np.testing.assert_allclose(scaled.values.std(axis=0), 1)
     np.testing.assert_allclose(scaled.schema.unscaled(scaled.values), read(SHOP).values)
     assert "'spend'" in scaled.table.notes[0]
-    assert read(csv(a=[1, 5, 9], b=[10, 30, 90], c=0.1, d=0.1), scale="auto").schema.scale == "none"
+    assert read(csv(a=[1, 5, 9], b=[10, 30, 90], c=0.1, d=0.1), scale="auto").schema.scale == "standard"
     assert read(csv(lat=[1, 1.1, 1.2], lon=[0, 50, 100]), scale="auto").schema.scale == "none"
 
 

@@ -1,4 +1,3 @@
-import attrs
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,9 +5,7 @@ from hypothesis import given, settings, strategies as st
 from sklearn.datasets import load_digits, load_iris
 
 from vnsframe_cluster import Medoids
-from vnsframe_cluster.data.scaling import fit_scale
 from vnsframe_cluster.data.spreads import Column
-from vnsframe_cluster.metrics.lookup import as_metric
 
 N = 120
 GROUP = np.arange(N) % 3
@@ -104,10 +101,8 @@ def test_a_metric_on_raw_values_gets_them(metric):
 
 def test_columns_shared_with_separate_sites_are_a_place():
     frame = normal(40_000, 200, names="rechts,hoch")
-    plain = scaled(frame, scale="none")
-    arguments = list(frame.to_numpy().T), plain.table, attrs.evolve(plain.options, scale="auto"), as_metric("euclidean")
-    assert fit_scale(plain.schema, *arguments, None, has_sites=True).scale == "none"
-    assert fit_scale(plain.schema, *arguments, None).scale == "standard"
+    scales = [Medoids(frame, 2, scale="auto", sites=sites).dataset.schema.scale for sites in (frame[:9], None)]
+    assert scales == ["none", "standard"]
 
 
 SHARES = np.random.default_rng(0).dirichlet([1] * 5, N)
@@ -152,3 +147,10 @@ def test_a_column_that_repeats_another_is_named():
 
 def test_far_groups_do_not_make_columns_repeats():
     assert "repeats" not in notes(scaled(normal(1, 1).add(1000 * GROUP, axis=0)))
+
+
+def test_a_problem_scales_by_weights_that_come_as_an_array():
+    rng = np.random.default_rng(0)
+    frame, counts = pd.DataFrame(rng.lognormal(size=(40, 2)) * [1, 900], columns=["u", "v"]), rng.integers(1, 5, 40)
+    weighted = Medoids(frame, 2, scale="standard", weights=counts).space.clients
+    np.testing.assert_allclose(weighted.repeat(counts, axis=0).std(axis=0), 1)

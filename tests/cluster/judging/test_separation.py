@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from vnsframe_cluster import Means, Medoids
-from vnsframe_cluster.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.structure import structure
+from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
+from vnsframe_cluster.judging.structure import structure
 
 
 def blobs(n_rows, columns=3, seed=0):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from vnsframe_cluster.criteria import TITLES, VOTE
-from vnsframe_cluster.structure import Structure
+from vnsframe_cluster.judging.criteria import TITLES, VOTE
+from vnsframe_cluster.judging.structure import Structure
 
 
 class Verdict(NamedTuple):

@@ -13,10 +13,10 @@ import attrs
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from vnsframe_cluster.judging.separation import RowSample, squared
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
-from vnsframe_cluster.separation import RowSample, squared
 
 MOST_ROWS, MOST_AXES, MOST_CLUSTERS = 800, 20, 160
 """What is looked at. More would find fainter or finer groups, and take longer."""
