@@ -7,7 +7,9 @@ recipes:
   CIGC: cigc.yaml
   ABRAC: abrac.yaml
   HC_VNS: paper-hcvns.yaml
+  HC_VNS by distances: {recipe: paper-hcvns.yaml, objective: sum_of_distances}
   HC_VNS literal: paper-hcvns-literal.yaml
+  literal with K-means: {recipe: paper-hcvns-literal.yaml, local_search: kmeans}
   vnsframe default: kmedoids.yaml
 instances:
   blobs-1000: {data: blobs-1000, n_clusters: 15}

@@ -5,13 +5,16 @@ from typing import Any, Literal
 
 import attrs
 import numpy as np
-from attrs.validators import ge, gt, optional
+from attrs.validators import ge, gt, lt, optional
 
-from vnsframe import InputError, Run
+from vnsframe import InputError, Objective, Run
 from vnsframe_cluster.components.regions import Region, SiteNeighbourhood, promising_sites
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
+
+PLAIN_KN = 10
+"""KN where neither `size` nor `share` is given."""
 
 
 @attrs.frozen
@@ -26,14 +29,16 @@ class All(SiteNeighbourhood):
 class Knn(SiteNeighbourhood):
     """The sites nearest each centre: the neighbourhood of HC_VNS."""
 
-    size: int = attrs.field(default=10, validator=ge(1))
-    """KN, the number of neighbours of each centre, at k = 1."""
+    size: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    """KN, the number of neighbours of each centre. Without it, `share` sets KN; without either, KN is 10."""
     growth: float = attrs.field(default=1.0, validator=ge(1))
-    """What each further k multiplies KN by, until it covers N/K sites. At 1 there is a single size."""
+    """What each further k multiplies KN by, until it covers N/K sites. At 1, KN is fixed, as in HC_VNS."""
     radius: float | None = attrs.field(default=None, validator=optional(gt(0)))
     """σ. If given, the neighbours are all sites within this distance instead, and it grows in the place of KN."""
     scope: Literal["data", "neighbours"] = "data"
     """Whether a searcher counts cost on all clients, or on the centres and their neighbours alone."""
+    share: float | None = attrs.field(default=None, validator=optional([gt(0), lt(math.inf)]))
+    """KN as a multiple of N/K, the sites for each centre, rounded up. A `size` overrides it."""
 
     def check(self, problem: Clustering) -> None:
         if self.scope == "neighbours" and not problem.space.shared:
@@ -41,9 +46,27 @@ class Knn(SiteNeighbourhood):
         if self.radius is not None and not problem.space.relates_sites:
             raise InputError("`radius` needs the distances between sites, which this matrix lacks. Use `size`.")
 
+    def kn(self, problem: Clustering) -> int:
+        """KN on this problem, at k = 1."""
+        if self.size or self.share is None:
+            return self.size or PLAIN_KN
+        n_sites = len(problem.space.candidates)
+        return math.ceil(min(self.share * n_sites / problem.n_clusters, n_sites))
+
+    def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
+        sites = "rows" if problem.space.shared else "sites"
+        if self.radius is not None:
+            near = f"the {sites} within {self.radius:g} of a centre"
+        else:
+            rule = f" ({self.share:g} × N/K)" if self.share and not self.size and problem.space.shared else ""
+            near = f"the KN = {self.kn(problem):,} {sites} nearest each centre{rule}"
+        growing = "" if self.growth == 1 else f", widened {self.growth:g} times at each further size"
+        counted = ". Cost is counted on those rows alone" if self.scope == "neighbours" else ""
+        return f"Neighbourhood: {near}{growing}{counted}."
+
     def sizes(self, run: Run[Solution]) -> int:
-        share = len(run.problem.space.candidates) / run.problem.n_clusters
-        return 1 if self.growth == 1 or share <= self.size else 1 + math.ceil(math.log(share / self.size, self.growth))
+        room = len(run.problem.space.candidates) / run.problem.n_clusters / self.kn(run.problem)
+        return 1 if self.growth == 1 or room <= 1 else 1 + math.ceil(math.log(room, self.growth))
 
     def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region:
         last: list[Any] = run.memory(self, list)
@@ -55,7 +78,8 @@ class Knn(SiteNeighbourhood):
         space, draft = solution.problem.space, solution.edit(run)
         if self.radius is None:
             near = np.zeros(len(space.eligible) + 1, bool)
-            near[draft.near_centres(min(math.ceil(self.size * factor), len(space.candidates)))] = True
+            count = math.ceil(self.kn(solution.problem) * factor)
+            near[draft.near_centres(min(count, len(space.candidates)))] = True
             sites = np.flatnonzero(near[:-1])
         else:
             apart = (

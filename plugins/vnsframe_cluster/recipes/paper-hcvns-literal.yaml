@@ -1,10 +1,11 @@
-# HC_VNS as its complexity analysis reads: KN is fixed, and the inner search sees the neighbours alone.
+# HC_VNS as its complexity analysis reads: the inner search counts cost on the neighbours alone.
+# That needs more of them, so we chose KN = 2N/K. All else is as in paper-hcvns.yaml.
 problem: {type: medoids, data: blobs, n_clusters: 15}
 initial: random
-neighbourhood: {type: knn, size: 10, scope: neighbours}
+neighbourhood: {type: knn, share: 2, scope: neighbours}
 local_search: clarans  # or pam, kmedoids, kmeans
 objective: qc
 acceptance: better
-stop: {iterations: 100}
+stop: {iterations: 40}  # P
 seed: 0
 start_title: Morg

@@ -1,12 +1,11 @@
-# HC_VNS: from random rows (Morg), search again and again among the rows nearest each centre.
-# KN starts at 10, doubles after each failure until it covers N/K rows, and returns to 10 on success.
-# The doubling and the formula for Q(C) are reconstructions; paper-hcvns-literal.yaml keeps KN fixed.
+# HC_VNS: from K random rows (Morg), search P times among the KN rows nearest each centre, and keep what is better.
+# The steps are the paper's. KN = N/K, P = 40, the formula for Q(C) and its deciding what is better are our choices.
 problem: {type: medoids, data: blobs, n_clusters: 15}
 initial: random
-neighbourhood: {type: knn, size: 10, growth: 2}
+neighbourhood: {type: knn, share: 1}  # KN = share × N/K; or give KN itself as `size`
 local_search: clarans  # or pam, kmedoids, kmeans
 objective: qc
 acceptance: better
-stop: {iterations: 100}
+stop: {iterations: 40}  # P
 seed: 0
 start_title: Morg
