@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -37,6 +37,10 @@ class Component(ABC):
     def explain(self, problem: Any, objective: Objective[Any]) -> str | None:
         """A sentence for the summary of a run, on what the component did that its recipe does not show."""
         return None
+
+    def figures(self, problem: Any) -> dict[str, Callable[..., Any]]:
+        """What `run --out` saves as NAME.png: functions from the recipe and its finished run to a Matplotlib figure."""
+        return {}
 
 
 class Problem(Component, Generic[S]):

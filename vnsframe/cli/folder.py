@@ -37,12 +37,13 @@ KEYS = {
     "seed": "The seed that was given or drawn.",
     "measures": "Further figures that the problem gives for the solution, by name.",
     "tallies": "For each `neighbourhood` and `size`: its `tries`, `successes` and `seconds`.",
+    "figures": "The PNG files that the problem and the components drew, which `run --out` saves beside the others.",
     "recipe": "The resolved recipe.",
     "solution": "The best solution, as the problem describes it.",
 }
 
 
-def result_document(recipe: Recipe, result: Result[Any]) -> dict[str, Any]:
+def result_document(recipe: Recipe, result: Result[Any], figures: Iterable[str] = ()) -> dict[str, Any]:
     """What `--json` prints and result.json holds."""
     return {
         "format": RESULT.version,
@@ -57,6 +58,7 @@ def result_document(recipe: Recipe, result: Result[Any]) -> dict[str, Any]:
             {"neighbourhood": name, "size": size, **attrs.asdict(tally)}
             for (name, size), tally in result.tallies.items()
         ],
+        "figures": list(figures),
         "recipe": recipe.resolved(),
         "solution": recipe.problem.describe(result.solution),
     }
@@ -87,16 +89,23 @@ class OutputFolder(LockedFolder):
         super().__init__(path)
         if command := get_current_context(silent=True):
             command.call_on_close(self.close)
+        self._force = force
         names, comparison = [*(FILES if usual else ()), *extra], saved_comparison(path)
-        self.refuse_holding((name for name in names if (path / name).is_dir()), "That is a folder; choose another.")
-        if not force:
-            others = (name for name in names if not (resume and name in comparison))
-            self.refuse_holding(others, "Choose another folder, or add --force.")
+        self.expect(name for name in names if not (resume and name in comparison))
         self.replaced = set(names)
         for earlier in (_saved_result(path, set(names)) - comparison, comparison):
             if earlier.intersection(names):
                 self.replaced |= earlier
         self.protect(inputs)
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Claim further files, before the work starts."""
+        names = list(names)
+        folders = (name for name in names if (self.path / name).is_dir())
+        self.refuse_holding(folders, "That is a folder; choose another.")
+        if not self._force:
+            self.refuse_holding(names, "Choose another folder, or add --force.")
+        self.replaced.update(names)
 
     def is_saved_recipe(self, source: str | Path) -> bool:
         """Whether this is the recipe of the result here, which its next version may replace."""
@@ -122,23 +131,28 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     """The files of an earlier result.
 
     A plugin's command that saves further files lists them as `FILES` in its module, and adds keys to the document.
-    So no list is stored, and a folder from any release is recognised.
+    So a folder from any release is recognised. Only the components' figures are listed in the document itself.
     """
     if not _holds_result(folder):
         return set()
     commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
     lists = [(), *sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)]
     found = max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
+    pictures = {file.name for file in folder.glob("*.png")}
     # A large document is slow to parse, and has nothing to decide if all the files go anyway.
-    return found if found <= overwritten or _has_added_keys(folder / "result.json") else found.intersection(FILES)
+    if found | pictures <= overwritten:
+        return found
+    document = _read_document(folder / "result.json")
+    figures = document.get("figures")
+    drawn = {name for name in pictures if isinstance(figures, list) and name in figures}
+    return drawn | (found if "solution" in document and not set(document) <= set(KEYS) else found.intersection(FILES))
 
 
-def _has_added_keys(file: Path) -> bool:
+def _read_document(file: Path) -> dict[str, Any]:
     try:
-        keys = set(json.loads(file.read_bytes()))
+        return dict(json.loads(file.read_bytes()))
     except (ValueError, TypeError, RecursionError):
-        return False
-    return "solution" in keys and not keys <= set(KEYS)
+        return {}
 
 
 def _holds_result(folder: Path) -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from vnsframe.cli.drawings import Drawings
 from vnsframe.cli.folder import print_json, result_document
 from vnsframe.cli.progress import exit_if_cancelled
 from vnsframe.cli.run_options import RunOptions
@@ -17,14 +18,23 @@ def run(
     """Run a recipe."""
     folder = options.folder()
     recipe = options.load(source)
-    result = options.run(recipe)
-    document = result_document(recipe, result) if folder or options.json else None
     if folder:
-        folder.save(recipe, result, document)
+        drawings = Drawings(recipe)
+        folder.expect(drawings.files)
+        result = options.run(drawings.watched())
+        images = drawings.images()
+        document = result_document(recipe, result, images)
+        with folder.saving():
+            folder.save(recipe, result, document)
+            for name, content in images.items():
+                folder.write(name, content)
+    else:
+        result, images = options.run(recipe), {}
+        document = result_document(recipe, result) if options.json else {}
     if options.json:
         print_json(document)
     else:
-        print_summary(recipe, result)
+        print_summary(recipe, result, introduce=True)
         if folder:
-            print(f"\nSaved in {folder.path}.")
+            print(f"\nSaved in {folder.path}" + (f": see {', '.join(images)}." if images else "."))
     exit_if_cancelled(result)

@@ -39,12 +39,15 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), ri
     print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
 
 
-def print_summary(recipe: Recipe, result: Result[Any]) -> None:
-    """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared."""
-    title = recipe.objective_title
-    if recipe.search.objective and (
-        lines := list(_explanations(recipe.search, recipe.problem, recipe.search.objective))
-    ):
+def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = False) -> None:
+    """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared.
+
+    `introduce` first says what was solved, for a command that has given no account of its own.
+    """
+    title, objective = recipe.objective_title, recipe.search.objective
+    assert objective is not None
+    lines = [*_explanations(recipe.problem, recipe.problem, objective), _aim(recipe)] if introduce else []
+    if lines := [*lines, *_explanations(recipe.search, recipe.problem, objective)]:
         print(*map(printable, dict.fromkeys(lines)), "", sep="\n")
     start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
@@ -56,6 +59,13 @@ def print_summary(recipe: Recipe, result: Result[Any]) -> None:
     if rows := _tally_rows(result.tallies):
         print()
         print_table(rows, ["neighbourhood", "size", "tries", "successes", "seconds"], right=range(1, 5))
+
+
+def _aim(recipe: Recipe) -> str:
+    searcher = recipe.search.local_search
+    return f"Objective: {recipe.objective_title}; lower is better." + (
+        f" Searcher: {searcher.name}." if searcher else ""
+    )
 
 
 def _explanations(component: Component, problem: Any, objective: Objective[Any]) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """Neighbourhoods that name candidate sites."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any, Literal
 
 import attrs
@@ -63,6 +65,11 @@ class Knn(SiteNeighbourhood):
         growing = "" if self.growth == 1 else f", widened {self.growth:g} times at each further size"
         counted = ". Cost is counted on those rows alone" if self.scope == "neighbours" else ""
         return f"Neighbourhood: {near}{growing}{counted}."
+
+    def figures(self, problem: Clustering) -> dict[str, Callable[..., Any]]:
+        from vnsframe_cluster.components.triptych import can_draw, triptych
+
+        return {"neighbourhood": functools.partial(triptych, self)} if can_draw(problem) else {}
 
     def sizes(self, run: Run[Solution]) -> int:
         room = len(run.problem.space.candidates) / run.problem.n_clusters / self.kn(run.problem)

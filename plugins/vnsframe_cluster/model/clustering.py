@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 from abc import abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -120,6 +121,21 @@ class Clustering(Problem[Solution]):
     @abstractmethod
     def distance(self, a: Solution, b: Solution) -> float:
         """The share of a's centres that b lacks. A free centre is lacked if it is the nearest to none of b's."""
+
+    def explain(self, problem: Any, objective: Objective[Solution]) -> str | None:
+        space, source = self.space, getattr(self, "data", None)
+        name = f"{Path(source).name}, with " if isinstance(source, str | Path) else ""
+        if space.metric.values in ("costs", "objects"):
+            rows = "rows of a cost matrix" if space.is_matrix else "objects"
+        else:
+            rows = f"rows of {space.clients.shape[1]:,} column{'s' * (space.clients.shape[1] != 1)}"
+        if self._free:
+            centres = "clusters, each around its mean"
+        elif space.shared:
+            centres = "clusters, each around one of the rows (its medoid)"
+        else:
+            centres = f"centres, among {len(space.candidates):,} candidate sites"
+        return f"Data: {name}N = {len(space.weights):,} {rows}. K = {self.n_clusters:,} {centres}."
 
     def describe(self, solution: Solution) -> dict[str, Any]:
         solution.warn_of_duplicates()

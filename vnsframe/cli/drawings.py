@@ -1,0 +1,73 @@
+"""The figures that a problem and the components add to a saved result."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from vnsframe.cli.folder import FILES
+from vnsframe.errors import ComponentError
+from vnsframe.interfaces import Component, Stop
+from vnsframe.registry.fields import parts
+from vnsframe.run import Run
+
+if TYPE_CHECKING:
+    from vnsframe.recipes.recipe import Recipe
+
+
+class Drawings:
+    """They are named before the run, so that a refusal loses nothing. Of two with one name, the first is drawn."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._witness = recipe, _Witness()
+        self.files: dict[str, Callable[..., Any]] = {}
+        self._collect(recipe.problem)
+        self._collect(recipe.search)
+
+    def watched(self) -> Recipe:
+        """The recipe to run, so that there is a run to draw."""
+        search = self._recipe.search
+        return attrs.evolve(self._recipe, search=attrs.evolve(search, stop=(*search.stop, self._witness)))
+
+    def images(self) -> dict[str, bytes]:
+        """The content of each file. A figure that fails is left out with a warning, so that the result is not lost."""
+        from vnsframe.output.style import image, styled
+
+        images = {}
+        for file, draw in self.files.items():
+            try:
+                with styled(), contextlib.redirect_stdout(sys.stderr):
+                    images[file] = image(draw(self._recipe, self._witness.runs[0]), "png")
+            except Exception as error:
+                warnings.warn(f"{file} could not be drawn: {type(error).__name__}: {error}", stacklevel=1)
+        return images
+
+    def _collect(self, component: Component) -> None:
+        for name, draw in component.figures(self._recipe.problem).items():
+            if not re.fullmatch(r"[\w-]+", name) or f"{name}.png" in FILES:
+                raise ComponentError(
+                    f"The {component.kind} '{component.name}' names a figure {name!r}. "
+                    "Use letters, digits, _ and -, and not the name of a usual file."
+                )
+            self.files.setdefault(f"{name}.png", draw)
+        for part in parts(component):
+            self._collect(part)
+
+
+@attrs.frozen
+class _Witness(Stop):
+    """Keeps the run, which holds more than its result does. It never ends one."""
+
+    runs: list[Run[Any]] = attrs.field(factory=list, init=False)
+
+    def begin(self, run: Run[Any]) -> None:
+        self.runs.append(run)
+
+    def progress(self, run: Run[Any]) -> float:
+        return 0.0
