@@ -42,7 +42,7 @@ def test_the_neighbourhood_is_the_kn_rows_nearest_each_centre_and_never_grows(ov
 
 
 def test_kn_lies_between_one_and_all_the_rows():
-    assert [Knn(share=share).kn(Medoids(ROWS, 4)) for share in (1e-9, 1e308)] == [1, len(ROWS)]
+    assert [Knn(share=share).kn(Medoids(ROWS, 4)) for share in (1e-9, np.inf)] == [1, len(ROWS)]
     with pytest.raises(InputError, match="share"):
         load_recipe(PAPER, ["neighbourhood.share=0"])
 

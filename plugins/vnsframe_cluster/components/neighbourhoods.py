@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import attrs
 import numpy as np
-from attrs.validators import ge, gt, lt, optional
+from attrs.validators import ge, gt, optional
 
 from vnsframe import InputError, Objective, Run
 from vnsframe_cluster.components.regions import Region, SiteNeighbourhood, promising_sites
@@ -39,7 +39,7 @@ class Knn(SiteNeighbourhood):
     """σ. If given, the neighbours are all sites within this distance instead, and it grows in the place of KN."""
     scope: Literal["data", "neighbours"] = "data"
     """Whether a searcher counts cost on all clients, or on the centres and their neighbours alone."""
-    share: float | None = attrs.field(default=None, validator=optional([gt(0), lt(math.inf)]))
+    share: float | None = attrs.field(default=None, validator=optional(gt(0)))
     """KN as a multiple of N/K, the sites for each centre, rounded up. A `size` overrides it."""
 
     def check(self, problem: Clustering) -> None:

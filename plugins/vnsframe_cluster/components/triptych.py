@@ -53,6 +53,7 @@ def triptych(neighbourhood: NamesRegion, recipe: Recipe, run: Run[Solution]) -> 
             *centres.T, "X", color="black", mec="white", mew=0.7, ms=np.clip(60 / np.sqrt(len(centres)), 4, 9), zorder=3
         )
         axes.set_xlabel(names[0])
+        axes.locator_params(nbins=6)
     _dots(second, points.neighbours, PALETTE[0], size)
     for shade, colour in enumerate(PALETTE[: len(best.centres)]):
         _dots(third, points.clients[(labels >= 0) & (labels % len(PALETTE) == shade)], colour, size)
