@@ -116,8 +116,10 @@ def coverage():
             best, [knn] = recipe.search.solve(run), recipe.search.neighbourhood
             found.append([len(knn.region(solution, 1, run).sites) for solution in (run.start.solution, best)])
         first, last = np.mean(found, axis=0) / len(best.labels)
-        shares.append(f"{first:.0%} of the rows at the start of {name} and {last:.0%} at its end")
-    return f"Here the neighbourhood holds {', against '.join(shares)}.\n"
+        shares.append(
+            f"The neighbourhood of {name} holds {first:.0%} of these rows at the start, and {last:.0%} at the end.\n"
+        )
+    return "".join(shares)
 
 
 def main(data, out):

@@ -45,8 +45,8 @@ def test_the_papers_comparison_runs_and_its_improved_methods_beat_kmeans():
     smaller = ["instances={blobs: {data: blobs-450, n_clusters: 15}}", "figures=null", "seeds=3"]
     comparison = compare(load_experiment("paper-comparison", smaller))
     means = comparison.summary.set_index("recipe")["mean"]
-    assert comparison.runs.error.isna().all() and len(means) == 7
-    assert means[["NHCA", "CIGC", "ABRAC", "HC_VNS"]].max() < means["K-means"]
+    assert comparison.runs.error.isna().all() and len(means) == 9
+    assert means[["NHCA", "CIGC", "ABRAC", "HC_VNS", "HC_VNS by distances", "HC_VNS literal"]].max() < means["K-means"]
 
 
 def test_a_users_file_joins_the_figure_of_real_data(tmp_path):
