@@ -80,6 +80,7 @@ MUTATIONS = {
     ),
     "qc_follows_its_definition": (C + "model/measures.py", "mass[rows] @ block @ mass", "block.sum()"),
     "the_medoid_silhouette_follows": (C + "model/measures.py", ", weights=problem.space.weights))", "))"),
+    "the_silhouette_is_that_of": (C + "judging/separation.py", "(scores, weights=weights)", "(scores)"),
     "tiles_hold_each_row_once": (C + "engine/kernels/tiles.py", "= largest(load(", "= smallest(load("),
     "merges_follow_wards_rule": (C + "engine/kernels/hartigan.py", " * mass[a] * mass[b] / (mass[a] + mass[b])", ""),
     "the_backbone_is_the_true": (B + "backbone.py", ".any(axis=0)))", ".all(axis=0)))"),

@@ -79,6 +79,7 @@ class Run(Generic[S]):
         self.clock: Callable[[], float] = problem.clock
         self.started = self.clock()
         self.deadline = math.inf
+        self.bound = -math.inf
         self.initial: Initial[S] | None = None
         self.level = 1
         self.iteration = 0

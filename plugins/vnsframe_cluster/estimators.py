@@ -68,7 +68,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         """scikit-learn's checks take a tenth of a small fit, and have nothing to do for a plain float64 table."""
         if reset and type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return X
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=dtypes, ensure_all_finite=False)
 

@@ -1,5 +1,6 @@
 """The exact step for small problems."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from vnsframe import Run, StagedSearch
 from vnsframe_cluster.model.enumeration import optimal_sites
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.sums import ClientSum
 
 
 @attrs.frozen
@@ -23,4 +25,7 @@ class Exhaustive(StagedSearch[Solution]):
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         if not run.expired and (sites := optimal_sites(run.problem, run, self.work)) is not None:
-            yield run.problem.solution(sites)
+            optimum = run.score(run.problem.solution(sites))
+            if isinstance(run.objective, ClientSum) and math.isfinite(optimum.value):
+                run.bound = optimum.value
+            yield optimum.solution

@@ -67,7 +67,7 @@ class Wander(Acceptance[Any]):
 
 @attrs.frozen
 class Converged(Stop):
-    """Stop when the latest iterations have together gained little. It does not read the clock."""
+    """Stop when the latest iterations have gained little, or the optimum is known. It does not read the clock."""
 
     problem_type = Clustering
 
@@ -83,7 +83,7 @@ class Converged(Stop):
     """Whether the search opens with `sample`. The window then shrinks where the data is much larger than the sample."""
 
     def progress(self, run: Run[Any]) -> float:
-        if run.best.value == 0 and isinstance(run.objective, ClientSum):
+        if run.best.value <= run.bound or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
             return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
         return run.stalled(gain) / window

@@ -194,6 +194,13 @@ def test_a_rugged_matrix_too_large_to_enumerate_by_default_gets_its_optimum(seed
     assert found.objective == exact.objective
 
 
+@pytest.mark.parametrize(("objective", "proven"), [("sum_of_distances", True), ("sum_of_squares", True), ("qc", False)])
+def test_the_default_stops_once_it_has_proven_the_optimum(objective, proven):
+    problem = Medoids(np.random.default_rng(0).random((30, 2)), 3)
+    result = load_recipe("kmedoids.yaml", [f"objective={objective}"], problem=problem, seed=0).run()
+    assert (result.iterations == 1) == proven
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_fewest_sites_that_can_reach_every_client_do(seed):
     rng = np.random.default_rng(seed)
