@@ -5,7 +5,7 @@ import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -31,12 +31,23 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # A fork leaves the threads behind.
 
 
+def _submit(work: Callable[[], None]) -> Future[None]:
+    pool = _pool()
+    try:
+        return pool.submit(work)
+    except KeyboardInterrupt:  # The pool may have started a thread and not recorded it, which would block the exit.
+        _pool.cache_clear()
+        pool.shutdown(wait=False)
+        raise
+
+
 def in_threads(
     function: Callable[[Any], T], items: Iterable[Any], threads: int, abort: Callable[[], None] = lambda: None
 ) -> list[T]:
     """The function's results in order. The caller is one of the threads, so calls may nest.
 
     After an error or Ctrl-C no further item is begun, and `abort` is called to hurry those that are under way.
+    They are waited for, unless a second Ctrl-C comes.
     """
     waiting = deque(enumerate(items))
     results: list[Any] = [None] * len(waiting)
@@ -59,12 +70,16 @@ def in_threads(
             abort()
             raise
 
-    helpers = [_pool().submit(work) for _ in range(min(threads, len(waiting)) - 1)]
+    helpers: list[Future[None]] = []
     try:
+        with aborting():
+            helpers.extend(_submit(work) for _ in range(min(threads, len(waiting)) - 1))
         work()
-    finally:
         with aborting():
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
+    except BaseException:
+        wait([helper for helper in helpers if not helper.cancel()])
+        raise
     return results

@@ -148,7 +148,8 @@ class _Study:
         widen = self._widen(self._measured[k][0], cloud, found)
         if found.clear is False and trials[0].k == 1 and self.criterion == VOTE and not by_reach:
             k = 1
-        return Verdict(k, self.criterion, votes, found, widen, (trials[0].k, trials[-1].k), by_reach, passed_over)
+        tried = (trials[0].k, trials[-1].k)
+        return Verdict(k, self.criterion, votes, found, widen, tried, by_reach, passed_over, tried[0] > self.ks[0])
 
     def _widen(self, best: Trial, cloud: Cloud | None, found: Structure) -> Literal["up", "down"] | None:
         """At an end of the range, if there is anything past it; or if a sample shows clearer groups further on."""

@@ -1,4 +1,7 @@
+import subprocess
+import sys
 import threading
+import time
 
 import pytest
 
@@ -36,3 +39,37 @@ def test_an_error_hurries_the_work_under_way_and_begins_no_more():
     with pytest.raises(KeyError):
         in_threads(work, range(50), 2, hurried.set)
     assert sorted(begun) == [0, 1]
+
+
+def test_no_thread_is_still_at_work_when_an_error_is_raised():
+    ended, hurried, meeting = [], threading.Event(), threading.Barrier(3, timeout=30)
+
+    def work(item):
+        meeting.wait()
+        if item < 2:
+            raise KeyError(item)
+        hurried.wait(30)
+        time.sleep(0.05)
+        ended.append(item)
+
+    with pytest.raises(KeyError):
+        in_threads(work, range(3), 3, hurried.set)
+    assert ended == [2]
+
+
+def test_ctrl_c_while_a_thread_starts_lets_the_process_end():
+    script = """
+import threading
+from vnsframe import in_threads
+
+def interrupted(thread, start=threading.Thread.start):
+    start(thread)
+    raise KeyboardInterrupt
+
+threading.Thread.start = interrupted
+try:
+    in_threads(abs, range(2), 2)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=30) == "interrupted\n"

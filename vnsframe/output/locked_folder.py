@@ -88,12 +88,10 @@ class LockedFolder:
         if self._staging:
             yield self._staging
             return
-        try:
-            with swapping(self._place, self.replaced) as self._staging:
-                yield self._staging
-        finally:
-            self._staging = None
-        self.replaced = set()
+        with swapping(self._place, self.replaced) as self._staging:
+            yield self._staging
+        # After a failure it still names the removed folder, so a thread that is late cannot write among the old files.
+        self._staging, self.replaced = None, set()
 
     def write(self, name: str, content: str | bytes) -> None:
         """Write a file; text becomes UTF-8. Outside `saving`, it replaces that one file at once."""

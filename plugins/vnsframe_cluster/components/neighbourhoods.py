@@ -53,16 +53,18 @@ class Knn(SiteNeighbourhood):
         if self.size or self.share is None:
             return self.size or PLAIN_KN
         n_sites = len(problem.space.candidates)
-        return math.ceil(min(self.share * n_sites / problem.n_clusters, n_sites))
+        return math.ceil(min(self.share * n_sites / problem.n_clusters * (1 - 1e-12), n_sites))  # 1.1 * 100 > 110.
 
     def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
         sites = "rows" if problem.space.shared else "sites"
         if self.radius is not None:
             near = f"the {sites} within {self.radius:g} of a centre"
+        elif self.kn(problem) >= len(problem.space.candidates) - problem.n_clusters:
+            near = f"all {sites} but the centres"
         else:
             rule = f" ({self.share:g} × N/K)" if self.share and not self.size and problem.space.shared else ""
             near = f"the KN = {self.kn(problem):,} {sites} nearest each centre{rule}"
-        growing = "" if self.growth == 1 else f", widened {self.growth:g} times at each further size"
+        growing = "" if self._sizes(problem) == 1 else f", widened {self.growth:g} times at each further size"
         counted = ". Cost is counted on those rows alone" if self.scope == "neighbours" else ""
         return f"Neighbourhood: {near}{growing}{counted}."
 
@@ -72,7 +74,12 @@ class Knn(SiteNeighbourhood):
         return {"neighbourhood": functools.partial(triptych, self)} if can_draw(problem) else {}
 
     def sizes(self, run: Run[Solution]) -> int:
-        room = len(run.problem.space.candidates) / run.problem.n_clusters / self.kn(run.problem)
+        return self._sizes(run.problem)
+
+    def _sizes(self, problem: Clustering) -> int:
+        """A radius grows as often as the plain KN would, whatever share the recipe has."""
+        first = self.kn(problem) if self.radius is None else self.size or PLAIN_KN
+        room = len(problem.space.candidates) / problem.n_clusters / first
         return 1 if self.growth == 1 or room <= 1 else 1 + math.ceil(math.log(room, self.growth))
 
     def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region:

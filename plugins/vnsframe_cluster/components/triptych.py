@@ -92,7 +92,9 @@ def _on_plane(start: Solution, best: Solution, rows: np.ndarray, sites: np.ndarr
         values, source = np.where(finite, values, values.max(where=finite, initial=0.0)), "costs to the centres"
 
     if values.shape[1] == 1:
-        plane = np.column_stack([values, np.random.default_rng(0).random(len(values))])
+        heights = np.random.default_rng(0).random(max(len(space.weights), len(space.eligible)))
+        centres = len(start.centres) + len(best.centres)
+        plane = np.column_stack([values, np.concatenate([heights[rows], heights[sites], np.full(centres, 0.5)])])
         names = ["the only column" if source == "columns" else "cost to the centre", "spread out at random"]
     elif values.shape[1] > 2 or source != "columns":
         from sklearn.decomposition import PCA

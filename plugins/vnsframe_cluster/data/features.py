@@ -15,6 +15,8 @@ from vnsframe_cluster.data.cells import AmbiguousError, factorise, stripped
 from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.table import Kind, Table
 
+_TRUTHS = {"true": "1", "false": "0"}
+
 
 @attrs.frozen
 class Feature:
@@ -67,6 +69,7 @@ class Feature:
         known = self.levels or self.categories or ()
         exact = {name: code for code, name in enumerate(known)}
         alike = {_key(name): code for name, code in reversed(exact.items())}
+        alike = {_whole_number(name): code for name, code in reversed(exact.items())} | alike
         unseen: dict[str, int] = {}
 
         def code(name: str) -> float:
@@ -74,7 +77,10 @@ class Feature:
                 return exact[name]
             if name.lower() in marks:
                 return np.nan
-            return alike[key] if (key := _key(name)) in alike else unseen.setdefault(key, len(known) + len(unseen))
+            for key in (_key(name), _whole_number(name)):
+                if key in alike:
+                    return alike[key]
+            return unseen.setdefault(key, len(known) + len(unseen))
 
         return list(map(code, names))
 
@@ -90,6 +96,10 @@ class Feature:
 
     def _numbers(self, table: Table, column: int) -> np.ndarray:
         if kind_of(table, column) in (Kind.TEXT, Kind.CATEGORY):
+            cells, found = factorise(stripped(table.columns[column]))
+            truths = [_TRUTHS.get(word := name.lower(), "nan" * (word in table.marks(column))) for name in found]
+            if all(truths):
+                return np.array(truths, float)[cells]
             advice = " To cluster text, use --metric gower."
         else:
             advice = " If it is no column of numbers, leave it out with --ignore, or name it with --categorical."
@@ -134,3 +144,9 @@ def _key(category: str) -> str:
     """`Gold`, `gold` and `GOLD.` are one category. In a short code, such as the genotype `Aa`, case may matter."""
     text = unicodedata.normalize("NFKC", category)
     return text.casefold().removesuffix(".") if len(text) > 2 else text
+
+
+def _whole_number(category: str) -> str:
+    """A key that survives a trip through another program, which may write 1 as `1.0`, `01` or `True`."""
+    number = re.fullmatch(r"(-?)0*(\d+)(\.0+)?", category)
+    return number[1] + number[2] if number else _TRUTHS.get(category.lower(), _key(category))

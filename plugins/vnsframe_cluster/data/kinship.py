@@ -11,8 +11,12 @@ ALIKE = 6
 """The most by which spreads on one scale may differ. More lets other units pass, and less scales long maps."""
 MANY = 10
 """So many columns are not alike by chance, whatever they are called."""
+VERY_MANY = 30
+"""So many numbered columns come from one instrument or model, so the quiet ones are not in another unit."""
 QUIET_SHARE = 0.3
 """The share of many numbered columns that may hardly vary, as the pixels at an image's edge do."""
+STANDS_OUT = 2
+"""How many times the median spread marks a column as of another kind, such as an age among a survey's answers."""
 FULL_SPAN = 0.99
 """Most columns must cover this much of a range to share it. A pixel may stop at 254 of 255."""
 ELONGATION = 100
@@ -50,10 +54,13 @@ def common_scale(columns: list[Column], *, named: bool) -> str:
     if len(columns) > 2 and (total := _constant_total(columns)):
         return total
     if ratio <= ALIKE and _share_a_unit(names):
-        return "the columns have one unit, by their names, and like spreads"
-    if numbered and many:
-        ratio = spreads.max() / np.quantile(spreads, QUIET_SHARE)
-    if ratio <= ALIKE and (numbered or (many and lows.max() <= highs.min())):
+        kind = "are all lengths" if all(map(_LENGTHS.search, names)) else "have one unit"
+        return f"the columns {kind}, by their names, and have like spreads"
+    lively = np.quantile(spreads, QUIET_SHARE)
+    if numbered and many and (len(columns) >= VERY_MANY or _rest_on_a_bound(lows, highs, spreads < lively)):
+        ratio = spreads.max() / lively
+    level = many and lows.max() <= highs.min() and spreads.max() <= STANDS_OUT * np.median(spreads)
+    if ratio <= ALIKE and (numbered or level):
         return "the columns seem to be of one kind, and have like spreads"
     if many and _are_counts(columns):
         return "the columns are all counts"
@@ -88,6 +95,11 @@ def _constant_total(columns: list[Column]) -> str:
     if rows.min() >= 0 and any(np.allclose(rows.sum(axis=1), whole, rtol=0.02) for whole in (1, 100)):
         return "the columns are shares of a whole"
     return ""
+
+
+def _rest_on_a_bound(lows: np.ndarray, highs: np.ndarray, quiet: np.ndarray) -> bool:
+    """Whether the quiet columns are blank, like pixels, and not merely in a larger unit."""
+    return any((ends[quiet] == np.median(ends[~quiet])).sum() * 2 > quiet.sum() for ends in (lows, highs))
 
 
 def _are_counts(columns: list[Column]) -> bool:

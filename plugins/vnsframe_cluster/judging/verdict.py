@@ -22,6 +22,8 @@ class Verdict(NamedTuple):
     """Whether some k were ruled out for reaching fewer clients."""
     passed_over: int | None = None
     """The k that won the vote, if it gave no clear groups and another favourite did."""
+    cut_short: bool = False
+    """Whether Ctrl-C left part of the range untried."""
 
     @property
     def reason(self) -> str:
@@ -40,6 +42,8 @@ class Verdict(NamedTuple):
     @property
     def cautions(self) -> list[str]:
         found, (least, most) = [], self.ks
+        if self.cut_short:
+            found.append(f"The comparison was interrupted before any k below {least} was tried, and one may be better.")
         if self.structure.clear is False:
             where = " in this range" * (self.widen == "up")
             found.append(

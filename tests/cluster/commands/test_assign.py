@@ -99,6 +99,23 @@ def test_a_code_page_is_kept_for_a_file_too_short_to_show_it(vnsframe):
         assert vnsframe.json("assign new.csv --using result")["flags"] == [""]
 
 
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        (["1", "2"], ["1.0", "2.0"]),
+        (["01", "02"], [1, 2]),
+        (["True", "False"], [True, False]),
+        ([True, False], ["TRUE", "FALSE"]),
+    ],
+)
+def test_a_category_is_known_however_another_program_writes_it(vnsframe, trained, new):
+    pd.DataFrame({"code": np.repeat(trained, 3), "x": [1, 2, 3, 3, 4, 5]}).to_parquet("old.parquet")
+    pd.DataFrame({"code": new, "x": [4, 2]}).to_parquet("new.parquet")
+    named = "--categorical code" * (trained[0] is not True)
+    labels = vnsframe.json(f"cluster old.parquet -k 2 --metric gower {named} --out result")["solution"]["labels"]
+    assert vnsframe.json("assign new.parquet --using result")["labels"] == [labels[0], labels[-1]]
+
+
 def test_another_unit_is_refused(vnsframe):
     Path("kg.csv").write_text("mass,len\n1 kg,1\n2 kg,2\n50 kg,9\n52 kg,8\n")
     vnsframe("cluster kg.csv -k 2 --out result")

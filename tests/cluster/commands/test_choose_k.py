@@ -155,6 +155,7 @@ def test_an_interrupted_choice_keeps_the_best_k_so_far():
 
     choice = choose_k(recipe_for(Medoids(ROWS, 1)), range(2, 8), run)
     assert (choice.result.cancelled, choice.recipe.problem.n_clusters, choice.trials[0].k) == (True, 5, 4)
+    assert "before any k below 4 was tried" in choice.verdict.cautions[0]
 
 
 def test_the_benchmark_scores_groups_and_noise_apart():

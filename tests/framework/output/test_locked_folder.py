@@ -156,3 +156,12 @@ def test_a_subfolder_never_gives_way_to_a_file(tmp_path, disk):
         folder.write("result.json", "new")
         folder.write("more", "new")
     assert seen(tmp_path) == OLD
+
+
+def test_a_write_that_comes_after_an_interrupted_saving_leaves_the_old_result_whole(tmp_path):
+    with LockedFolder(filled(tmp_path, OLD)) as folder:
+        with pytest.raises(KeyboardInterrupt), folder.saving():
+            raise KeyboardInterrupt
+        with pytest.raises(OSError, match=r"result\.json"):
+            folder.write("result.json", "late")
+    assert seen(tmp_path) == OLD and is_tidy(tmp_path)
