@@ -18,9 +18,11 @@ _OWNERS = (
 )
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uuid|guid|zip|plz|(zip|post|postal) ?code)|id .*|index level [0-9]|({_OWNERS})(id| no| number)"
+    rf"|(({_OWNERS}) )?(sku|ean|upc|gtin|isbn|barcode)( ?(no|number|code|13))?"
 )
 # These name measurements too (a price index, a Reynolds number), so the values must look the part.
 _PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
+_MEASURED_INDEX = re.compile(rf"(?!({_OWNERS}|sample|original|old) index).+ index")
 _CLASSES = re.compile(r"(true )?(class|cluster|label|target)( [0-9]+)?")
 _DATED = re.compile(r"(.* )?(date|dob|timestamp)|day|date .*|.*ed (at|on)")
 _LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
@@ -187,7 +189,8 @@ def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
         return _ROW_NAMES if names_sites or (name is not None and _PERHAPS_IDENTIFIER.fullmatch(name)) else ""
     distinct = np.diff(np.sort(numbers)).all()
     run = distinct and np.ptp(numbers) == len(table) - 1
-    if name is not None and distinct and _PERHAPS_IDENTIFIER.fullmatch(name) and (run or len(table) >= 20):
+    named_so = name is not None and _PERHAPS_IDENTIFIER.fullmatch(name) and not _MEASURED_INDEX.fullmatch(name)
+    if named_so and distinct and (run or len(table) >= 20):
         return "an identifier, by its name"
     # A few rows are easily consecutive by chance, and so is an axis.
     long_enough = len(table) >= (10 if column == 0 and numbers[0] in (0, 1) else 20)
@@ -233,5 +236,6 @@ def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
 
 
 def _words(name: str) -> str:
-    """`CustomerID`, `customer_id` and `Customer Id` all give `customer id`."""
+    """`CustomerID`, `customer_id` and `Customer Id` all give `customer id`. readr writes `...1` for no name."""
+    name = re.sub(r"\.\.\.[0-9]+$", "", name)
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

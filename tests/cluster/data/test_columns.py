@@ -27,6 +27,12 @@ def csv(**columns):
         ("NO", RNG.integers(9, size=30), True),
         ("x", np.arange(30), True),
         ("rooms", [1, 2, 3, 4], True),
+        ("price_index", np.arange(30) * 7, True),
+        ("Human Development Index", np.arange(30) * 7, True),
+        ("units per sku", np.arange(30) * 7, True),
+        ("index", np.arange(30) * 7, False),
+        ("row_index", np.arange(30) * 7, False),
+        ("SKU", np.arange(30) * 7, False),
     ],
 )
 def test_identifiers_are_left_out_and_measurements_are_not(read, name, values, used):
@@ -215,3 +221,7 @@ def test_column_weights_apply_after_scaling(read):
 def test_a_column_weight_that_cannot_apply_is_refused(read, metric, weights, message):
     with pytest.raises(InputError, match=message):
         read(SHOP, metric, column_weights=weights)
+
+
+def test_the_column_that_readr_leaves_unnamed_names_the_rows(read):
+    assert read("...1,x,x...3\n2,1,5\n16,4,3\n7,2,2\n").schema.names == ["x", "x...3"]
