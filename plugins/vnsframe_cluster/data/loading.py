@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from vnsframe import InputError
 from vnsframe.output import listed
-from vnsframe_cluster.data.cells import factorise, is_number, stripped
+from vnsframe_cluster.data.cells import AmbiguousError, factorise, is_number, stripped
 from vnsframe_cluster.data.costs import pivot
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
@@ -39,6 +39,8 @@ def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
         raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
     with _naming(source) as name:
         content = read(source, options, matrix=metric.values == "costs")
+        if hasattr(source, "iloc"):
+            _refuse_labels_like_positions(list(source.columns), content, options)
         return attrs.evolve(_from_content(content, options, metric), source=name)
 
 
@@ -77,6 +79,24 @@ def _naming(source: Source) -> Iterator[str]:
         yield name
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
+
+
+def _refuse_labels_like_positions(labels: list[Any], content: Content, options: TableOptions) -> None:
+    """pandas labels columns with whole numbers from 0, where positions count from 1."""
+    labelled = {label: column for column, label in enumerate(labels) if isinstance(label, numbers.Integral)}
+    by_number = not isinstance(content, Table) or content.header is None
+    names = [f"column_{column + 1}" if by_number else str(label) for column, label in enumerate(labels)]
+    for option in ("columns", "ignore", "weight", "label", "categorical", "column_weights"):
+        given = None if option == "categorical" and options.category_mask else getattr(options, option)
+        for number in given if isinstance(given, list | tuple | Mapping) else [given]:
+            if isinstance(number, numbers.Integral) and number in labelled and 1 <= abs(int(number)) <= len(labels):
+                column = int(number) - 1 if int(number) > 0 else len(labels) + int(number)
+                if column != labelled[number]:
+                    raise AmbiguousError(
+                        f"In `{option}`, {number} could be a column's label or its position from 1. Write "
+                        f"'{names[labelled[number]]}' for the column labelled {number}, or '{names[column]}' for "
+                        f"the one at that position."
+                    )
 
 
 def _by_schema(schema: Schema, source: Source, options: TableOptions, name: str) -> Dataset:

@@ -158,3 +158,15 @@ def test_an_index_takes_no_position(index):
     np.testing.assert_array_equal(problem.space.sites, problem.space.clients)
     pairs = pd.DataFrame({"from": list("aabb"), "to": list("xyxy"), "km": [1, 2, 3, 4]}, index)
     assert Medoids(pairs, 1, long=True).dataset.values.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("options", [{"ignore": [2]}, {"columns": [0, 2]}, {"weight": 2}, {"column_weights": {2: 3}}])
+def test_a_number_that_is_one_label_and_another_position_stops(options):
+    with pytest.raises(InputError, match="'column_3' for the column labelled 2, or 'column_2'"):
+        Medoids(pd.DataFrame(np.eye(3)), 2, **options).prepare()
+
+
+@pytest.mark.parametrize(("labels", "ignore"), [(None, "column_3"), (None, -1), ([1, 2, 3], 3), ([7, 8, 2], "2")])
+def test_a_label_or_a_position_that_is_not_in_doubt_is_taken(labels, ignore):
+    frame = pd.DataFrame([[1.5, 2.5, 3.5], [4.5, 6.5, 9.5]], columns=labels)
+    assert Medoids(frame, 2, ignore=ignore).dataset.values.tolist() == [[1.5, 2.5], [4.5, 6.5]]
