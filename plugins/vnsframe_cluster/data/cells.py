@@ -18,8 +18,13 @@ NO_NUMBER = (*MISSING, ":", ".", "..", "...", "…", "-", "--", "–", "—", "n
 _FLAG = " [bcdenpu]{1,3}$"
 """Eurostat's letters after a number: a break, an estimate, provisional and so on."""
 _SPACES = " \u00a0\u202f"
-_CURRENCY = "[$€£¥₹]"
-_UNIT = rf"[{_SPACES}]?(?:%|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
+_CODES = (
+    "AED|ARS|AUD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PLN|RON|"
+    "RUB|SEK|SGD|THB|TRY|UAH|USD|ZAR"
+)
+"""Listed, because any three letters before a number would take in part numbers too."""
+_CURRENCY = rf"[$€£¥₹₩₽₺₪₫₴₦₱฿]|(?:R|US|AU?|CA?|NZ|HK|S|MX|NT)\$|(?:{_CODES})(?![0-9]+$)|zł|Kč|kr\.?|Rs\.?(?= )|[円元]"
+_UNIT = rf"[{_SPACES}]?(?:%|°[CF]?|[℃℉]|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
 
 
 class AmbiguousError(InputError):
@@ -41,6 +46,12 @@ _QUANTITY = {
 def is_number(cell: str) -> bool:
     """Whether a trimmed cell is a number, with either decimal mark and perhaps a unit."""
     return any(pattern.fullmatch(cell) for pattern in _QUANTITY.values())
+
+
+def unit_of(cell: str, decimals: str = ".,") -> str:
+    """What stands beside the number in a trimmed cell, perhaps nothing."""
+    match = next(filter(None, (_QUANTITY[mark].fullmatch(cell) for mark in decimals)), None)
+    return (match[1] or match[2] or "").strip() if match else ""
 
 
 def is_word(cell: str) -> bool:
@@ -133,12 +144,14 @@ def _without_flags(text: pa.ChunkedArray, marks: Sequence[str]) -> tuple[pa.Chun
 def _without_unit(text: pa.ChunkedArray, decimal: str) -> tuple[pa.ChunkedArray, str]:
     """Accounts give the currency only here and there. But `5 k` or `5%` above bare numbers is of another size."""
     cells = text.drop_null()[:1000]
-    first = _QUANTITY[decimal].fullmatch("".join(cells.filter(pc.not_equal(cells, "0"))[:1].to_pylist()))
-    if not (unit := (first[1] or first[2] or "").strip() if first else ""):
+    first = "".join(cells.filter(pc.not_equal(cells, "0"))[:1].to_pylist())
+    if not (unit := unit_of(first, decimal)):
         return text, ""
     bare = pc.and_not(pc.not_equal(text, "0"), pc.match_substring(text, unit))
     if pc.any(bare).as_py() and re.fullmatch("%|[kKmMB]|[bm]n", unit):
         return text, ""
+    if spaced := re.search(f"{re.escape(unit)}[{_SPACES}]", first):  # Or `-R$ 5` would leave `- 5`.
+        text = pc.replace_substring(text, spaced[0], unit, max_replacements=1)
     return pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1)), unit
 
 
@@ -159,29 +172,46 @@ def _cast(column: pa.ChunkedArray) -> Numbers | None:
         return None
 
 
-def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool) -> str:
+def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool, point_is_usual: bool = False) -> str:
     """The decimal mark that makes more cells numbers.
 
-    `1,234` is a number under both. So is `1.234`, which counts as a doubt only where `either` mark is usual.
+    `1,234` is a number under both. So is `1.234`, which is a doubt where `either` mark is usual, and, unless
+    the `point_is_usual`, where its column looks like counts in thousands.
     """
 
     def marked(cells: pa.ChunkedArray) -> list[str]:
         return cells.filter(pc.match_substring_regex(cells, r"[0-9][.,]|[.,][0-9]"))[:1000].to_pylist()
 
-    doubt, rows = None, max(map(len, columns))
+    doubt, rows, dotted = None, max(map(len, columns)), False
     for length, some in ((max(20, 20_000 // len(columns)), columns[:: len(columns) // 500 + 1]), (rows, columns)):
         lead = 0
         for cells in shared_out(marked, [column[:length] for column in some], length):
             for cell in map(str.strip, cells):
                 point, comma = (bool(pattern.fullmatch(cell)) for pattern in _QUANTITY.values())
                 lead += point - comma
+                dotted = dotted or (point and comma)
                 if point and comma and (either or "," in cell):
                     doubt = doubt or cell
         if lead:
             return "." if lead > 0 else ","
+    if dotted and not doubt and not point_is_usual:
+        doubt = next(filter(None, map(_in_thousands, columns)), None)
     if doubt:
         raise AmbiguousError(
             f"The mark in '{doubt}' could be a decimal mark or separate thousands. "
             "Say which is the decimal mark: --decimal . or --decimal ,"
         )
     return "."
+
+
+def _in_thousands(column: pa.ChunkedArray) -> str | None:
+    """A cell such as `1.200`, if others are such as `950`. A program that keeps three decimals writes `950.000`."""
+
+    def like(digits: str) -> pa.ChunkedArray:
+        return cells.filter(pc.match_substring_regex(cells, f"^[^0-9.]*{digits}[^0-9.]*$"))
+
+    cells, group = column[:10_000], "[1-9][0-9]{0,2}"
+    if not len(like(group)):
+        return None
+    dotted = like(rf"{group}\.[0-9]{{3}}" if len(like("[1-9][0-9]{2}")) else rf"{group}\.[0-9]{{2}}0")
+    return dotted[0].as_py().strip() if len(dotted) else None

@@ -31,20 +31,34 @@ def shortest_paths(vertices: int, ends: np.ndarray, lengths: np.ndarray) -> np.n
 def complete_matrix(columns: list[np.ndarray]) -> tuple[list[np.ndarray], str]:
     """Fill in what a square matrix leaves unsaid: the diagonal, or one triangle. The note says what was done."""
     size = len(columns)
-    if len(columns[0]) != size or size < 2 or any(column[site] > 0 for site, column in enumerate(columns)):
+    if len(columns[0]) != size or size < 2:
         return columns, ""
     if columns[0][-1] > 0 and columns[-1][0] > 0 and not np.isnan(columns[0][0]):
         return columns, ""
     costs, lower = np.column_stack(columns), np.tri(size, k=-1, dtype=bool)
+    if (costs.diagonal() > 0).any():
+        # A small matrix may have a corner of zeros, or one empty cell, by chance.
+        halves = (half for half in (lower, lower.T) if size > (2 if np.isnan(costs[half]).all() else 3))
+        if any(is_unsaid(costs[half], costs.T[half]) for half in halves):
+            raise AmbiguousError(
+                f"The matrix is a triangle whose diagonal is not 0, so it could be of {size} places or of {size + 1}. "
+                "If it leaves out each place's cost to itself, add those as 0, with a row and a column for every "
+                "place. Otherwise fill in the other triangle."
+            )
+        return columns, ""
     note = "The diagonal is empty: a place serves itself at no cost." if np.isnan(costs.diagonal()).all() else ""
     if note:
         np.fill_diagonal(costs, 0)
     for half in (lower, lower.T):
-        unsaid, mirrored = costs[half], costs.T[half]
-        if np.isnan(unsaid).all() or (size > 2 and not unsaid.any() and mirrored.any()):
+        if is_unsaid(costs[half], mirrored := costs.T[half]):
             costs[half], note = mirrored, "The matrix is a triangle, so each cost holds in both directions."
             break
     return list(costs.T), note
+
+
+def is_unsaid(half: np.ndarray, rest: np.ndarray) -> bool:
+    """Whether one triangle of a matrix is left empty, or is filled with zeros."""
+    return bool(np.isnan(half).all() or (len(half) > 1 and not half.any() and rest.any()))
 
 
 class Pairs(NamedTuple):

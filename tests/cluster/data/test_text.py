@@ -310,3 +310,34 @@ def test_a_gzip_past_the_limit_is_refused_without_being_held(read, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 16 << 20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("text", ["n\tpop\na\t1.200\nb\t950\n", "n|pop\na|1.200\nb|950\n", "pop\n1.200\n950\n"])
+def test_points_that_could_separate_thousands_stop_until_the_mark_is_given(read, text):
+    with pytest.raises(InputError, match="--decimal"):
+        read(text)
+    assert read(text, decimal=",").values.tolist() == [[1200], [950]]
+
+
+@pytest.mark.parametrize("cells", ["1.200 950.000", "1.200 0.950 950", "1.125 3", "1.200 0"])
+def test_three_decimals_alone_raise_no_doubt(read, cells):
+    text = "n\tx\n" + "".join(f"a\t{cell}\n" for cell in cells.split())
+    assert read(text).values[:, 0].tolist() == list(map(float, cells.split()))
+
+
+@pytest.mark.parametrize("header", ["2023,2022,2021", "2021,2022,2023", "25°C,30°C,20°C", "USD 2020,EUR 2020,n"])
+def test_years_in_either_order_and_labels_with_units_name_columns(read, header):
+    dataset = read(rows_below(header, lambda row: [20 + row * 7 % 31, row * 100.5, levels(row)[0]]))
+    assert (len(dataset.values), dataset.schema.names) == (40, header.split(","))
+
+
+@pytest.mark.parametrize("form", ["{}{}°C", "{}{}°", "EUR {}{}", "{}R$ {}", "{}US${}", "{}{} zł", "{}{} Kč", "{}{} m²"])
+@pytest.mark.parametrize("header", ["name,x\n", ""])
+def test_units_and_currencies_are_read(read, form, header):
+    text = f"{header}Al,{form.format('', 812.5)}\nBo,{form.format('-', 3.25)}\nCy,{form.format('', 7.5)}\n"
+    assert read(text).values.tolist() == [[812.5], [-3.25], [7.5]]
+
+
+@pytest.mark.parametrize("form", ["ABC {}", "CAD{}", "{}°N", "Rs{}"])
+def test_codes_are_not_amounts(read, form):
+    assert read("code,x\n" + "".join(f"{form.format(n)},1.5\n" for n in (12, 47, 31))).schema.names == ["x"]

@@ -14,6 +14,8 @@ import pyarrow.csv
 from vnsframe import InputError
 from vnsframe_cluster.data.cells import AmbiguousError, find_decimal, is_number, is_word
 from vnsframe_cluster.data.readers.headers import crop, find_layout
+from vnsframe_cluster.data.readers.margins import without_footer
+from vnsframe_cluster.data.readers.triangles import with_diagonal
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import Reading, TableOptions
 
@@ -59,13 +61,16 @@ class _Reading(NamedTuple):
 
 
 def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
-    text = _squared(text) if matrix else text
+    text = _squared(with_diagonal(text)) if matrix else text
     reading = _choose_reading(text, options)
+    text, footer = without_footer(text, reading.sep, reading.width)
+    reading = _choose_reading(text, options) if footer else reading
     sep, width = reading.sep, reading.width
     rows = [_mend_preamble(row, reading) for row in reading.rows]
     header_row, body, notes = find_layout(rows, options.header)
     header = None if header_row is None else rows[header_row]
-    above = rows[body - 1] if body else []
+    notes += footer
+    above, named_in = rows[body - 1] if body else [], body if header_row is None else header_row + 1
     if sep != " " and options.header is None and header is None and len(above) > 1 and all(map(is_word, above)):
         header = above  # Too short to be a header, but no title either.
     if sep == " ":
@@ -83,7 +88,7 @@ def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
     columns, names = crop(columns, header)
     if header is not None and (len(header) < len(columns) or any(header[len(columns) :])):
         raise InputError(
-            f"Row {body} has {len(header)} column names, but the rows below have {len(columns)} cells. "
+            f"Row {named_in} has {len(header)} column names, but the rows below have {len(columns)} cells. "
             "Name every column, and quote any cell that holds the separator."
         )
 
@@ -92,9 +97,9 @@ def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
         kept = (number for number, cells in records if len(cells) == width)
         return next(islice(kept, row, None), body + row + 1)
 
-    decimal = options.decimal or find_decimal(columns, either=sep == ";")
+    decimal = options.decimal or find_decimal(columns, either=sep == ";", point_is_usual=sep == "," and width > 1)
     words = [f"text separated by {_SEPARATORS.get(sep, repr(sep))}" if width > 1 else "one column of text"]
-    words += ["decimal commas"] * (decimal == ",") + ["no header" if header is None else f"header in row {body}"]
+    words += ["decimal commas"] * (decimal == ",") + ["no header" if header is None else f"header in row {named_in}"]
     found = Reading(sep, decimal, options.header or header is not None)
     return Table(columns, names, ", ".join(words), sep, decimal, row_number, notes, declared=declared, reading=found)
 
@@ -125,7 +130,7 @@ def _split(text: str, sep: str, width: int, skip: int) -> list[pa.ChunkedArray]:
         line = text.split("\n").index(row.text.partition("\n")[0], text.count("\n", 0, start)) + 1
         raise InputError(
             f"Line {line} has {row.actual_columns} cell(s) where the others have {width}: {row.text[:60]!r}. "
-            "Look for a missing or extra separator or quote."
+            "Look for a missing or extra separator or quote; or, if the line is no row of the table, delete it."
         ) from None
     if len(columns[-1]) and (last := columns[-1][-1].as_py()).endswith(_END):
         raise InputError(f"The quote before {last[:40]!r} is never closed.")

@@ -12,8 +12,9 @@ from vnsframe import InputError
 from vnsframe_cluster.data.kinds import with_vectors
 from vnsframe_cluster.data.readers import arff, instances, typed
 from vnsframe_cluster.data.readers.delimited import read_delimited
-from vnsframe_cluster.data.readers.headers import without_total_row
 from vnsframe_cluster.data.readers.instances import Costs
+from vnsframe_cluster.data.readers.margins import without_margins
+from vnsframe_cluster.data.readers.triangles import with_every_place
 from vnsframe_cluster.data.readers.unpacking import decode, read_bytes
 from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import NoSheetError, TableOptions
@@ -30,7 +31,10 @@ def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_e
         content = _read_file(source, options, matrix, usual_encoding)
     else:
         content = typed.read_frame(source) if hasattr(source, "columns") else typed.read_array(np.asarray(source))
-    return with_vectors(content) if isinstance(content, Table) else content
+    if not isinstance(content, Table):
+        return content
+    content = with_vectors(content)
+    return with_every_place(content) if matrix and not options.long else content
 
 
 def _read_file(source: Source, options: TableOptions, matrix: bool, usual_encoding: str | None) -> Content:
@@ -40,7 +44,7 @@ def _read_file(source: Source, options: TableOptions, matrix: bool, usual_encodi
     if data.startswith(_WORKBOOKS):
         from vnsframe_cluster.data.readers.workbooks import read_workbook
 
-        return without_total_row(read_workbook(data, options))
+        return without_margins(read_workbook(data, options))
     if options.sheet is not None:
         raise NoSheetError(f"The file is not a workbook, so it has no sheet '{options.sheet}'.")
     if data.startswith(b"\x93NUMPY"):
@@ -69,4 +73,4 @@ def _read_text(text: str, name: str, options: TableOptions, matrix: bool) -> Tab
         raise InputError("The file is JSON, XML or a web page, which cannot be read. Save the table as CSV.")
     if options.sep is None and options.header is None and (graph := instances.read_or_library(text, name)):
         return graph
-    return without_total_row(read_delimited(text, options, matrix))
+    return without_margins(read_delimited(text, options, matrix))

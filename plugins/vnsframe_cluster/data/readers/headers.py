@@ -1,4 +1,4 @@
-"""Where a table starts and ends: titles, the header, empty edges and a total row."""
+"""Where a table starts and ends: titles, the header and empty edges."""
 
 import re
 from collections import Counter
@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.data.cells import AmbiguousError, is_number, is_text, is_word, stripped
-from vnsframe_cluster.data.table import Table
+from vnsframe_cluster.data.cells import AmbiguousError, is_number, is_word, stripped, unit_of
 
 Row = Sequence[str]
-_TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt)\b.{0,10}", re.IGNORECASE)
+_RULE = re.compile(r"[+=:| ]*-{3}[-+=:| ]*")
+_LABEL = re.compile(r"[A-Z]{3} ?[0-9]{4}|[-0-9.]+ ?[°℃℉][CF]?")
+"""`USD 2020` and `25°C` name columns as often as they are values."""
 
 
 class Layout(NamedTuple):
@@ -42,7 +43,9 @@ def find_layout(rows: Sequence[Row], header: bool | int | None) -> Layout:
         named = named if header is None else bool(header)
     skipped = [" ".join(filter(None, rows[index])) for index in filled if index < top]
     notes = [f"Skipped {len(skipped)} row(s) above the table, from '{skipped[0][:40]}'."] if skipped else []
-    return Layout(top, top + 1, notes) if named else Layout(None, top, notes)
+    ruled = named and top + 1 < len(rows) and _RULE.fullmatch(" ".join(sorted(rows[top + 1], key=len, reverse=True)))
+    notes += [f"Skipped row {top + 2}, which underlines the header."] if ruled else []
+    return Layout(top, top + 1 + bool(ruled), notes) if named else Layout(None, top, notes)
 
 
 def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
@@ -96,9 +99,15 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
     below = [other for other in below if len(other) >= len(row)]
     if not below or not columns:
         return False
+    for column in columns:
+        if _LABEL.fullmatch(row[column]) and all(unit_of(other[column]) != unit_of(row[column]) for other in below):
+            return True
     labels, corner = [other[0] for other in below], row[0]
     if len(row) > 2 and labels[: len(row) - 1] == list(row[1 : len(labels) + 1]):
-        return not is_number(corner)  # A matrix repeats its first row in its first column: as names, or by symmetry.
+        # A matrix repeats its first row in its first column: as names, or by symmetry.
+        return not is_number(corner) or len(row) < len(below[0])
+    if not corner and len(set(row)) == len(row) > 3 and labels[: len(row) - 2] == list(row[2 : len(labels) + 2]):
+        return True  # The rows of a triangle start from the second place.
     counted = [str(label) for label in range(len(labels) + 1)]
     are_names = labels in (counted[1:], counted[:-1]) or all(map(is_word, labels))
     if not corner and are_names and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
@@ -106,6 +115,7 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
 
     numbers = np.array([[_value(other[column]) for column in columns] for other in (row, *below)])
     own, rest, steps = numbers[0], numbers[1:], np.diff(numbers)
+    steps = -steps if (steps[0] < 0).all() else steps  # An axis may run backwards.
     rising = np.asarray((steps > 0).all(axis=1) & (len(columns) > 1))
     even = rising & (steps == steps[:, :1]).all(axis=1) & ((steps == 1).all(axis=1) | (len(columns) > 2))
     is_even = even[0] and 2 * even[1:].sum() < len(rest)
@@ -118,10 +128,13 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
         corner[:1].isalpha() and not re.search("[0-9]", corner) and all(re.search("[0-9]", own) for own in labels)
     )
 
+    are_years = whole and is_even and 1900 <= own.min() <= own.max() <= 2100
+    if are_years and is_unlike and len(columns) > 2:
+        return True
     is_usual = 1900 <= own[0] <= 2100 or len(columns) > 3 or (own[0] == 0 and fractions)
     if (whole and is_even and is_usual and (fractions or outside.all())) or (is_axis and fractions and is_title):
         return True
-    alone = (is_even and len(columns) > 3 and not even[1:].any()) or (
+    alone = (is_even and len(columns) > (2 if are_years else 3) and not even[1:].any()) or (
         len(columns) > 6 and is_axis and not rising[1:].any()
     )
     if alone or (fractions and is_unlike and len(columns) > 2) or sum(map(bool, (is_axis, is_unlike, is_title))) > 1:
@@ -134,9 +147,10 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
 def _value(cell: str) -> float:
     """Near enough to compare with its neighbours."""
     try:
-        return float(cell.replace(",", "."))
+        value = float(cell.replace(",", "."))
     except ValueError:
         return np.nan
+    return value if np.isfinite(value) else np.nan
 
 
 def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.ChunkedArray], Row | None]:
@@ -155,24 +169,3 @@ def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.Ch
     while not names[width - 1].strip() and not any(filled(columns[width - 1][:end]).any() for end in (1, None)):
         width -= 1
     return columns[:width], None if header is None else names[:width]
-
-
-def without_total_row(table: Table) -> Table:
-    """Drop a last row that adds up the others: in one column if it is labelled as a total, or else in all."""
-    if len(table) < 3:
-        return table
-    last = [column[-1].as_py() or "" for column in table.columns if is_text(column)]
-    labelled = any(_TOTAL.fullmatch(cell.strip()) for cell in last)
-    sums = 0
-    for column in range(len(table.columns)):
-        values = table.numbers(column).values
-        if np.isfinite(total := values[-1]):
-            others = values[:-1][np.isfinite(values[:-1])]
-            if np.count_nonzero(others) > 1 and np.isclose(total, others.sum(), rtol=1e-3, atol=0):
-                sums += 1
-            elif not labelled:
-                return table
-    if sums and (labelled or (len(table) > 5 and (sums > 1 or "" in last))):
-        table.notes.append(f"Left out row {table.row_number(len(table) - 1)}, which is the total of the others.")
-        return table.take(np.arange(len(table) - 1))
-    return table

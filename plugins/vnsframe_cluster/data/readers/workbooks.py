@@ -61,7 +61,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
         for column, own in zip(cells, plain, strict=True)
     ]
     columns, names = crop(columns, None if header is None else sample[header])
-    words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {body}")
+    words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {header + 1}")
     sep = ";" if decimal == "," else ","
     reading = Reading(decimal=options.decimal, header=options.header or header is not None, sheet=name)
     return Table(columns, names, words, sep, decimal, lambda row: kept[row] + 1, notes, reading=reading)
