@@ -29,7 +29,7 @@ def drawn(problem, *overrides):
 
 @pytest.mark.parametrize(
     ("overrides", "kn"),
-    [([], 23), (["neighbourhood.size=40"], 40), (["neighbourhood.share=0.2"], 5), (["neighbourhood=knn"], 10)],
+    [([], 45), (["neighbourhood.size=40"], 40), (["neighbourhood.share=0.2"], 5), (["neighbourhood=knn"], 10)],
 )
 def test_the_neighbourhood_is_the_kn_rows_nearest_each_centre_and_never_grows(overrides, kn):
     recipe, run = finished(Medoids(ROWS, 4), *overrides)
@@ -75,7 +75,7 @@ def test_each_searcher_improves_on_morg(name, searcher):
 
 def test_the_run_tells_a_newcomer_what_happened(vnsframe):
     told = vnsframe(f"run {PAPER} --set stop.iterations=2").out
-    for words in ("blobs", "N = 3,000", "K = 15", "KN = 200", "clarans", "Morg", "result", "lower is better"):
+    for words in ("blobs", "N = 3,000", "K = 15", "KN = 400", "clarans", "Morg", "result", "lower is better"):
         assert words in told
 
 
@@ -126,3 +126,16 @@ def test_large_data_is_thinned():
 
 def test_a_matrix_that_does_not_place_its_sites_is_not_drawn():
     assert Knn().figures(Medoids(COSTS[:, :20], 3, metric="precomputed")) == {}
+
+
+def test_a_whole_kn_is_not_rounded_up_further():
+    assert Knn(share=1.1).kn(Medoids(np.arange(1500.0)[:, None], 15)) == 110
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_clusters_of_unequal_sizes_are_found(seed):
+    rng = np.random.default_rng(0)
+    planted = np.repeat(np.arange(15), rng.integers(20, 181, 15))
+    rows = rng.normal(20.0 * np.column_stack(np.divmod(planted, 4)))
+    centres = load_recipe(PAPER, problem=Medoids(rows, 15), seed=seed).run().solution.centres
+    assert sorted(planted[centres]) == list(range(15))

@@ -1,5 +1,5 @@
 # HC_VNS as its complexity analysis reads: the inner search counts cost on the neighbours alone.
-# That needs more of them, so we chose KN = 2N/K. All else is as in paper-hcvns.yaml.
+# All else is as in paper-hcvns.yaml.
 problem: {type: medoids, data: blobs, n_clusters: 15}
 initial: random
 neighbourhood: {type: knn, share: 2, scope: neighbours}

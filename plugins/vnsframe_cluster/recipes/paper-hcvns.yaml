@@ -1,8 +1,8 @@
 # HC_VNS: from K random rows (Morg), search P times among the KN rows nearest each centre, and keep what is better.
-# The steps are the paper's. KN = N/K, P = 40, the formula for Q(C) and its deciding what is better are our choices.
+# The steps are the paper's. KN = 2N/K, P = 40, the formula for Q(C) and its deciding what is better are our choices.
 problem: {type: medoids, data: blobs, n_clusters: 15}
 initial: random
-neighbourhood: {type: knn, share: 1}  # KN = share × N/K; or give KN itself as `size`
+neighbourhood: {type: knn, share: 2}  # KN = share × N/K; or give KN itself as `size`
 local_search: clarans  # or pam, kmedoids, kmeans
 objective: qc
 acceptance: better
