@@ -53,13 +53,12 @@ def in_threads(
     results: list[Any] = [None] * len(waiting)
 
     def work() -> None:
-        with aborting():
-            while True:
-                try:
-                    position, item = waiting.popleft()
-                except IndexError:
-                    return
-                results[position] = function(item)
+        while True:
+            try:
+                position, item = waiting.popleft()
+            except IndexError:
+                return
+            results[position] = function(item)
 
     @contextlib.contextmanager
     def aborting() -> Iterator[None]:
@@ -73,9 +72,8 @@ def in_threads(
     helpers: list[Future[None]] = []
     try:
         with aborting():
-            helpers.extend(_submit(work) for _ in range(min(threads, len(waiting)) - 1))
-        work()
-        with aborting():
+            helpers.extend(_submit(aborting()(work)) for _ in range(min(threads, len(waiting)) - 1))
+            work()
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
