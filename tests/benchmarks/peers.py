@@ -71,6 +71,32 @@ def lloyd(rows, k, seed, n_init):
     return timed(lambda: KMeans(k, n_init=n_init, random_state=seed).fit(rows).cluster_centers_)
 
 
+def faiss_means(rows, k, seed, metric="means"):
+    """Its defaults, and then the labels of all rows."""
+    import faiss
+
+    def fit():
+        model = faiss.Kmeans(rows.shape[1], k, seed=seed, spherical=metric == "spherical", min_points_per_centroid=1)
+        model.train(rows)
+        model.assign(rows)
+        return model.centroids
+
+    return timed(fit)
+
+
+def super_means(rows, k, seed, metric="means"):
+    """The same for SuperKMeans."""
+    from superkmeans import SuperKMeans
+
+    def fit():
+        model = SuperKMeans(k, rows.shape[1], seed=seed, angular=metric == "spherical")
+        centres = model.train(rows)
+        model.assign_training_points(rows, centres)
+        return centres
+
+    return timed(fit)
+
+
 def cost(rows, centres, metric="euclidean", weights=None, each=lambda distances: distances):
     """Recomputed in float64 by scikit-learn and SciPy. Centres are row numbers or coordinates."""
     if metric == "precomputed":
