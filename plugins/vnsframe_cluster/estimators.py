@@ -64,9 +64,10 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         self.history_ = _history(run, run.started - began)
         return self
 
-    def _validated(self, X: Any, reset: bool, dtypes: Any) -> Any:
-        """scikit-learn's checks take a tenth of a small fit, and have nothing to do for a plain float64 table."""
-        if reset and type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
+    def _validated(self, X: Any, reset: bool) -> Any:
+        """scikit-learn's checks take a tenth of a small fit, and have nothing to do for a plain table of floats."""
+        dtypes = [np.float64, np.float32]
+        if reset and type(X) is np.ndarray and X.dtype in dtypes and X.ndim == 2 and X.size:
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
             return X
@@ -117,7 +118,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     def _keep(self, solution: Solution) -> None:
         solution.warn_of_duplicates()
         self._metric, self._centre_values = solution.problem.space.metric, solution.centre_values
-        self._power = solution.problem.transform.power
+        self._power = solution.problem.transform.power if self._metric.name == "sqeuclidean" else 1
         self._n_features_out = len(solution.centres)
         self.labels_ = solution.labels.copy()
         self.inertia_ = solution.cost
@@ -237,9 +238,8 @@ class VNSKMedoids(_Estimator):
                 raise InputError("The metric 'gower' needs dense data.")
             validate_data(self, X, reset=reset, skip_check_array=True)
             return self._coded(X, reset)
-        dtypes = [np.float64, np.float32] if metric.values == "costs" else np.float64
         X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
-        rows = self._validated(X, reset, dtypes)
+        rows = self._validated(X, reset)
         return validation.as_rows(rows, matrix=metric.values == "costs")
 
     def _coded(self, X: Any, reset: bool) -> np.ndarray:
@@ -337,14 +337,16 @@ class HCVNS(VNSKMedoids):
 class VNSKMeans(_Estimator):
     """K-means by variable neighbourhood search.
 
-    The parameters and attributes are those of `VNSKMedoids`, without the metric and `medoid_indices_`. `inertia_` is
-    the weighted sum of squared distances.
+    The parameters and attributes are those of `VNSKMedoids`, without `metric_params` and `medoid_indices_`. `inertia_`
+    is the weighted sum of squared distances. With `metric="cosine"` it is spherical k-means: the centres are unit
+    vectors, and `inertia_` sums 1 − the cosine from each row to its centre.
     """
 
     def __init__(
         self,
         n_clusters: int = 8,
         *,
+        metric: str = "euclidean",
         init: Any = None,
         recipe: Any = "kmeans.yaml",
         max_iter: int | None = None,
@@ -353,15 +355,16 @@ class VNSKMeans(_Estimator):
         n_jobs: int | None = -1,
         verbose: int = 0,
     ) -> None:
-        self.n_clusters = n_clusters
+        self.n_clusters, self.metric = n_clusters, metric
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
         self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
 
     def _rows(self, X: Any, reset: bool) -> Any:
-        return validation.as_complete_rows(self._validated(X, reset, np.float64))
+        rows = self._validated(X, reset)
+        return rows if reset else validation.as_complete_rows(rows)
 
     def _problem(self, X: Any, weights: Any) -> Means:
-        return Means(X, self.n_clusters, weights=weights)
+        return Means(X, self.n_clusters, weights=weights, metric=self.metric)
 
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)

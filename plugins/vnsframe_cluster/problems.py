@@ -18,7 +18,6 @@ from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
 from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
 from vnsframe_cluster.metrics.weighted_gower import WeightedGower
-from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.metric import Metric
@@ -94,7 +93,8 @@ class _Described(TableOptions, Clustering):
     @property
     def _plain_fields(self) -> dict[str, Any]:
         """The defaults of the fields that describe arrays, which have no say once there is a space."""
-        return {field.name: field.default for field in attrs.fields(TableOptions)} | {"weights": None}
+        unset = {"weights": None, "metric": "euclidean"}
+        return {field.name: field.default for field in attrs.fields(TableOptions)} | unset
 
     @property
     def _read(self) -> sources.Rows:
@@ -166,8 +166,7 @@ class Medoids(_Described, SiteClustering):
 
     @property
     def _plain_fields(self) -> dict[str, Any]:
-        unset = dict.fromkeys(["metric_params", "sites", "eligible"])
-        return super()._plain_fields | unset | {"metric": "euclidean"}
+        return super()._plain_fields | dict.fromkeys(["metric_params", "sites", "eligible"])
 
     def _build_space(self) -> Space:
         return build_space(
@@ -200,9 +199,14 @@ class Medoids(_Described, SiteClustering):
 class Means(_Described, FreeClustering):
     """Place K centres anywhere so that the weighted sum of squared Euclidean distances is least: k-means."""
 
+    metric: str = "euclidean"
+    """With `cosine` it is spherical k-means: centres are unit vectors, and a row costs 1 − the cosine to its own."""
+
     @property
     def _reading_metric(self) -> Metric:
-        return as_metric("euclidean")
+        if self.metric not in ("euclidean", "cosine"):
+            raise InputError(f"Means take the metric euclidean or cosine, not {self.metric!r:.80}. Medoids take any.")
+        return as_metric(self.metric)
 
     def _build_space(self) -> Space:
         if self.category_mask is not None:
@@ -210,9 +214,10 @@ class Means(_Described, FreeClustering):
         if self.dataset is not None:
             if self.dataset.is_matrix:
                 raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
-            if (own := self.dataset.schema.metric) != "euclidean":
+            if (own := self.dataset.schema.metric) != self.metric:
                 raise InputError(
                     f"The file declares the metric {own}. Use medoids, or name the columns with --columns."
                 )
             self.dataset.refuse_missing("Means")
-        return build_space(validation.as_complete_rows(self._read.values), Sqeuclidean(), weights=self._weights)
+        metric = Sqeuclidean() if self.metric == "euclidean" else self._reading_metric
+        return self._space_of(self._read.values, metric, self._weights)

@@ -13,7 +13,9 @@ from vnsframe_cluster.engine.state import Mapper, State, assigned_cover
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_drafts import FreeDraft
+from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.space import Space, build_space
 from vnsframe_cluster.model.transform import Transform
 
 
@@ -23,6 +25,10 @@ class FreeClustering(Clustering):
     transform = Transform(power=2)
     _draft = FreeDraft
     _free = True
+
+    @staticmethod
+    def _space_of(data: Any, metric: Metric, weights: Any) -> Space:
+        return build_space(validation.as_complete_rows(data), metric, weights=weights)
 
     def restrict(
         self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None
