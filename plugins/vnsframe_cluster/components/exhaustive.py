@@ -26,6 +26,6 @@ class Exhaustive(StagedSearch[Solution]):
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         if not run.expired and (sites := optimal_sites(run.problem, run, self.work)) is not None:
             optimum = run.score(run.problem.solution(sites))
-            if isinstance(run.objective, ClientSum) and math.isfinite(optimum.value):
+            if isinstance(run.objective, ClientSum) and math.isfinite(optimum.value) and not run.problem.limits:
                 run.bound = optimum.value
             yield optimum.solution

@@ -61,6 +61,11 @@ class Clustering(Problem[Solution]):
         return len(self.fixed)
 
     @property
+    def limits(self) -> Any:
+        """The `Limits` on its clusters, or None if every client goes to its nearest centre."""
+        return None
+
+    @property
     def sample_size(self) -> int:
         """How many clients are enough to search on, given what the metric costs."""
         least, per_centre = SAMPLE_SIZES[self.space.speed]

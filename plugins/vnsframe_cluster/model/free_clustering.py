@@ -80,6 +80,9 @@ class FreeClustering(Clustering):
     def describe(self, solution: Solution) -> dict[str, Any]:
         return {**super().describe(solution), "centres": solution.centres.tolist()}
 
+    def restore(self, described: Any) -> Solution:
+        return self.solution(described["centres"])
+
     def _charge(self, transform: Transform) -> Charge:
         return self.space._layout.charge()
 

@@ -66,6 +66,9 @@ class SiteClustering(Clustering):
         unreached = {"unreached": solution.unreached.tolist()} if self.space.unreachable else {}
         return {**super().describe(solution), "medoid_indices": solution.centres.tolist(), **unreached}
 
+    def restore(self, described: Any) -> Solution:
+        return self.solution(described["medoid_indices"])
+
     def _charge(self, transform: Transform) -> Charge:
         return self.space._layout.charge(transform.power == 2, transform.cap, transform.threshold)
 
