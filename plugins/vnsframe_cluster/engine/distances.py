@@ -1,10 +1,11 @@
-"""Exact distances under the kernels' norms, in float64: between whole rows, rows with gaps, and sparse rows."""
+"""Exact distances under the kernels' norms, in float64: between whole rows, mixed rows, and sparse rows."""
 
 from typing import Any
 
 import numpy as np
 
 from vnsframe_cluster.engine.kernels import exact, norms
+from vnsframe_cluster.engine.kernels.mixed import Rule
 from vnsframe_cluster.engine.layout import BLOCK
 
 CANCELLATION = 1e-4
@@ -27,11 +28,13 @@ def nearest(clients: np.ndarray, sites: np.ndarray, norm: int) -> tuple[np.ndarr
     return labels, found
 
 
-def partial(clients: np.ndarray, sites: np.ndarray, norm: int, nominal: np.ndarray) -> np.ndarray:
-    """Over the columns that both rows have, scaled up to all columns; NaN for a pair with none."""
-    out = np.empty((len(sites), len(clients)))
-    exact.partial_distances(sites, np.ascontiguousarray(clients.T), nominal, norm, np.empty((2, 512)), out)
-    return out.T
+def mixed(clients: np.ndarray, sites: np.ndarray, norm: int, rule: Rule) -> np.ndarray:
+    if len(clients) > len(sites):  # The longer side fills the lanes.
+        return mixed(sites, clients, norm, rule).T
+    columns = exact.as_columns(sites)
+    out = np.empty((len(clients), len(columns) * columns.shape[2]))
+    exact.all_mixed_distances(clients, columns, norm, rule, out)
+    return out[:, : len(sites)]
 
 
 def sparse(clients: Any, sites: Any, norm: int) -> np.ndarray:

@@ -4,12 +4,13 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.cover import Cover
-from vnsframe_cluster.engine.kernels.source import RowCache, Source
+from vnsframe_cluster.engine.kernels.mixed import Rule
+from vnsframe_cluster.engine.kernels.source import Cells, RowCache, Source
 from vnsframe_cluster.engine.kernels.tiles import build_tiles
 
 BLOCK = 2**22
@@ -49,7 +50,10 @@ class Layout(ABC):
         shared, tiles = sites is clients, build_tiles(clients, np.arange(len(clients)))
         site_tiles = tiles if shared else build_tiles(sites, np.flatnonzero(eligible))
         tiled = np.where(tiles.rows >= 0, weights[tiles.rows], 0.0)
-        self.source = Source(mode, norm, shared, tiles, tiled, site_tiles, sites, None, False, math.inf, math.inf)  # type: ignore[arg-type]
+        none = np.empty(0, clients.dtype)
+        cells = Cells(none.reshape(0, 0, 0), none.reshape(0, 0), Rule(none, none, math.nan))
+        rest: Any = None, False, math.inf, math.inf  # A workspace has the cache and the charge.
+        self.source = Source(mode, norm, shared, tiles, tiled, site_tiles, sites, sites, cells, *rest)
         self.n_clients, self.eligible = len(clients), eligible.copy()
         self.local = threading.local()
         """Each thread's working space."""

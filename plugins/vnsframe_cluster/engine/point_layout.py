@@ -24,6 +24,9 @@ _PROBES = np.random.default_rng(0).random(WIDTH)
 class PointLayout(Layout):
     """The coordinates are centred and brought within ±1, so that neither offset nor unit costs any precision."""
 
+    extent = 1.0
+    """The largest number that a cost is computed from."""
+
     def __init__(
         self,
         clients: np.ndarray,
@@ -52,7 +55,7 @@ class PointLayout(Layout):
         points, norm = self.source.points, self.source.norm
         if norm == norms.SQUARED:
             nearest, second = np.sqrt(nearest), np.sqrt(second)
-        error = 8 * points.shape[1] * (np.finfo(points.dtype).eps + SINGLE_ROUNDING * second)
+        error = 8 * points.shape[1] * (np.finfo(points.dtype).eps * self.extent + SINGLE_ROUNDING * second)
         # Near the far side of a sphere, a small error in the chord is a large one in the arc.
         return (second - nearest <= 2 * error) | (second > (2.5 if norm == norms.ARC else np.inf))
 

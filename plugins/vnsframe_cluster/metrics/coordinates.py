@@ -138,17 +138,22 @@ class Gower(Norm):
     """For each column, whether it holds category codes."""
     ranges: Any = None
     """What each numeric column is divided by. The default is its range in the data."""
+    column_weights: Any = None
+    """How many times each column counts in the mean."""
 
     def fit(self, rows: Any, weights: np.ndarray) -> Self:
         ranges = _ranges(_counted(self, rows, weights)[0]) if self.ranges is None else np.array(self.ranges, float)
         nominal = np.zeros(rows.shape[1], bool) if self.categorical is None else np.array(self.categorical, bool)
         if not nominal.shape == ranges.shape == rows.shape[1:]:
             raise InputError(f"`categorical` and `ranges` must have a value for each of the {rows.shape[1]} columns.")
+        counts = np.ones_like(ranges) if self.column_weights is None else np.array(self.column_weights, float)
+        if counts.shape != ranges.shape or not np.all((counts > 0) & (counts < np.inf)):
+            raise InputError(f"`column_weights` must have a weight above 0 for each of the {rows.shape[1]} columns.")
         return attrs.evolve(self, categorical=nominal, ranges=np.where(nominal | (ranges == 0), 1.0, ranges))
 
     @property
     def factor(self) -> float:
-        return 1 / len(self.ranges)
+        return 1 / (len(self.ranges) if self.column_weights is None else float(np.sum(self.column_weights)))
 
     @property
     def nominal(self) -> np.ndarray | None:

@@ -8,6 +8,7 @@ import numpy as np
 from vnsframe import Component, InputError
 from vnsframe_cluster.engine import distances
 from vnsframe_cluster.engine.kernels import norms
+from vnsframe_cluster.engine.kernels.mixed import Rule
 from vnsframe_cluster.engine.layout import BLOCK
 from vnsframe_cluster.model import validation
 
@@ -49,7 +50,7 @@ class Metric(Component):
 
     @property
     def has_coordinates(self) -> bool:
-        """Whether it is a `Norm` that the kernels can compute."""
+        """Whether it is a plain `Norm` between whole rows, with no categories or weights."""
         return False
 
     def admit(self, rows: Any) -> None:
@@ -144,13 +145,18 @@ class Norm(Metric):
         return None
 
     @property
+    def column_weights(self) -> Any:
+        """For each coordinate, what its difference is multiplied by. A missing one is made up for by its weight."""
+        return None
+
+    @property
     def farthest(self) -> float:
         """With missing cells, the cost between rows that share no column."""
         return np.nan
 
     @property
     def has_coordinates(self) -> bool:
-        return self.nominal is None
+        return self.nominal is None and self.column_weights is None
 
     def coordinates(self, rows: np.ndarray) -> np.ndarray:
         """The embedded rows, as the kernels take them."""
@@ -163,16 +169,20 @@ class Norm(Metric):
         clients, sites = self.coordinates(clients), self.coordinates(sites)
         if self._are_whole(clients, sites):
             return distances.pairwise(clients, sites, norm) * self.factor
-        nominal = np.zeros(clients.shape[1], bool) if self.nominal is None else np.array(self.nominal, bool)
-        costs = distances.partial(clients, sites, norm, nominal) * self.factor
-        costs[np.isnan(costs)] = self.farthest
-        return costs
+        return distances.mixed(clients, sites, norm, self._rule(clients.shape[1])) * self.factor
 
     def nearest(self, clients: Any, sites: Any) -> tuple[np.ndarray, np.ndarray]:
         if isinstance(clients, np.ndarray) and isinstance(sites, np.ndarray) and self._are_whole(clients, sites):
             labels, costs = distances.nearest(self.coordinates(clients), self.coordinates(sites), NORMS[self.norm])
             return labels, costs * self.factor
         return super().nearest(clients, sites)
+
+    def _rule(self, width: int) -> Rule:
+        steps = np.zeros(width) if self.nominal is None else np.array(self.nominal, bool).astype(float)
+        weights = np.ones(width) if self.column_weights is None else np.array(self.column_weights, float)
+        if not steps.shape == weights.shape == (width,):
+            raise InputError(f"The metric '{self.name}' must describe each of its {width} coordinates.")
+        return Rule(steps, weights, float(self.farthest / self.factor))
 
     def _are_whole(self, clients: np.ndarray, sites: np.ndarray) -> bool:
         return self.has_coordinates and not np.isnan(clients.min() + sites.min())

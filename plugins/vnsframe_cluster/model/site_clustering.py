@@ -74,5 +74,5 @@ class SiteClustering(Clustering):
 
     def _state(self, centres: np.ndarray, transform: Transform, mapper: Mapper) -> State:
         layout, charge, sites = self.space._layout, self._charge(transform), centres.astype(np.int32)
-        cover = assigned_cover(layout, charge, sites, layout.source.points[sites], self.n_fixed, mapper)
+        cover = assigned_cover(layout, charge, sites, layout.source.known[sites], self.n_fixed, mapper)
         return State(layout, charge, cover)

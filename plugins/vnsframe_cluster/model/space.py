@@ -10,6 +10,7 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster.engine.layout import Layout, read_only
+from vnsframe_cluster.engine.mixed_layout import MixedLayout
 from vnsframe_cluster.engine.point_layout import PointLayout
 from vnsframe_cluster.engine.supplied_layout import SuppliedLayout
 from vnsframe_cluster.model import validation
@@ -34,11 +35,13 @@ class Space:
     shared: bool
     """Whether site i is client i."""
     has_coordinates: bool = False
-    """Whether the kernels compute the costs themselves: the metric is a norm, and the rows are dense and whole."""
+    """Whether the costs are a plain norm between coordinates, and the rows are dense and whole."""
     unreachable: bool = False
     """Whether some costs are infinite."""
     largest: float = 0.0
     """The largest finite cost, where that is known."""
+    is_mixed: bool = False
+    """Whether the kernels compute the costs from dense rows with missing cells, categories or weighted columns."""
 
     def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
         """[client, site]: from all clients, or from these."""
@@ -69,7 +72,7 @@ class Space:
     @property
     def speed(self) -> Speed:
         """That of the metric on these rows."""
-        slowed = self.metric.speed == "compiled" and not (self.has_coordinates or self.is_matrix)
+        slowed = self.metric.speed == "compiled" and not (self.has_coordinates or self.is_mixed or self.is_matrix)
         return "vectorised" if slowed else self.metric.speed
 
     @property
@@ -99,9 +102,10 @@ class Space:
     @functools.cached_property
     def _layout(self) -> Layout:
         metric = self.metric
-        if self.has_coordinates and isinstance(metric, Norm):
+        if (self.has_coordinates or self.is_mixed) and isinstance(metric, Norm):
             clients, sites = metric.coordinates(self.clients), None if self.shared else metric.coordinates(self.sites)
-            return PointLayout(clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible)
+            common = clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible
+            return MixedLayout(*common, metric._rule(clients.shape[1])) if self.is_mixed else PointLayout(*common)
         return SuppliedLayout(
             functools.partial(_costs, metric, self.clients, self.sites),  # A bound method would make a cycle.
             self.weights,
@@ -153,9 +157,8 @@ def build_space(
         metric.admit(table)
     if not (gaps and dense):
         metric = metric.fit(clients, weights)
-        return Space(
-            metric, clients, sites, weights, _with_fixed(usable, fixed), shared, dense and metric.has_coordinates
-        )
+        space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared)
+        return _on_fast_path(space, whole=True) if dense else space
 
     weights = validation.as_weights(np.where(validation.empty_rows(clients), 0.0, weights), len(weights))
     known = np.vstack(tables)
@@ -163,9 +166,15 @@ def build_space(
     usable = _with_fixed(usable & complete_enough(metric, sites), fixed)
     for site in np.flatnonzero(usable & validation.empty_rows(sites)):
         raise InputError(f"The fixed site {site} (from 0) has no values.")
-    return Space(
-        metric, clients, sites, weights, usable, shared, metric.has_coordinates and not validation.is_incomplete(known)
-    )
+    return _on_fast_path(Space(metric, clients, sites, weights, usable, shared), not validation.is_incomplete(known))
+
+
+def _on_fast_path(space: Space, whole: bool) -> Space:
+    """If its metric has one. With no cost for rows that share no column, only Python can refuse such a pair."""
+    metric = space.metric
+    plain = whole and metric.has_coordinates
+    mixed = not plain and isinstance(metric, Norm) and (whole or bool(np.isfinite(metric.farthest)))
+    return attrs.evolve(space, has_coordinates=plain, is_mixed=mixed)
 
 
 def _matrix_space(costs: np.ndarray, metric: Metric, weights: np.ndarray, eligible: np.ndarray) -> Space:

@@ -26,7 +26,7 @@ from vnsframe_cluster.engine.kernels.lanes import (
     where,
 )
 from vnsframe_cluster.engine.kernels.norms import distances, four_distances
-from vnsframe_cluster.engine.kernels.source import DIRECT, Source, bounds, charged, costs, hold
+from vnsframe_cluster.engine.kernels.source import DIRECT, Source, bounds, by_coordinates, charged, costs, hold
 from vnsframe_cluster.engine.kernels.tiles import box_to_points, groups, point_to_boxes
 
 
@@ -189,7 +189,7 @@ def claim(source: Source, cover: Cover, marked: np.ndarray, slot: int) -> None:
         mask = tiles_in_reach(source, cover, slot, group) & ~marked[group]
         while mask:
             tile = group * WIDTH + first_lane(mask)
-            if source.mode == DIRECT:
+            if by_coordinates(source):
                 offered = charged(
                     source, single(distances(source.clients.columns[tile], cover.places[slot], source.norm))
                 )
@@ -300,7 +300,7 @@ def _slots_between(gaps: np.ndarray, n_centres: int, low: float, high: float, sl
 def _four_costs(
     source: Source, cover: Cover, tile: int, slots: np.ndarray, start: int, stop: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    if source.mode == DIRECT:
+    if by_coordinates(source):
         a, b, c, d = four_distances(source.clients.columns[tile], cover.places, slots, start, stop, source.norm)
         return (
             charged(source, single(a)),

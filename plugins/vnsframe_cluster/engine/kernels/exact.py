@@ -15,7 +15,8 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     total,
 )
-from vnsframe_cluster.engine.kernels.norms import EUCLIDEAN, MANHATTAN, distances
+from vnsframe_cluster.engine.kernels.mixed import Rule, mixed_distances
+from vnsframe_cluster.engine.kernels.norms import distances
 from vnsframe_cluster.engine.kernels.tiles import groups
 
 
@@ -45,30 +46,10 @@ def least_distances(rows: np.ndarray, columns: np.ndarray, norm: int, labels: np
 
 
 @kernel
-def partial_distances(
-    rows: np.ndarray, columns: np.ndarray, categorical: np.ndarray, norm: int, sums: np.ndarray, out: np.ndarray
-) -> None:
-    """Distances over the columns that both rows have, scaled up to all columns; NaN for a pair with none.
-
-    `columns` is [axis, row], and out[i] holds the distances from rows[i]. Categories are at distance 0 or 1.
-    """
-    folded, shared = sums[0], sums[1]
-    for start in range(0, columns.shape[1], len(folded)):
-        count = min(len(folded), columns.shape[1] - start)
+def all_mixed_distances(rows: np.ndarray, columns: np.ndarray, norm: int, rule: Rule, out: np.ndarray) -> None:
+    for group in range(len(columns)):
         for i in range(len(rows)):
-            for j in range(count):
-                folded[j] = shared[j] = 0.0
-            for axis in range(len(columns)):
-                value, others, nominal = rows[i, axis], columns[axis, start:], categorical[axis]
-                for j in range(count):
-                    gap = abs(others[j] - value)
-                    term = (1.0 if gap > 0 else 0.0) if nominal else gap * gap if norm <= EUCLIDEAN else gap
-                    term = term if gap == gap else 0.0
-                    folded[j] = folded[j] + term if norm <= MANHATTAN else max(folded[j], term)
-                    shared[j] += gap == gap
-            for j in range(count):
-                scaled = folded[j] / shared[j] * (len(columns) if norm <= MANHATTAN else shared[j])
-                out[i, start + j] = np.sqrt(scaled) if norm == EUCLIDEAN else scaled
+            store(out[i, group * WIDTH :], mixed_distances(columns[group], rows[i], norm, rule))
 
 
 @kernel

@@ -20,6 +20,7 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     where,
 )
+from vnsframe_cluster.engine.kernels.mixed import Rule, mixed_distances
 from vnsframe_cluster.engine.kernels.norms import distances, four_distances
 from vnsframe_cluster.engine.kernels.tiles import Tiles, point_to_boxes
 
@@ -47,6 +48,16 @@ class RowCache(NamedTuple):
     counters: np.ndarray
 
 
+class Cells(NamedTuple):
+    """Mixed rows, as their costs are computed. Other rows have no columns here."""
+
+    columns: np.ndarray
+    """[tile, column, lane]: the clients."""
+    sites: np.ndarray
+    """[site, column]"""
+    rule: Rule
+
+
 class Source(NamedTuple):
     """With supplied rows the coordinates only stand in for the metric: they suggest candidates, but prune nothing."""
 
@@ -60,6 +71,9 @@ class Source(NamedTuple):
     sites: Tiles
     points: np.ndarray
     """[site, axis]"""
+    known: np.ndarray
+    """The same for bounds, which pass over the NaN that it has where a coordinate is only a guess."""
+    cells: Cells
     cache: RowCache
     square: bool
     cap: float
@@ -79,9 +93,22 @@ def charged(source: Source, distances: Lanes) -> Lanes:
 
 
 @inline
+def by_coordinates(source: Source) -> bool:
+    """Whether a cost is computed from coordinates when it is needed, so that a centre need not be a site."""
+    return source.mode == DIRECT and not len(source.cells.sites)
+
+
+@inline
+def _from_cells(cells: Cells, site: int, tile: int, norm: int) -> Lanes:
+    return single(mixed_distances(cells.columns[tile], cells.sites[site], norm, cells.rule))
+
+
+@inline
 def costs(source: Source, site: int, tile: int) -> Lanes:
-    if source.mode == DIRECT:
+    if by_coordinates(source):
         return charged(source, single(distances(source.clients.columns[tile], source.points[site], source.norm)))
+    if source.mode == DIRECT:
+        return charged(source, _from_cells(source.cells, site, tile, source.norm))
     return charged(source, load(source.cache.rows[source.cache.line[site], tile]))
 
 
@@ -89,7 +116,7 @@ def costs(source: Source, site: int, tile: int) -> Lanes:
 def bounds(source: Source, site: int, group: int) -> Lanes:
     """No cost from the site to a tile of the group is below that tile's bound."""
     if source.mode == DIRECT:
-        return charged(source, single(point_to_boxes(source.clients, group, source.points[site], source.norm)))
+        return charged(source, single(point_to_boxes(source.clients, group, source.known[site], source.norm)))
     return charged(source, load(source.cache.bounds[source.cache.line[site], group]))
 
 
@@ -109,7 +136,7 @@ def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
             if cache.line[site] < 0:
                 _make_room(cache, site)
     if source.mode == CACHED and cache.counters[WANTED]:
-        _compute_wanted(source.clients.columns, source.points, source.norm, cache)
+        _compute_wanted(source.clients.columns, source.points, source.cells, source.norm, cache)
     return cache.counters[WANTED] == 0
 
 
@@ -135,9 +162,13 @@ def _keep(cache: RowCache, site: int, tile: int, tile_costs: Lanes) -> None:
 
 
 @routine
-def _compute_wanted(columns: np.ndarray, points: np.ndarray, norm: int, cache: RowCache) -> None:
+def _compute_wanted(columns: np.ndarray, points: np.ndarray, cells: Cells, norm: int, cache: RowCache) -> None:
     count = cache.counters[WANTED]
     for tile in range(len(columns)):
+        if len(cells.sites):
+            for site in cache.wanted[:count]:
+                _keep(cache, site, tile, _from_cells(cells, site, tile, norm))
+            continue
         for start in range(0, count, 4):
             found = four_distances(columns[tile], points, cache.wanted, start, count, norm)
             for i in range(min(4, count - start)):

@@ -90,7 +90,7 @@ def swap(source: Source, cover: Cover, scratch: Scratch, slot: int, site: int) -
     release(source, cover, scratch.marked, slot)
     cover.centres[slot] = site
     cover.slack[slot] = -1.0
-    place(cover, slot, source.points[site])
+    place(cover, slot, source.known[site])
     claim(source, cover, scratch.marked, slot)
     repair(source, cover, scratch)
 
@@ -101,7 +101,7 @@ def open_last(source: Source, cover: Cover, scratch: Scratch) -> None:
     if hold(source, cover.centres, cover.centres):
         slot = len(cover.centres) - 1
         cover.loss[slot], cover.slack[slot] = 0.0, -1.0
-        place(cover, slot, source.points[cover.centres[slot]])
+        place(cover, slot, source.known[cover.centres[slot]])
         claim(source, cover, scratch.marked, slot)
         repair(source, cover, scratch)
 
@@ -114,7 +114,7 @@ def close(source: Source, cover: Cover, scratch: Scratch, shorter: Cover, slot: 
         release(source, cover, scratch.marked, slot)
         release(source, cover, scratch.marked, last)
         cover.centres[slot] = cover.centres[last]
-        place(cover, slot, source.points[cover.centres[slot]])
+        place(cover, slot, source.known[cover.centres[slot]])
         repair(source, shorter, scratch)
         cover.loss[last] = np.inf
 
