@@ -26,11 +26,11 @@ def vnsframe_components() -> Iterable[type]:
         shakes,
         starts,
     )
-    from vnsframe_cluster.metrics import coordinates, library, supplied, tsplib_distances, warping, weighted_gower
+    from vnsframe_cluster.metrics import coordinates, library, supplied, tsplib_distances, warping
 
     modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
     modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach]
-    modules += [tsplib_distances, weighted_gower]
+    modules += [tsplib_distances]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 
 

@@ -16,8 +16,7 @@ from vnsframe_cluster.data import sources
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
-from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
-from vnsframe_cluster.metrics.weighted_gower import WeightedGower
+from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.metric import Metric
@@ -191,7 +190,7 @@ class Medoids(_Described, SiteClustering):
             metric = as_metric(metric, {"categorical": mask})
         if dataset is not None and self.column_weights and metric.name == "gower":
             weights = [feature.weight for feature in dataset.schema.features]
-            metric = WeightedGower(**parameters_of(metric), column_weights=weights)
+            metric = as_metric(metric, {"column_weights": weights})
         return metric
 
 
