@@ -20,9 +20,10 @@ from .components.regions import (
 )
 from .components.relax import Relax as Relax
 from .components.sample import Sample as Sample
+from .components.screen import Screen as Screen
 from .components.searchers import Clarans as Clarans, KMeans as KMeans, KMedoids as KMedoids, Pam as Pam
 from .components.settle import Settle as Settle
-from .components.shakes import Jump as Jump, Probe as Probe, Swap as Swap
+from .components.shakes import Breathe as Breathe, Jump as Jump, Probe as Probe, Swap as Swap
 from .components.starts import (
     Build as Build,
     Given as Given,

@@ -21,6 +21,7 @@ def vnsframe_components() -> Iterable[type]:
         reach,
         relax,
         sample,
+        screen,
         searchers,
         settle,
         shakes,
@@ -29,7 +30,7 @@ def vnsframe_components() -> Iterable[type]:
     from vnsframe_cluster.metrics import coordinates, library, supplied, tsplib_distances, warping
 
     modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
-    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach]
+    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach, screen]
     modules += [tsplib_distances]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 

@@ -10,6 +10,7 @@ import attrs
 from attrs.validators import ge
 
 from vnsframe import Acceptance, Change, Outcome, Run, Scored, Stop
+from vnsframe_cluster.components.sample import Sample
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.sums import ClientSum
 
@@ -17,6 +18,23 @@ SMALL_SIZE = 1000
 """Up to this many clients and sites, an iteration is so quick that many more can be afforded."""
 SHORTEST_WINDOW = 2
 """However large the data, a few shakes are tried on all of it. They find a far group that a sample has missed."""
+LONG_PASS = 5e8
+"""A pass over streamed rows that takes so many steps, a few milliseconds, is worth making only for a fair gain."""
+BESIDE_CENTRES = 80
+"""Reading a row and moving it take as long as measuring it against so many centres."""
+PASSING_GAIN = 3e-3
+"""What counts as little for an iteration of such passes."""
+
+
+def pass_length(problem: Clustering) -> float:
+    """What a pass over streamed rows takes, as a multiple of a long one. For tiled rows it is 0."""
+    space = problem.space
+    return space.is_streamed * len(space.weights) * space.effort * (problem.n_clusters + BESIDE_CENTRES) / LONG_PASS
+
+
+def roughness(problem: Clustering, run: Run[Any]) -> float:
+    """From 0 to 1, how early a descent should end. A search that is given time to go on grows thorough."""
+    return min(1.0, pass_length(problem)) / max(1, run.iteration - 2) ** 2
 
 
 @attrs.frozen
@@ -86,6 +104,9 @@ class Converged(Stop):
         if run.best.value <= run.bound or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
             return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
+        if window == 0:
+            looked: list[bool] = run.memory(Sample, list)
+            return float(looked == [True]) or run.stalled(gain) / SHORTEST_WINDOW
         return run.stalled(gain) / window
 
     def _fitted(self, problem: Clustering) -> tuple[float, int]:
@@ -93,4 +114,7 @@ class Converged(Stop):
         longer = max(1.0, self.small * min(1.0, SMALL_SIZE / max(n_clients, n_sites)) ** 4)
         shorter = min(1.0, 2 * problem.sample_size / n_clients) ** 2 if self.sampled else 1.0
         window = self.window + self.per_centre * problem.n_clusters
-        return self.gain / longer, int(max(window * longer * shorter, min(window, SHORTEST_WINDOW)))
+        if length := pass_length(problem):
+            gain = max(self.gain / longer, PASSING_GAIN * min(1.0, length))
+            return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, 1 / length)))
+        return self.gain / longer, int(window * longer * shorter)

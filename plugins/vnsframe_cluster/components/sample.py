@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
+import numpy as np
 from attrs.validators import ge, optional
 
 from vnsframe import VNS, Run, StagedSearch
@@ -15,6 +16,14 @@ WORTH_SHOWING = 0.9
 """On its way, a search shows its solution on all rows at this share of the last cost shown. Each costs a pass."""
 POOR_GUIDE = 0.5
 """If the cost falls below this share, the solution that guided the sample hid what matters, and another is drawn."""
+FAR, WORTH_A_CENTRE = 8, 0.3
+"""Rows that cost so many times the mean may hide a group, if together they cost this share of what a centre saves."""
+
+
+def _has_far_rows(solution: Solution, run: Run[Solution]) -> bool:
+    draft, weights = solution.edit(run), solution.problem.space.weights
+    far = np.flatnonzero((nearest := draft.nearest) > FAR * draft.cost / weights.sum())
+    return bool(np.sum(weights[far] * nearest[far]) > WORTH_A_CENTRE * draft.losses.min())
 
 
 def needs_sampling(problem: Clustering, size: int) -> bool:
@@ -48,7 +57,9 @@ class Sample(StagedSearch[Solution]):
             if not solution.edit(run).cost < POOR_GUIDE * guide:
                 break
         if each.local_search is not None and not run.expired:
-            yield each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
+            solution = each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
+            run.memory(Sample, list)[:] = [not _has_far_rows(solution, run)]
+            yield solution
 
     def _search(self, each: VNS[Solution], start: Solution, part: Part, run: Run[Solution]) -> Iterator[Solution]:
         """The sample's best solution on all clients: after large gains, ever more seldom, and at the end."""

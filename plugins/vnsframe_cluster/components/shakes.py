@@ -1,17 +1,25 @@
 """Shakes: neighbourhoods to draw from."""
 
+import math
+
 import attrs
 import numpy as np
-from attrs.validators import ge, le
+from attrs.validators import ge, gt, le
 
 from vnsframe import Neighbourhood, Run
 from vnsframe_cluster.components.regions import in_batches, scrambled
 from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.free_clustering import FreeClustering
+from vnsframe_cluster.model.seeding import Seeding
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 
 FEWEST_RIVALS = 3
 """A jump that is not local chooses what to close among at least about this many centres."""
+FEWEST_ADDED = 4
+"""Fewer centres would take as long, and change less."""
+MERGING_PASSES = 4
+"""How many of Hartigan's passes come before clusters are merged."""
 
 
 @attrs.frozen
@@ -58,6 +66,45 @@ class Jump(Neighbourhood[Solution]):
             kind = run.rng.random()
             draft.jump(self.tries, 0.0 if kind < self.local else fewest ** ((1 - kind) / (1 - self.local)), run.rng)
         return draft.freeze()
+
+
+@attrs.frozen
+class Breathe(Neighbourhood[Solution]):
+    """Add many centres where the error is high, refine them a little, and merge the cheapest pairs of clusters again.
+
+    It is for streamed rows, where moving one centre takes as long as moving all. Elsewhere it draws from `otherwise`.
+    """
+
+    problem_type = FreeClustering
+
+    otherwise: Neighbourhood[Solution] = attrs.field(factory=Jump)
+    """The shake for other problems. It also gives the number of sizes."""
+    least: float = attrs.field(default=0.1, validator=gt(0))
+    """How many are added, as a share of K, is drawn from this..."""
+    most: float = attrs.field(default=0.6, validator=gt(0))
+    """...to this."""
+
+    def sizes(self, run: Run[Solution]) -> int:
+        return self.otherwise.sizes(run)
+
+    def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
+        problem = solution.problem
+        if not problem.space.is_streamed:
+            return self.otherwise.draw(solution, k, run)
+        added = math.ceil(problem.n_clusters * self.least * (self.most / self.least) ** run.rng.random())
+        crowded = problem.with_clusters(
+            min(problem.n_clusters + max(added, FEWEST_ADDED), len(problem.space.candidates))
+        )
+        centres = Seeding(crowded, run, after=solution).finish(growth=1.0)
+        return problem.solution(thinned(crowded.solution(centres), problem.n_clusters, run))
+
+
+def thinned(crowded: Solution, count: int, run: Run[Solution]) -> np.ndarray:
+    """So many centres, from refining those of a solution a little and merging them."""
+    draft = crowded.edit(run)
+    if crowded.problem.space.is_streamed:
+        draft.refine(MERGING_PASSES)
+    return draft.merged(count, MERGING_PASSES)
 
 
 @attrs.frozen

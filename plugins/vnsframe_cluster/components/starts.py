@@ -9,6 +9,7 @@ from attrs.validators import ge, gt, le
 
 from vnsframe import Initial, InputError, Run
 from vnsframe_cluster.components.sample import needs_sampling
+from vnsframe_cluster.components.shakes import thinned
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.parts import Part
@@ -19,6 +20,12 @@ GUIDES = 4
 """How many centres show a start's sample where the far rows are. Each costs a pass over all rows."""
 SMALLER = 3
 """A start's sample is this many times smaller than a search's. More is quicker, and rougher."""
+WIDE = 56
+"""From this effort for a cost, passes over the rows take most of a search, and a start should make few."""
+FEWEST_DRAWN, DRAWN_PER_CENTRE = 2500, 30
+"""The size of a start's sample of such rows."""
+GROWTH = 1.0
+"""Each batch of centres for such rows is this share of those so far. More makes fewer passes, and more near twins."""
 FIRST_LOOK, LATER_LOOKS = 256, 32
 """How many sites BUILD prices at once. More waste prices, and fewer waste calls."""
 
@@ -49,12 +56,18 @@ class _Greedy(Initial[Solution]):
 
     def build(self, run: Run[Solution]) -> Solution:
         problem = run.problem
-        if not needs_sampling(problem, problem.sample_size):
+        size = problem.sample_size // SMALLER
+        if problem.space.is_streamed and problem.space.effort > WIDE:
+            size = max(FEWEST_DRAWN, DRAWN_PER_CENTRE * problem.n_clusters)
+        elif not needs_sampling(problem, problem.sample_size):
+            size = len(problem.space.weights)
+        if not needs_sampling(problem, size):
             return problem.solution(self._centres(problem, run))
         few = problem.with_clusters(min(problem.n_fixed + GUIDES, problem.n_clusters))
-        part = Part.sample(
-            few.solution(Seeding(few, run).finish()), problem.sample_size // SMALLER, run, problem.n_clusters
+        guide = (
+            Random().build(run.child(few)) if problem.space.is_streamed else few.solution(Seeding(few, run).finish())
         )
+        part = Part.sample(guide, size, run, problem.n_clusters)
         return problem.solution(part.lift(part.problem.solution(self._centres(part.problem, run))))
 
 
@@ -66,9 +79,12 @@ class KMeansPlusPlus(_Greedy):
 
     tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
     """How many sites are drawn for each centre; 1 is the plain method."""
+    batches: bool = False
+    """Whether, on rows of many columns, to draw many centres at once instead."""
 
     def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
-        return Seeding(problem, run).finish(self.tries)
+        wide = problem.space.has_coordinates and problem.space.effort > WIDE
+        return Seeding(problem, run).finish(self.tries, GROWTH * (wide and self.batches))
 
 
 @attrs.frozen
@@ -103,12 +119,10 @@ class Merge(_Greedy):
 
     def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
         crowded = problem.with_clusters(min(round(self.surplus * problem.n_clusters), len(problem.space.candidates)))
-        centres = Seeding(crowded, run).finish(tries=2)
+        centres = Seeding(crowded, run).finish(tries=2, growth=GROWTH * problem.space.is_streamed)
         if run.expired:
             return centres[: problem.n_clusters]
-        draft = crowded.solution(centres).edit(run)
-        draft.refine(passes=4)
-        return draft.merged(problem.n_clusters)
+        return thinned(crowded.solution(centres), problem.n_clusters, run)
 
 
 @attrs.frozen

@@ -1,5 +1,6 @@
 """Exact distances under the kernels' norms, in float64: between whole rows, mixed rows, and sparse rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,17 @@ def pairwise(clients: np.ndarray, sites: np.ndarray, norm: int) -> np.ndarray:
     return out[:, : len(sites)]
 
 
-def nearest(clients: np.ndarray, sites: np.ndarray, norm: int) -> tuple[np.ndarray, np.ndarray]:
-    labels, found = np.full(len(clients), -1, np.intp), np.empty(len(clients))
-    columns, step = exact.as_columns(sites), max(1, 64 * BLOCK // sites.size)
-    for start in range(0, len(clients), step):  # Ctrl-C is heard between the calls.
-        some = slice(start, start + step)
-        exact.least_distances(clients[some], columns, norm, labels[some], found[some])
+def nearest(
+    clients: np.ndarray, sites: np.ndarray, norm: int, coordinates: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both become coordinates a block at a time, so that neither is copied whole, and Ctrl-C is heard."""
+    labels, found = np.full(len(clients), -1, np.intp), np.full(len(clients), np.inf)
+    step = max(1, BLOCK // 16 // clients.shape[1])
+    for first in range(0, len(sites), 16 * step):
+        columns = exact.as_columns(coordinates(sites[first : first + 16 * step]))
+        for start in range(0, len(clients), rows := max(4, min(step, 64 * BLOCK // columns.size))):
+            some = slice(start, start + rows)
+            exact.least_distances(coordinates(clients[some]), columns, first, norm, labels[some], found[some])
     return labels, found
 
 
@@ -38,15 +44,16 @@ def mixed(clients: np.ndarray, sites: np.ndarray, norm: int, rule: Rule) -> np.n
 
 
 def sparse(clients: Any, sites: Any, norm: int) -> np.ndarray:
-    """Between CSR arrays. Squares come from a product, and from the rows' difference wherever that has cancelled."""
+    """From CSR rows to CSR or dense ones. Squares come from a product or, where that cancels, a difference."""
     if norm == norms.MANHATTAN:
         from sklearn.metrics.pairwise import manhattan_distances
 
         return manhattan_distances(clients.copy(), sites.copy())  # It sorts their indices in place.
     lengths = np.add.outer(_squared_lengths(clients), _squared_lengths(sites))
-    squares = lengths - 2 * (clients @ sites.T).toarray()
+    products = clients @ sites.T
+    squares = lengths - 2 * (products if isinstance(sites, np.ndarray) else products.toarray())
     rows, columns = np.nonzero(squares < CANCELLATION * lengths)
-    step = max(1, BLOCK * clients.shape[0] // max(clients.nnz, 1))
+    step = max(1, BLOCK // (1 + clients.nnz // clients.shape[0] + sites.size // sites.shape[0]))
     for start in range(0, len(rows), step):
         pairs = rows[start : start + step], columns[start : start + step]
         squares[pairs] = _squared_lengths(clients[pairs[0]] - sites[pairs[1]])
@@ -54,4 +61,4 @@ def sparse(clients: Any, sites: Any, norm: int) -> np.ndarray:
 
 
 def _squared_lengths(rows: Any) -> np.ndarray:
-    return rows.multiply(rows).sum(axis=1)
+    return np.einsum("ij,ij->i", rows, rows) if isinstance(rows, np.ndarray) else rows.multiply(rows).sum(axis=1)

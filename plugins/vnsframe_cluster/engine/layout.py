@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vnsframe_cluster.engine.kernels import norms
 from vnsframe_cluster.engine.kernels.cover import Cover
 from vnsframe_cluster.engine.kernels.mixed import Rule
-from vnsframe_cluster.engine.kernels.source import Cells, RowCache, Source
+from vnsframe_cluster.engine.kernels.source import STREAMED, Cells, RowCache, Source
 from vnsframe_cluster.engine.kernels.tiles import build_tiles
 
 BLOCK = 2**22
@@ -45,11 +46,19 @@ class Layout(ABC):
     """Whether a row of costs is so dear that it should stay in the cache, even if it is seldom used."""
 
     def __init__(
-        self, mode: int, norm: int, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray, eligible: np.ndarray
+        self,
+        mode: int,
+        norm: int,
+        clients: np.ndarray,
+        sites: np.ndarray,
+        weights: np.ndarray,
+        eligible: np.ndarray,
+        threads: int = 1,
     ) -> None:
-        shared, tiles = sites is clients, build_tiles(clients, np.arange(len(clients)))
-        site_tiles = tiles if shared else build_tiles(sites, np.flatnonzero(eligible))
-        tiled = np.where(tiles.rows >= 0, weights[tiles.rows], 0.0)
+        shared, tiles = sites is clients, build_tiles(clients, np.arange(len(clients), dtype=np.int32), threads)
+        site_tiles = tiles if shared else build_tiles(sites, np.flatnonzero(eligible), threads)
+        tiled = np.zeros(tiles.rows.shape)
+        tiled.ravel()[: len(weights)] = weights if mode == STREAMED else weights[tiles.rows.ravel()[: len(weights)]]
         none = np.empty(0, clients.dtype)
         cells = Cells(none.reshape(0, 0, 0), none.reshape(0, 0), Rule(none, none, math.nan))
         rest: Any = None, False, math.inf, math.inf  # A workspace has the cache and the charge.
@@ -77,9 +86,21 @@ class Layout(ABC):
     def in_doubt(self, nearest: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Where rounding could have put the kernels' two least distances in the wrong order."""
 
-    def supply(self, cache: RowCache, sites: np.ndarray) -> None:
-        """Fill the lines of these sites, if the kernels cannot."""
-        raise NotImplementedError
+    @abstractmethod
+    def supply(self, cache: RowCache, sites: np.ndarray, threads: int) -> None:
+        """Fill the lines of these sites, which a kernel has left for Python."""
+
+
+def in_doubt(nearest: np.ndarray, second: np.ndarray, norm: int, axes: int, rounding: float) -> np.ndarray:
+    """`Layout.in_doubt` for distances between coordinates that are each off by up to so much."""
+    if norm == norms.SQUARED:
+        nearest, second = np.sqrt(nearest), np.sqrt(second)
+    reach = axes if norm == norms.MANHATTAN else math.sqrt(axes)
+    error = 4 * reach * rounding + (axes + 8) * SINGLE_ROUNDING * second
+    # Near the far side of a sphere, a small error in the chord is a large one in the arc.
+    return (second - nearest <= (8 if norm == norms.ARC else 2) * error) | (
+        second > (2.5 if norm == norms.ARC else np.inf)
+    )
 
 
 def inverse_power_of_two(value: float) -> float:

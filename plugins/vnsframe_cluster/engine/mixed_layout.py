@@ -34,6 +34,7 @@ class MixedLayout(PointLayout):
         factor: float,
         weights: np.ndarray,
         eligible: np.ndarray,
+        threads: int,
         rule: Rule,
     ) -> None:
         count, heaviest = len(clients), rule.weights.max()
@@ -47,7 +48,8 @@ class MixedLayout(PointLayout):
             widths[column] = np.clip(len(values), 1, CATEGORY_AXES)
         guessed, lacking = _guessed(cells, norm, rule), np.repeat(np.isnan(cells), widths, axis=1)
         points = _stand_ins(guessed, rule, widths)
-        super().__init__(points[:count], None if sites is None else points[count:], norm, factor, weights, eligible)
+        apart = None if sites is None else points[count:]
+        super().__init__(points[:count], apart, norm, factor, weights, eligible, threads)
 
         source, scale, dtype = self.source, self.frame.scale, self.source.points.dtype
         origin = self.frame.origin[np.cumsum(widths) - 1] / rule.weights

@@ -1,24 +1,19 @@
 """The layout of rows that have coordinates, from which the kernels compute every distance."""
 
+import functools
+
 import numpy as np
 
-from vnsframe import InputError
-from vnsframe_cluster.engine import distances
+from vnsframe_cluster.engine.blocks import READING, in_blocks
 from vnsframe_cluster.engine.kernels import exact, norms
+from vnsframe_cluster.engine.kernels.cover import Cover
 from vnsframe_cluster.engine.kernels.hartigan import Frame
 from vnsframe_cluster.engine.kernels.lanes import WIDTH
-from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT
-from vnsframe_cluster.engine.layout import FILL_ADVICE, SINGLE_ROUNDING, WIDEST_DATA_RANGE, Layout, inverse_power_of_two
-
-FEWEST_AXES_TO_CACHE = 33
-"""With fewer axes, boxes prune well and a cost is cheaper to compute than to fetch."""
-SINGLE_PRECISION_RANGE = 1e5
-"""Coordinates need float64 if the data's extent is more than this multiple of the gaps between a few rows..."""
-SINGLE_PRECISION_DETAIL = 1e-6
-"""...or if rows have neighbours within this share of their distance from the origin."""
-
-_PROBES = np.random.default_rng(0).random(WIDTH)
-"""Where in the data, as shares of its length, the gaps are looked at. No order of the rows is in step with them."""
+from vnsframe_cluster.engine.kernels.screening import screen
+from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT, RowCache, Source, compute_rows
+from vnsframe_cluster.engine.kernels.tiles import MANY_AXES, Tiles, aligned
+from vnsframe_cluster.engine.layout import Layout, in_doubt, inverse_power_of_two, read_only
+from vnsframe_cluster.engine.survey import as_places, survey, without_empty_rows
 
 
 class PointLayout(Layout):
@@ -35,46 +30,70 @@ class PointLayout(Layout):
         factor: float,
         weights: np.ndarray,
         eligible: np.ndarray,
+        threads: int = 1,
     ) -> None:
-        tables = [_filled(clients)] if sites is None else [_filled(clients), _filled(sites)]
-        probes = tables[0][(_PROBES * len(clients)).astype(int)]
-        origin = np.sort(probes, axis=0)[WIDTH // 2]
-        extent = max(exact.extent(table, origin) for table in tables)
+        tables = [without_empty_rows(table) for table in (clients, sites) if table is not None]
+        origin, extent, dtype = survey(tables, threads)
         scale = 1.0 if norm == norms.ARC else inverse_power_of_two(extent)
         self.unit = factor / scale ** (2 if norm == norms.SQUARED else 1)
         self.frame = Frame(tables[0], origin, scale)
 
-        dtype = np.float64 if _needs_double(tables[0], probes, origin, extent) else np.float32
-        points = [np.empty(table.shape, dtype) for table in tables]
-        for table, out in zip(tables, points, strict=True):
-            exact.rescale(table, origin, scale, out)
-        mode = CACHED if len(origin) >= FEWEST_AXES_TO_CACHE else DIRECT
-        super().__init__(mode, norm, points[0], points[-1], weights, eligible)
+        def rescaled(table: np.ndarray) -> np.ndarray:
+            out = np.empty(table.shape, dtype)
+            work = len(origin) * READING
+            in_blocks(
+                lambda a, b: exact.rescale(read_only(table[a:b]), origin, scale, out[a:b]), len(out), work, threads
+            )
+            return out
+
+        points = [rescaled(table) for table in tables]
+        mode = CACHED if len(origin) >= MANY_AXES else DIRECT
+        super().__init__(mode, norm, points[0], points[-1], weights, eligible, threads)
+
+    def places(self, points: np.ndarray) -> np.ndarray:
+        """The caller's coordinates as the kernels'."""
+        return as_places(points, self.frame.origin, self.frame.scale, self.source.points.dtype)
 
     def in_doubt(self, nearest: np.ndarray, second: np.ndarray) -> np.ndarray:
-        points, norm = self.source.points, self.source.norm
-        if norm == norms.SQUARED:
-            nearest, second = np.sqrt(nearest), np.sqrt(second)
-        error = 8 * points.shape[1] * (np.finfo(points.dtype).eps * self.extent + SINGLE_ROUNDING * second)
-        # Near the far side of a sphere, a small error in the chord is a large one in the arc.
-        return (second - nearest <= 2 * error) | (second > (2.5 if norm == norms.ARC else np.inf))
+        points = self.source.points
+        return in_doubt(nearest, second, self.source.norm, points.shape[1], np.finfo(points.dtype).eps * self.extent)
+
+    def supply(self, cache: RowCache, sites: np.ndarray, threads: int) -> None:
+        source = self.source
+        columns = source.clients.columns
+
+        def fill(start: int, stop: int) -> None:
+            block = aligned((WIDTH, WIDTH), np.float32)
+            compute_rows(columns, source.points, source.cells, source.norm, cache, sites, start, stop, block)
+
+        in_blocks(fill, len(columns), len(sites) * columns[0].size / 2, threads)
+
+    def screen(self, source: Source, cover: Cover, count: int, threads: int) -> np.ndarray:
+        """[tile, lane] of the sites: each one's best swap, as the clients of so many tiles around it see it."""
+        rows, order = source.sites.rows, self._tiles_by_nearness
+        sites, around = np.maximum(rows, 0), np.ascontiguousarray(order[:, :count])
+        changes = np.empty(rows.shape)
+
+        def price(start: int, stop: int) -> None:
+            room = aligned((WIDTH, WIDTH), np.float32), aligned((WIDTH, len(cover.loss)), np.float64)
+            screen(source, cover, sites[start:stop], around[start:stop], *room, changes[start:stop])
+
+        in_blocks(price, len(rows), around.shape[1] * WIDTH * source.clients.columns[0].size, threads)
+        return changes
+
+    @functools.cached_property
+    def _tiles_by_nearness(self) -> np.ndarray:
+        """[tile of sites, rank]: the nearest tiles of clients, by their means."""
+        source = self.source
+        of_clients = _means(source.clients)
+        of_sites, columns = of_clients if source.shared else _means(source.sites), exact.as_columns(of_clients)
+        found = []
+        for start in range(0, len(of_sites), 256):
+            gaps = np.empty((len(some := of_sites[start : start + 256]), len(columns) * WIDTH), some.dtype)
+            exact.all_distances(some, columns, norms.SQUARED, gaps)
+            found.append(np.argsort(gaps[:, : len(of_clients)], axis=1)[:, :64].astype(np.int32))
+        return np.concatenate(found)
 
 
-def _needs_double(rows: np.ndarray, probes: np.ndarray, origin: np.ndarray, extent: float) -> bool:
-    gaps = distances.pairwise(probes, probes, norms.CHEBYSHEV)
-    detail = np.sort(np.where(gaps > 0, gaps, np.inf).min(axis=1))[WIDTH // 8]
-    if extent > WIDEST_DATA_RANGE * max(detail, 1.0):
-        raise InputError(
-            f"The data holds a value about {extent:.3g} away from the rest, which lie about {detail:.3g} apart. "
-            + FILL_ADVICE
-        )
-    if extent > detail * SINGLE_PRECISION_RANGE:
-        return True
-    radii = np.abs(probes - origin).max(axis=1) * SINGLE_PRECISION_DETAIL
-    return exact.crowded(rows, np.ascontiguousarray(probes.T), radii).bit_count() >= WIDTH // 8
-
-
-def _filled(rows: np.ndarray) -> np.ndarray:
-    """An empty row has no weight and is no site, so it can stand wherever another does."""
-    empty = np.isnan(rows[:, 0])
-    return np.where(empty[:, None], rows[empty.argmin()], rows) if empty.any() else rows
+def _means(tiles: Tiles) -> np.ndarray:
+    return np.einsum("tal->ta", tiles.columns) / WIDTH

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
+from vnsframe_cluster.engine.blocks import READING, in_blocks
 from vnsframe_cluster.engine.kernels.cover import Cover, assign_tiles, blank_cover, sync
 from vnsframe_cluster.engine.kernels.hartigan import Clusters
+from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.source import DIRECT
 from vnsframe_cluster.engine.layout import Charge, Layout
-from vnsframe_cluster.engine.workspace import WORK, Workspace
-
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-
-FEWEST_TILES_IN_A_BLOCK = 64
-"""Fewer would spend more on the call than on the tiles."""
+from vnsframe_cluster.engine.row_layout import CHOOSING, RowLayout
+from vnsframe_cluster.engine.workspace import Workspace
 
 _serials = itertools.count(1)
 
@@ -29,13 +25,12 @@ class State:
     differs, so an iteration costs what it changes, however many clients there are.
     """
 
-    __slots__ = ("charge", "clusters", "cover", "layout", "settled_by")
+    __slots__ = ("charge", "clusters", "cover", "layout", "settled_by", "threads")
 
-    def __init__(
-        self, layout: Layout, charge: Charge, cover: Cover, clusters: Clusters | None = None, settled_by: object = None
-    ) -> None:
-        self.layout, self.charge, self.cover, self.clusters = layout, charge, cover, clusters
-        self.settled_by = settled_by
+    def __init__(self, layout: Layout, charge: Charge, cover: Cover, threads: int) -> None:
+        self.layout, self.charge, self.cover, self.threads = layout, charge, cover, threads
+        self.clusters: Clusters | None = None
+        self.settled_by: object = None
         """The descent for which the cover's marks of settled centres hold."""
         cover.serial[0] = next(_serials)
 
@@ -45,7 +40,7 @@ class State:
     @property
     def workspace(self) -> Workspace:
         """The calling thread's."""
-        return Workspace.of(self.layout, len(self.cover.centres), self.charge, self.clusters is not None)
+        return Workspace.of(self.layout, len(self.cover.centres), self.charge, bool(self.cover.centres[0] < 0))
 
     def copy(self) -> State:
         try:
@@ -56,36 +51,33 @@ class State:
             sync(spare, self.cover)
         else:
             spare = Cover(*[array.copy() for array in self.cover])
-        clusters = self.clusters and Clusters(*[array.copy() for array in self.clusters])
-        return State(self.layout, self.charge, spare, clusters, self.settled_by)
+        state = State(self.layout, self.charge, spare, self.threads)
+        state.clusters = self.clusters and Clusters(*[array.copy() for array in self.clusters])
+        state.settled_by = self.settled_by
+        return state
 
 
-def assigned_cover(
-    layout: Layout, charge: Charge, sites: np.ndarray, places: np.ndarray, n_fixed: int, mapper: Mapper = map
-) -> Cover:
-    """Every client at its two nearest centres, which stand at these places. Free centres have the site -1.
-
-    The tiles are filled in blocks that depend on the data alone, which the mapper may share between threads.
-    """
+def assigned_state(
+    layout: Layout, charge: Charge, sites: np.ndarray, places: np.ndarray, n_fixed: int, threads: int
+) -> State:
+    """Every client at its two nearest centres, which stand at these places. Free centres have the site -1."""
     key = (layout, len(sites), charge, bool(sites[0] < 0))
     source = Workspace.of(*key).source
     cover, n_tiles = blank_cover(source, sites, n_fixed), len(source.weights)
-    cover.serial[0] = next(_serials)
-    step = (
-        max(FEWEST_TILES_IN_A_BLOCK, WORK // (len(sites) * source.clients.columns[0].size))
-        if source.mode == DIRECT
-        else n_tiles
-    )
-    if step >= n_tiles:
-        Workspace.of(*key).call(assign_tiles, cover, places, 0, n_tiles)
-        return cover
+    state = State(layout, charge, cover, threads)
 
-    def fill(start: int) -> np.ndarray:
+    def fill(start: int, stop: int) -> np.ndarray:
         own = cover._replace(loss=np.zeros_like(cover.loss), slack=cover.slack.copy(), cost=np.zeros(1))
-        Workspace.of(*key).call(assign_tiles, own, places, start, min(start + step, n_tiles))
+        Workspace.of(*key).call(assign_tiles, own, places, start, stop)
         return own.loss
 
-    for loss in list(mapper(fill, range(0, n_tiles, step))):
-        cover.loss[:] += loss
-    Workspace.of(*key).call(assign_tiles, cover, places, 0, 0)  # Adds up the cost.
-    return cover
+    if isinstance(layout, RowLayout):
+        layout.assign(source, cover, places, threads)
+    elif source.mode == DIRECT:
+        work = WIDTH * (source.points.shape[1] + CHOOSING) * (len(sites) / 4 + READING)
+        cover.loss[:] += sum(in_blocks(fill, n_tiles, work, threads))
+        cover.cost[0] = cover.tile_cost.sum()
+    else:
+        state.workspace.threads = threads
+        state.workspace.call(assign_tiles, cover, places, 0, n_tiles)
+    return state

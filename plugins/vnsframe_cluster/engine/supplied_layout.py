@@ -71,7 +71,7 @@ class SuppliedLayout(Layout):
     def in_doubt(self, nearest: np.ndarray, second: np.ndarray) -> np.ndarray:
         return second - nearest <= 4 * SINGLE_ROUNDING * second + 1e-37
 
-    def supply(self, cache: RowCache, sites: np.ndarray) -> None:
+    def supply(self, cache: RowCache, sites: np.ndarray, threads: int) -> None:
         index = self.source.clients.rows
         # Each kind of array that reaches a kernel compiles it again, so writable ones arrive as read-only too.
         if self._matrix is not None:

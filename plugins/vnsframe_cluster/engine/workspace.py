@@ -11,7 +11,7 @@ from vnsframe_cluster.engine.kernels import draws
 from vnsframe_cluster.engine.kernels.cover import Cover, new_scratch
 from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.neighbours import new_shortlist
-from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT, SUPPLIED, WANTED, RowCache
+from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT, STREAMED, WANTED, RowCache
 from vnsframe_cluster.engine.kernels.tiles import aligned, groups
 from vnsframe_cluster.engine.layout import Charge, Layout
 
@@ -45,7 +45,13 @@ class Workspace:
         self.scratch = new_scratch(self.source, n_centres)
         self.single = new_shortlist(1, layout.eligible)
         self.rows_per_call = max(1, WORK // (source.weights.size * (source.points.shape[1] + 8) * layout.effort))
-        self.batch = min(self.rows_per_call, BATCH if lines in (0, n_sites) else min(BATCH, lines - n_centres))
+        self.room = BATCH if lines in (0, n_sites) else min(BATCH, lines - n_centres * (mode != STREAMED))
+        """The most sites whose rows can be held at once."""
+        self.batch = min(
+            self.room, WIDTH * -(-self.rows_per_call // 4) if mode in (CACHED, STREAMED) else self.rows_per_call
+        )
+        self.threads = 1
+        """How many may compute rows."""
 
     @classmethod
     def of(cls, layout: Layout, n_centres: int, charge: Charge, free_centres: bool) -> "Workspace":
@@ -73,14 +79,20 @@ class Workspace:
             self.call(draws.savings, cover, sites[part], found[part])
         return found
 
+    def draw(self, cover: Cover, uniforms: np.ndarray) -> np.ndarray:
+        """The sites of clients that are drawn in proportion to their weighted costs."""
+        sites = np.empty(len(uniforms), np.int32)
+        self.call(draws.draw_sites, cover, self.single, uniforms, sites)
+        return sites
+
     def supply(self) -> bool:
         """Fill the rows that the last kernel wanted, and say whether there were any."""
         cache = self.source.cache
-        if self.source.mode != SUPPLIED or not cache.counters[WANTED]:
+        if not cache.counters[WANTED]:
             return False
         wanted, cache.counters[WANTED] = cache.wanted[: cache.counters[WANTED]], 0
         try:
-            self._layout.supply(cache, wanted)
+            self._layout.supply(cache, wanted, self.threads)
         except BaseException:  # A metric's error or Ctrl-C must not leave unfilled lines for a later run.
             cache.site[cache.line[wanted]] = -1
             cache.line[wanted] = -1
@@ -99,6 +111,8 @@ def _plan_cache(layout: Layout, n_centres: int, free_centres: bool) -> tuple[int
     """The mode of the source, and how many rows its cache must hold."""
     n_sites, row_bytes = len(layout.source.points), layout.source.weights.size * 4
     mode, lines = layout.source.mode, min(n_sites, CACHE_BYTES // row_bytes)
+    if mode == STREAMED:
+        return mode, min(n_sites, 2 * WIDTH, max(8, lines // 4))
     if not layout.keeps_every_row:
         # Touching fresh memory costs more than such a row does, so there are lines only for rows in regular use.
         lines = min(lines, max(24 * n_centres + 2 * BATCH, CACHE_BYTES // 8 // row_bytes))
@@ -122,4 +136,5 @@ def _new_cache(lines: int, n_sites: int, n_tiles: int) -> RowCache:
         aligned((lines, groups(n_tiles), WIDTH), np.float32),
         np.empty(lines, np.int32),
         np.zeros(3, np.int64),
+        aligned((WIDTH, WIDTH), np.float32),
     )

@@ -81,6 +81,7 @@ class Cosine(Norm):
 
     norm = "sqeuclidean"
     factor = 0.5
+    directional = True
     scalable = False
     takes_sparse = True
 

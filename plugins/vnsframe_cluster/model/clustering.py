@@ -13,7 +13,7 @@ import numpy as np
 from vnsframe import InputError, Objective, Problem
 from vnsframe_cluster.engine.kernels import compiler
 from vnsframe_cluster.engine.layout import Charge
-from vnsframe_cluster.engine.state import Mapper, State
+from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.drafts import Draft
 from vnsframe_cluster.model.solutions import Solution
@@ -29,7 +29,8 @@ class Clustering(Problem[Solution]):
 
     transform: ClassVar[Transform]
     """What a distance adds to the problem's own cost."""
-    _draft: ClassVar[type[Draft]]
+    _drafts: ClassVar[tuple[type[Draft], type[Draft]]]
+    """For a tiled space, and for a streamed one."""
     _free: ClassVar[bool] = False
     """Whether the kernels must compute costs from the centres' places, since they have no cached rows."""
 
@@ -160,10 +161,14 @@ class Clustering(Problem[Solution]):
     def clock(self) -> float:
         return compiler.clock()
 
+    @property
+    def _draft(self) -> type[Draft]:
+        return self._drafts[self.space.is_streamed]
+
     @abstractmethod
     def _charge(self, transform: Transform) -> Charge:
         """The transform in the kernels' terms."""
 
     @abstractmethod
-    def _state(self, centres: np.ndarray, transform: Transform, mapper: Mapper) -> State:
+    def _state(self, centres: np.ndarray, transform: Transform, threads: int) -> State:
         """The caches of a solution, from nothing."""

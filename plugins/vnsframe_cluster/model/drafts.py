@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vnsframe import InputError, Run
-from vnsframe_cluster.engine.kernels import jumps, middles, neighbours, norms, swaps
+from vnsframe_cluster.engine.kernels import draws, jumps, middles, neighbours, norms, swaps
 from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.transform import Transform
@@ -144,7 +144,7 @@ class Draft(ABC):
         """
         if not 1 <= tries <= 64:
             raise InputError(f"A jump takes from 1 to 64 tries, not {tries}.")
-        workspace, cover = self._workspace, self._state.cover
+        workspace, cover, tries = self._workspace, self._state.cover, min(tries, self._workspace.room)
         arguments = np.empty((3, tries), np.int32), rng.random(len(cover.loss) + tries), float(odds)
         slot, site = workspace.call(jumps.choose_jump, cover, workspace.single, *arguments)
         if slot >= 0:
@@ -175,15 +175,16 @@ class Draft(ABC):
         This is sensitivity sampling. Draws are evenly spaced along the tiles, which spreads them better than chance.
         """
         cover, layout = self._state.cover, self._state.layout
-        weights, labels = layout.source.weights.ravel(), cover.label.ravel()
-        mass, (by_weight, by_cost, by_cluster) = np.bincount(labels, weights), SAMPLE_SHARES
-        of_cluster = by_weight / mass.sum() + np.divide(by_cluster / len(mass), mass, out=mass * 0, where=mass > 0)
-        odds = weights * (of_cluster[labels] + cover.nearest.ravel() * (by_cost / (cover.cost[0] or np.float64(1))))
-        ends = np.cumsum(odds)
-        step = ends[-1] / size
-        drawn = np.searchsorted(ends, (np.arange(size) + rng.random()) * step * (1 - 1e-12), side="right")
-        shares = np.zeros(layout.n_clients)
-        shares[layout.source.clients.rows.ravel()[drawn]] = weights[drawn] * np.maximum(step / odds[drawn], 1.0)
+        weights, mass = layout.source.weights, np.zeros(self.problem.n_clusters)
+        draws.cluster_masses(weights, cover, mass)
+        by_weight, by_cost, by_cluster = np.multiply(SAMPLE_SHARES, [1, cover.cost[0] > 0, 1])
+        of_cluster = by_weight / mass.sum() + np.divide(
+            by_cluster / np.count_nonzero(mass), mass, out=mass * 0, where=mass > 0
+        )
+        odds = np.append(of_cluster, by_cost / (cover.cost[0] or 1.0)) / (by_weight + by_cost + by_cluster)
+        drawn, stands_for, shares = np.empty(size, int), np.empty(size), np.zeros(layout.n_clients)
+        count = draws.sample_clients(weights, cover, odds, rng.random() * (1 - 1e-6), drawn, stands_for)
+        shares[layout.source.clients.rows.ravel()[drawn[:count]]] = stands_for[:count]
         return shares
 
     def _begin(self, solution: Solution) -> None:
@@ -191,6 +192,7 @@ class Draft(ABC):
         self._frozen = solution
         self._state = solution._state(self.transform, self._run)
         self._workspace, self._unit = self._state.workspace, self._state.charge.unit
+        self._workspace.threads = self._threads = self._run.threads if self._run else 1
 
     def _own(self, descent: object = None) -> State:
         """The state, to change. A descent finds only its own marks of settled centres."""

@@ -9,26 +9,38 @@ import numpy as np
 from vnsframe import InputError, Objective
 from vnsframe_cluster.engine.kernels.hartigan import Clusters, move_centre
 from vnsframe_cluster.engine.layout import Charge
-from vnsframe_cluster.engine.state import Mapper, State, assigned_cover
+from vnsframe_cluster.engine.state import State, assigned_state
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_drafts import FreeDraft
 from vnsframe_cluster.model.metric import Metric
+from vnsframe_cluster.model.row_drafts import RowFreeDraft
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space, build_space
 from vnsframe_cluster.model.transform import Transform
+
+MOST_CENTRE_CELLS = 2**27
+"""A search holds several copies of the centres, each of up to a gigabyte at this size."""
 
 
 class FreeClustering(Clustering):
     """A solution's centres are rows of coordinates. The space's costs are squares, and its sites are the clients."""
 
     transform = Transform(power=2)
-    _draft = FreeDraft
+    _drafts = FreeDraft, RowFreeDraft
     _free = True
 
     @staticmethod
     def _space_of(data: Any, metric: Metric, weights: Any) -> Space:
-        return build_space(validation.as_complete_rows(data), metric, weights=weights)
+        return build_space(data, metric, weights=weights, free=True)
+
+    def prepare(self) -> None:
+        super().prepare()
+        if (cells := self.n_clusters * self.space.clients.shape[1]) > MOST_CENTRE_CELLS:
+            raise InputError(
+                f"Means are dense, so these would have {cells:,} cells, and the limit is {MOST_CENTRE_CELLS:,}. "
+                "Use fewer clusters or columns, or medoids."
+            )
 
     def restrict(
         self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None
@@ -38,22 +50,28 @@ class FreeClustering(Clustering):
 
     def solution(self, centres: Any) -> Solution:
         """The solution with centres at these coordinates."""
-        centres, shape = (
-            np.array(validation.as_rows(centres), order="C"),
-            (self.n_clusters, self.space.clients.shape[1]),
-        )
+        centres = np.array(validation.as_dense(validation.as_rows(centres)), float, order="C")
+        shape = (self.n_clusters, self.space.clients.shape[1])
         if centres.shape != shape:
             raise InputError(
                 f"The centres must be {shape[0]} rows of {shape[1]} numbers; their shape is {centres.shape}."
             )
         if validation.has_missing(centres):
             raise InputError(f"Centre {np.isnan(centres).any(axis=1).argmax()} (from 0) has a missing value (NaN).")
-        return Solution(self, centres)
+        return Solution(self, self._allowed(centres))
 
     def as_centres(self, given: Any) -> np.ndarray:
         if np.ndim(given) != 1:
-            return validation.as_rows(given)
-        return self.space.clients[validation.as_sites(given, len(self.space.eligible), "centres")]
+            return self._allowed(validation.as_dense(validation.as_rows(given)).astype(float, copy=False))
+        return self.as_centres(self.space.clients[validation.as_sites(given, len(self.space.eligible), "centres")])
+
+    def _allowed(self, centres: np.ndarray) -> np.ndarray:
+        """Spherical centres are unit vectors. Those that are so to within float32 stay exactly as they are."""
+        if not self.space.metric.directional:
+            return centres
+        lengths = np.sqrt(np.einsum("ij,ij->i", centres, centres))[:, None]
+        off = (lengths > 0) & (np.abs(lengths - 1) > 1e-7)
+        return centres / np.where(off, lengths, 1.0) if off.any() else centres
 
     def centre_values(self, centres: np.ndarray) -> Any:
         return centres
@@ -86,14 +104,13 @@ class FreeClustering(Clustering):
     def _charge(self, transform: Transform) -> Charge:
         return self.space._layout.charge()
 
-    def _state(self, centres: np.ndarray, transform: Transform, mapper: Mapper) -> State:
-        layout: Any = self.space._layout
-        frame, charge, k = layout.frame, self._charge(transform), len(centres)
-        places = np.clip((centres - frame.origin) * frame.scale, -1e12, 1e12).astype(layout.source.points.dtype)
-        cover = assigned_cover(layout, charge, np.full(k, -1, np.int32), places, 0, mapper)
-        clusters = Clusters(
-            np.zeros(centres.shape), np.zeros(k), np.zeros(k, int), centres.copy(), places, np.full(k, -1)
-        )
-        state = State(layout, charge, cover, clusters)
-        state.workspace.call(move_centre, cover, frame, clusters, -1, -1)
+    def _state(self, centres: np.ndarray, transform: Transform, threads: int) -> State:
+        layout: Any = self.space._laid_out(threads)
+        metric: Any = self.space.metric
+        k, places = len(centres), layout.places(metric.coordinates(centres))
+        state = assigned_state(layout, self._charge(transform), np.full(k, -1, np.int32), places, 0, threads)
+        if not self.space.is_streamed:
+            sums = np.zeros(centres.shape), np.zeros(k), np.zeros(k, int)
+            state.clusters = Clusters(*sums, centres.copy(), places, np.full(k, -1))
+            state.workspace.call(move_centre, state.cover, layout.frame, state.clusters, -1, -1)
         return state

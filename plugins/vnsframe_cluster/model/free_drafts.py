@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels import hartigan
+from vnsframe_cluster.engine.kernels import hartigan, ward
 from vnsframe_cluster.engine.workspace import WORK
 from vnsframe_cluster.model.drafts import Draft
 
@@ -34,18 +34,27 @@ class FreeDraft(Draft):
         if before == 0 or self._expired():
             return False
         enough = max(tolerance * before / self.problem.n_clusters, hope * max(0.0, before - self.to_beat))
-        cover, uniform = self._own((passes, tolerance, hope)).cover, self._run.rng.random() if self._run else 0.5
-        limits = int(passes), enough / self._unit / PASSES_IN_A_ROUND
-        self._workspace.call(hartigan.refine, cover, self._frame, self._clusters, *limits, uniform)
+        self._round(int(passes), enough, (passes, tolerance, hope))
         return before - self.cost > enough
 
-    def merged(self, count: int) -> np.ndarray:
-        """So many centres, from merging the cheapest pairs of clusters by Ward's rule."""
-        centres, mass = self.centres, np.maximum(self._clusters.mass, 1e-12 * self._clusters.mass.max())
-        partner, price, merges = np.empty(len(mass), int), np.zeros(len(mass)), max(0, len(mass) - max(count, 1))
+    def merged(self, count: int, passes: int = 0) -> np.ndarray:
+        """So many centres, from merging the cheapest pairs of clusters by Ward's rule, after passes of Hartigan's."""
+        state = ward.new_merging(*self._to_merge(passes))
+        merges = max(0, len(state.centres) - max(count, 1))
         while merges and not self._expired():
-            merges = hartigan.merge_cheapest(centres, mass, merges, partner, price, 1 + WORK // (4 * centres.size))
-        return centres[np.sort(np.argsort(-mass, kind="stable")[:count])]
+            merges = ward.merge_cheapest(state, merges, 1 + WORK // state.columns.size)
+        return self.problem.as_centres(state.centres[np.sort(np.argsort(-state.mass, kind="stable")[:count])])
+
+    def _round(self, passes: int, enough: float, marks: object) -> None:
+        cover, uniform = self._own(marks).cover, self._run.rng.random() if self._run else 0.5
+        limits = passes, enough / self._unit / PASSES_IN_A_ROUND
+        self._workspace.call(hartigan.refine, cover, self._frame, self._clusters, *limits, uniform)
+
+    def _to_merge(self, passes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The centres, their places and their masses."""
+        if passes:
+            self.refine(passes)
+        return self.centres, self.places, self._clusters.mass
 
     @property
     def _clusters(self) -> Any:

@@ -37,6 +37,8 @@ class Metric(Component):
     """Whether `costs` can take rows with some NaN."""
     takes_sparse: ClassVar[bool] = False
     """Whether `costs` can take two CSR arrays. If not, it gets dense blocks."""
+    directional: ClassVar[bool] = False
+    """Whether it is a `Norm` whose `embed` gives unit vectors, and rows of zeros a last axis of their own."""
     speed: Speed = "vectorised"
     """The slower it is, the smaller the samples that large data is searched on."""
 
@@ -51,6 +53,11 @@ class Metric(Component):
     @property
     def has_coordinates(self) -> bool:
         """Whether it is a plain `Norm` between whole rows, with no categories or weights."""
+        return False
+
+    @property
+    def _is_euclidean(self) -> bool:
+        """Whether its costs are lengths or squares between the rows themselves, or between their directions."""
         return False
 
     def admit(self, rows: Any) -> None:
@@ -76,6 +83,7 @@ class Metric(Component):
             return self.costs(clients, sites)
         if self.values == "objects":
             return self._checked(clients, sites)
+        clients, sites = clients.astype(float, copy=False), sites.astype(float, copy=False)
         if not (isinstance(clients, np.ndarray) and isinstance(sites, np.ndarray)):
             return self._of_sparse(clients, sites)
         full_clients, full_sites = ~validation.empty_rows(clients), ~validation.empty_rows(sites)
@@ -158,9 +166,14 @@ class Norm(Metric):
     def has_coordinates(self) -> bool:
         return self.nominal is None and self.column_weights is None
 
+    @property
+    def _is_euclidean(self) -> bool:
+        plain = self.directional or type(self).embed is Norm.embed
+        return plain and self.has_coordinates and self.norm in ("euclidean", "sqeuclidean")
+
     def coordinates(self, rows: np.ndarray) -> np.ndarray:
         """The embedded rows, as the kernels take them."""
-        return np.require(self.embed(rows), np.float64, ["C", "W"])
+        return np.require(self.embed(np.asarray(rows, float)), np.float64, ["C", "W"])
 
     def costs(self, clients: Any, sites: Any) -> np.ndarray:
         norm = NORMS[self.norm]
@@ -172,10 +185,16 @@ class Norm(Metric):
         return distances.mixed(clients, sites, norm, self._rule(clients.shape[1])) * self.factor
 
     def nearest(self, clients: Any, sites: Any) -> tuple[np.ndarray, np.ndarray]:
-        if isinstance(clients, np.ndarray) and isinstance(sites, np.ndarray) and self._are_whole(clients, sites):
-            labels, costs = distances.nearest(self.coordinates(clients), self.coordinates(sites), NORMS[self.norm])
-            return labels, costs * self.factor
-        return super().nearest(clients, sites)
+        if not (isinstance(clients, np.ndarray) and isinstance(sites, np.ndarray) and self._are_whole(clients, sites)):
+            return super().nearest(clients, sites)
+        labels, costs = distances.nearest(clients, sites, NORMS[self.norm], self.coordinates)
+        return labels, costs * self.factor
+
+    def _of_sparse(self, clients: Any, sites: Any) -> np.ndarray:
+        dense = [rows for rows in (clients, sites) if isinstance(rows, np.ndarray)]
+        if self.takes_sparse and self.norm != "manhattan" and dense and not validation.has_missing(dense[0]):
+            return self._checked(clients, sites) if dense[0] is sites else self._checked(sites, clients).T
+        return super()._of_sparse(clients, sites)
 
     def _rule(self, width: int) -> Rule:
         steps = np.zeros(width) if self.nominal is None else np.array(self.nominal, bool).astype(float)

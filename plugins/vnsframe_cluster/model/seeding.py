@@ -13,6 +13,8 @@ from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
 FARTHEST = float(np.finfo(np.float32).max)
+FIRST_BATCH = 32
+"""A pass over the rows takes hardly longer for so many sites than for one."""
 
 
 class Seeding:
@@ -20,10 +22,11 @@ class Seeding:
 
     def __init__(self, problem: Clustering, run: Run[Solution], after: Solution | None = None) -> None:
         """It begins with the fixed sites, or `after` the centres of a smaller solution on the same space."""
-        self._problem, self._run, layout = problem, run, problem.space._layout
+        self._problem, self._run, layout = problem, run, problem.space._laid_out(run.threads)
         transform = problem.descended(run.objective)
         charge = problem._charge(transform)
         self._unit, self._workspace = charge.unit, Workspace.of(layout, problem.n_clusters, charge, problem._free)
+        self._workspace.threads = run.threads
         self._cover = cover = blank_cover(self._workspace.source, np.full(problem.n_clusters, -1, np.int32), 0)
         self._earlier = after.centres if after else None
         weights, n_tiles = layout.source.weights, len(cover.nearest)
@@ -50,16 +53,23 @@ class Seeding:
         if len(sites) > self.missing:
             raise InputError(f"There is room for {self.missing} more centre(s), not {len(sites)}.")
         self._cover.centres[self._opened : self._opened + len(sites)] = sites
-        self._add(np.zeros((len(sites), 1)))
+        self._opened += len(sites)
+        for part in self._workspace.batches(len(sites)):
+            self._workspace.call(draws.open_sites, self._cover, sites[part])
 
     def gains(self, sites: Any) -> np.ndarray:
         """What opening each site would take off the cost."""
         return self._workspace.savings(self._cover, self._as_sites(sites)) * self._unit
 
-    def finish(self, tries: int = 1) -> np.ndarray:
-        """All K centres. Each missing one is the best of so many sites drawn by cost or, out of time, a random one."""
-        run, tries = self._run, min(max(tries, 1), 64)
-        while self.missing:
+    def finish(self, tries: int = 1, growth: float = 0.0) -> np.ndarray:
+        """All K centres. Each missing one is the best of so many sites drawn by cost or, out of time, a random one.
+
+        With `growth`, they are drawn in batches instead, each that share of those so far: that takes fewer passes.
+        """
+        run, tries = self._run, min(max(tries, 1), 64, self._workspace.room)
+        while self.missing and growth and self._add_batch(max(FIRST_BATCH, round(growth * self._opened))):
+            pass
+        while self.missing and not growth:
             self._add(run.rng.random((min(self.missing, 1 + self._workspace.rows_per_call // tries), tries)))
             if run.expired:
                 break
@@ -79,6 +89,17 @@ class Seeding:
 
     def _as_sites(self, sites: Any) -> np.ndarray:
         return validation.as_sites(sites, len(self._problem.space.eligible), "sites")
+
+    def _add_batch(self, size: int) -> bool:
+        """Whether there was time, and any new site to draw."""
+        size, centres = min(size, self.missing, max(1, self._problem.n_clusters // 2)), self._cover.centres
+        drawn = self._workspace.draw(self._cover, self._run.rng.random(size + size // 4))
+        sites = self._run.rng.permutation(np.setdiff1d(drawn, centres))[:size]
+        if len(sites) < self.missing:
+            self.open(sites)
+        else:  # Nothing asks what the last ones save.
+            centres[self._opened :], self._opened = sites, len(centres)
+        return len(sites) > 0 and not self._run.expired
 
     def _add(self, uniforms: np.ndarray) -> None:
         workspace, first, sites = self._workspace, self._opened, np.empty(uniforms.shape[1], np.int32)

@@ -8,9 +8,10 @@ import numpy as np
 
 from vnsframe import InputError, Objective
 from vnsframe_cluster.engine.layout import Charge
-from vnsframe_cluster.engine.state import Mapper, State, assigned_cover
+from vnsframe_cluster.engine.state import State, assigned_state
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.row_drafts import RowSiteDraft
 from vnsframe_cluster.model.site_drafts import SiteDraft
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.sums import ClientSum
@@ -21,7 +22,7 @@ class SiteClustering(Clustering):
     """A solution's centres are site numbers, with the fixed ones first."""
 
     transform = Transform()
-    _draft = SiteDraft
+    _drafts = SiteDraft, RowSiteDraft
 
     def restrict(
         self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None
@@ -72,7 +73,7 @@ class SiteClustering(Clustering):
     def _charge(self, transform: Transform) -> Charge:
         return self.space._layout.charge(transform.power == 2, transform.cap, transform.threshold)
 
-    def _state(self, centres: np.ndarray, transform: Transform, mapper: Mapper) -> State:
-        layout, charge, sites = self.space._layout, self._charge(transform), centres.astype(np.int32)
-        cover = assigned_cover(layout, charge, sites, layout.source.known[sites], self.n_fixed, mapper)
-        return State(layout, charge, cover)
+    def _state(self, centres: np.ndarray, transform: Transform, threads: int) -> State:
+        layout: Any = self.space._laid_out(threads)
+        places = layout.site_places(centres) if self.space.is_streamed else layout.source.known[centres]
+        return assigned_state(layout, self._charge(transform), centres.astype(np.int32), places, self.n_fixed, threads)

@@ -11,7 +11,9 @@ from vnsframe import InputError
 from vnsframe_cluster.engine import distances
 from vnsframe_cluster.engine.kernels import norms, swaps, sweeps
 from vnsframe_cluster.engine.kernels.neighbours import new_shortlist
+from vnsframe_cluster.engine.kernels.source import CACHED
 from vnsframe_cluster.engine.kernels.tiles import groups
+from vnsframe_cluster.engine.point_layout import PointLayout
 from vnsframe_cluster.engine.workspace import Workspace
 from vnsframe_cluster.model.drafts import Draft
 
@@ -39,11 +41,23 @@ class SiteDraft(Draft):
 
     def try_swaps(self, sites: Any, slots: Any = None) -> np.ndarray:
         """Make in turn each swap that lowers the cost, of a site for its slot or for the best. Returns the changes."""
-        sites = self._as_sites(sites)
-        if not (eligible := self._state.layout.eligible[sites]).all():
-            self._check_site(sites[eligible.argmin()])
+        sites = self._eligible(sites)
         self._own()
         return self._scan(sites, slots, 0.0)[1]
+
+    def screen(self, allowed: np.ndarray, clients: int) -> np.ndarray:
+        """The most promising allowed site of every 32 alike ones, as about so many clients around them see it.
+
+        It is for tiled rows of many columns, where every exact price takes a pass over all clients. Otherwise it gives
+        no sites.
+        """
+        layout, source = self._state.layout, self._workspace.source
+        if not (type(layout) is PointLayout and source.mode == CACHED):
+            return np.empty(0, np.int32)
+        rows, changes = source.sites.rows, layout.screen(source, self._state.cover, groups(clients), self._threads)
+        changes[(rows < 0) | ~(allowed & layout.eligible)[rows]] = np.inf
+        tiles = np.argsort(least := changes.min(axis=1), kind="stable")[: np.count_nonzero(least < np.inf)]
+        return rows[tiles, changes.argmin(axis=1)[tiles]]
 
     def cluster_changes(self, slot: int, sites: Any) -> np.ndarray:
         """The change in the cost of the centre's present clients, were each site to serve them all instead."""
@@ -57,13 +71,18 @@ class SiteDraft(Draft):
         """The descent of the searcher `settle`, with its parameters. It yields after each spell of work."""
         if not 1 <= candidates <= 64:
             raise InputError(f"A visit takes from 1 to 64 candidates, not {candidates}.")
-        workspace, allowed = self._workspace, self._state.layout.eligible
+        allowed = self._state.layout.eligible
         marks: object = (candidates, slack, tolerance, hope)
         if sites is not self.problem.space.candidates:
             among = np.zeros_like(allowed)
             among[sites] = among[self.centres] = True
             allowed, marks = allowed & among, object()
-        cover = self._own(marks).cover
+        return self._settle(allowed, marks, candidates, slack, tolerance, hope)
+
+    def _settle(
+        self, allowed: np.ndarray, marks: object, candidates: int, slack: float, tolerance: float, hope: float
+    ) -> Iterator[None]:
+        workspace, cover = self._workspace, self._own(marks).cover
         descent = sweeps.Descent(
             new_shortlist(candidates, allowed, distinct=True),
             prices=np.empty((candidates, len(cover.loss) + 1)),
@@ -125,6 +144,12 @@ class SiteDraft(Draft):
         shorter = {"centres": cover.centres[:-1], "places": cover.places[:-1]}
         self._workspace.call(swaps.close, cover, cover._replace(**shorter), int(slot))
         self._resize(**shorter)
+
+    def _eligible(self, sites: Any) -> np.ndarray:
+        sites = self._as_sites(sites)
+        if not (eligible := self._state.layout.eligible[sites]).all():
+            self._check_site(sites[eligible.argmin()])
+        return sites
 
     def _has_room_for(self, count: int) -> bool:
         """Whether the cover's arrays, which come in groups of 32 slots, suit this many centres too."""

@@ -90,7 +90,7 @@ class Solution:
         try:
             return self._states[transform]
         except KeyError:
-            state = self.problem._state(self.centres, transform, run.map if run else map)
+            state = self.problem._state(self.centres, transform, run.threads if run else 1)
         return self._states.setdefault(transform, state)
 
     @functools.cached_property
@@ -98,7 +98,9 @@ class Solution:
         problem, space, k = self.problem, self.problem.space, len(self.centres)
         state = self._states.get(problem.transform)
         repaid = space.speed != "compiled" or len(space.weights) >= LEAST_CLIENTS_TO_CONFIRM
-        if state and repaid and not space.is_matrix and k * space.effort >= LEAST_WORK_TO_CONFIRM:
+        if state and space.is_streamed:
+            labels, distances = self._confirmed_by_rows(state)
+        elif state and repaid and not space.is_matrix and k * space.effort >= LEAST_WORK_TO_CONFIRM:
             labels, distances = self._confirmed(state)
         else:
             labels, distances = problem.assign(space.clients, self.centre_values)
@@ -115,6 +117,28 @@ class Solution:
                 offered, first = (values, 0) if slot == k else (values[slot : slot + 1], slot)
                 found, distances[rows] = self.problem.assign(self.problem.space.clients[rows], offered)
                 labels[rows] = np.where(found < 0, -1, found + first)
+        return labels, distances
+
+    def _confirmed_by_rows(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        """The same in one pass over the rows, on the threads that made the state."""
+        problem, space, values = self.problem, self.problem.space, self.centre_values
+        layout: Any = state.layout
+        metric: Any = space.metric
+        found, nearest, second = (
+            tiled.ravel() for tiled in (state.cover.label, state.cover.nearest, state.cover.second)
+        )
+        labels, distances = np.empty(layout.n_clients, np.intp), np.empty(layout.n_clients)
+
+        def confirm(start: int, squares: np.ndarray) -> None:
+            some = slice(start, start + len(squares))
+            costs = (squares if metric.norm == "sqeuclidean" else np.sqrt(squares)) * metric.factor
+            labels[some], distances[some] = found[some], problem.as_distances(costs)
+            # A row without weight may be empty, and a sparse one on its centre has lost all its digits.
+            doubtful = layout.in_doubt(nearest[some], second[some]) | (space.weights[some] == 0)
+            if len(rows := start + np.flatnonzero(doubtful | layout.is_sparse & (nearest[some] < 1e-5))):
+                labels[rows], distances[rows] = problem.assign(space.clients[rows], values)
+
+        layout.own_squares(found, metric.coordinates(values), confirm, state.threads)
         return labels, distances
 
     def __reduce__(self) -> tuple[Any, ...]:

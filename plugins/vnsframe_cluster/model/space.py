@@ -12,13 +12,21 @@ from vnsframe import InputError
 from vnsframe_cluster.engine.layout import Layout, read_only
 from vnsframe_cluster.engine.mixed_layout import MixedLayout
 from vnsframe_cluster.engine.point_layout import PointLayout
+from vnsframe_cluster.engine.row_layout import RowLayout
 from vnsframe_cluster.engine.supplied_layout import SuppliedLayout
+from vnsframe_cluster.engine.survey import without_empty_rows
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.eligibility import complete_enough
 from vnsframe_cluster.model.metric import NORMS, Metric, Norm, Speed
 
 EFFORT = {"compiled": 1, "vectorised": 1, "interpreted": 1000}
 """How many times longer than in a kernel a cost may take, for each coordinate."""
+WIDE = 48
+"""From so many columns, tiles save free centres less than they cost."""
+MOST_TILED_CELLS = 2**26
+"""Tiles hold two copies of the rows."""
+MOST_TILED_ROWS, FEW_COLUMNS = 2**19, 12
+"""So many rows are searched on a sample. Unless their columns are few, the few passes over all do not repay sorting."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -42,6 +50,8 @@ class Space:
     """The largest finite cost, where that is known."""
     is_mixed: bool = False
     """Whether the kernels compute the costs from dense rows with missing cells, categories or weighted columns."""
+    free: bool = False
+    """Whether it is made for centres that may stand anywhere."""
 
     def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
         """[client, site]: from all clients, or from these."""
@@ -69,10 +79,27 @@ class Space:
         """Whether `between` has an answer."""
         return self.shared or not self.is_matrix
 
+    @functools.cached_property
+    def is_streamed(self) -> bool:
+        """Whether the kernels read the rows where they lie, in whole passes, rather than from a copy sorted into tiles.
+
+        A pass uses all threads, but every move takes one. So it pays to move many centres at once.
+        """
+        metric = self.metric
+        if not (self.shared and metric._is_euclidean):
+            return False
+        if not isinstance(self.clients, np.ndarray):
+            return self.free
+        rows, columns = self.clients.shape
+        many = rows * columns >= MOST_TILED_CELLS or (rows >= MOST_TILED_ROWS and columns >= FEW_COLUMNS)
+        return self.has_coordinates and (many or (self.free and (columns >= WIDE or metric.directional)))
+
     @property
     def speed(self) -> Speed:
         """That of the metric on these rows."""
-        slowed = self.metric.speed == "compiled" and not (self.has_coordinates or self.is_mixed or self.is_matrix)
+        slowed = self.metric.speed == "compiled" and not (
+            self.has_coordinates or self.is_mixed or self.is_matrix or self.is_streamed
+        )
         return "vectorised" if slowed else self.metric.speed
 
     @property
@@ -99,12 +126,29 @@ class Space:
             self, clients=rows, sites=columns, weights=weights, eligible=self.eligible[sites], shared=shared
         )
 
-    @functools.cached_property
+    @property
     def _layout(self) -> Layout:
+        return self._laid_out(1)
+
+    def _laid_out(self, threads: int) -> Layout:
+        if not self._layouts:
+            self._layouts.append(self._new_layout(threads))
+        return self._layouts[0]
+
+    @functools.cached_property
+    def _layouts(self) -> list[Layout]:
+        return []
+
+    def _new_layout(self, threads: int) -> Layout:
         metric = self.metric
+        if self.is_streamed and isinstance(metric, Norm):
+            rows = self.clients if self.weights.all() or not self.has_coordinates else without_empty_rows(self.clients)
+            return RowLayout(
+                rows, NORMS[metric.norm], metric.factor, metric.directional, self.weights, self.eligible, threads
+            )
         if (self.has_coordinates or self.is_mixed) and isinstance(metric, Norm):
             clients, sites = metric.coordinates(self.clients), None if self.shared else metric.coordinates(self.sites)
-            common = clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible
+            common = clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible, threads
             return MixedLayout(*common, metric._rule(clients.shape[1])) if self.is_mixed else PointLayout(*common)
         return SuppliedLayout(
             functools.partial(_costs, metric, self.clients, self.sites),  # A bound method would make a cycle.
@@ -132,7 +176,14 @@ def _costs(metric: Metric, clients: Any, sites: Any, chosen: np.ndarray, served:
 
 
 def build_space(
-    data: Any, metric: Metric, *, weights: Any = None, sites: Any = None, eligible: Any = None, fixed: Any = ()
+    data: Any,
+    metric: Metric,
+    *,
+    weights: Any = None,
+    sites: Any = None,
+    eligible: Any = None,
+    fixed: Any = (),
+    free: bool = False,
 ) -> Space:
     """Validate a user's arrays, and fit the metric to them. A fixed site is eligible, whatever else holds."""
     objects = metric.values == "objects"
@@ -153,11 +204,16 @@ def build_space(
     tables = [clients] if shared else [clients, sites]
     dense = all(isinstance(table, np.ndarray) for table in tables)
     gaps = any([validation.has_missing(table) for table in tables])  # noqa: C419
+    if gaps and free:
+        validation.as_complete_rows(clients)
+    if gaps or not metric._is_euclidean:
+        tables = [table.astype(float, copy=False) for table in tables]  # Only the kernels take float32.
+        clients, sites = tables[0], tables[-1]
     for table in tables if gaps or metric.values == "non-negative" else ():
         metric.admit(table)
     if not (gaps and dense):
         metric = metric.fit(clients, weights)
-        space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared)
+        space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared, free=free)
         return _on_fast_path(space, whole=True) if dense else space
 
     weights = validation.as_weights(np.where(validation.empty_rows(clients), 0.0, weights), len(weights))
@@ -166,7 +222,9 @@ def build_space(
     usable = _with_fixed(usable & complete_enough(metric, sites), fixed)
     for site in np.flatnonzero(usable & validation.empty_rows(sites)):
         raise InputError(f"The fixed site {site} (from 0) has no values.")
-    return _on_fast_path(Space(metric, clients, sites, weights, usable, shared), not validation.is_incomplete(known))
+    return _on_fast_path(
+        Space(metric, clients, sites, weights, usable, shared, free=free), not validation.is_incomplete(known)
+    )
 
 
 def _on_fast_path(space: Space, whole: bool) -> Space:

@@ -8,26 +8,29 @@ from vnsframe import InputError
 
 DENSE_LIMIT = 2**24
 """Sparse rows with at most this many cells are made dense, and so get the fast path."""
-DENSE_MEANS_LIMIT = 2**28
+CACHED_CELLS = 2**17
+"""So many can be gone through twice for one fetch from memory."""
 LARGEST_VALUE = LARGEST_WEIGHT = 1e100
 """Beyond this, weighted squares overflow."""
 
 
-def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_limit: int = 0) -> Any:
+def as_rows(data: Any, *, objects: bool = False, matrix: bool = False) -> Any:
     """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them."""
     if hasattr(data, "tocsr"):
         if matrix:
             raise InputError("A sparse cost matrix is ambiguous: give a dense one, with inf for unreachable pairs.")
-        if data.shape[0] * data.shape[1] > (dense_limit or DENSE_LIMIT):
+        if data.shape[0] * data.shape[1] > DENSE_LIMIT:
             from scipy.sparse import csr_array
 
-            return csr_array(data, dtype=float, copy=True)
+            rows = csr_array(data, dtype=np.float32 if data.dtype == np.float32 else float, copy=True)
+            rows.sum_duplicates()
+            return rows
         data = data.toarray()
     try:
         rows = np.asarray(data) if objects else _as_numbers(data)
         if objects and (rows.ndim != 2 or rows.dtype.kind not in "biuf" or rows.dtype.itemsize == 8):
             return rows if rows.ndim > 1 and len(rows) else _as_objects(data)
-        rows = rows if matrix and rows.dtype == np.float32 else rows.astype(np.float64, copy=False)
+        rows = rows if rows.dtype == np.float32 and not objects else rows.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         if objects:
             return _as_objects(data)
@@ -37,13 +40,10 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, dense_lim
     return rows
 
 
-def as_complete_rows(data: Any) -> np.ndarray:
-    """Rows as means need them: dense, and each one whole or else empty."""
-    rows = as_rows(data, dense_limit=DENSE_MEANS_LIMIT)
-    if not isinstance(rows, np.ndarray):
-        cells = rows.shape[0] * rows.shape[1]
-        raise InputError(f"Means make sparse data dense, up to {DENSE_MEANS_LIMIT:,} cells; this has {cells:,}.")
-    if has_missing(rows) and is_incomplete(rows):
+def as_complete_rows(data: Any) -> Any:
+    """Rows as means need them: each one whole or else empty."""
+    rows = as_rows(data)
+    if has_missing(rows) and isinstance(rows, np.ndarray) and is_incomplete(rows):
         named = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(lacking(rows))[:5])
         raise InputError(f"Means cannot use missing values (NaN), such as at {named} (from 0). Medoids can.")
     return rows
@@ -68,9 +68,11 @@ def _as_objects(data: Any) -> np.ndarray:
 def has_missing(rows: Any) -> bool:
     """Whether any cell is NaN. Infinite and overflowing values are refused."""
     values = rows if isinstance(rows, np.ndarray) else rows.data
-    if not values.size or -LARGEST_VALUE <= values.min() <= values.max() <= LARGEST_VALUE:
+    step = max(1, CACHED_CELLS * len(values) // max(values.size, 1))
+    blocks = (values[start : start + step] for start in range(0, len(values) if values.size else 0, step))
+    if all(float(block.min()) >= -LARGEST_VALUE and float(block.max()) <= LARGEST_VALUE for block in blocks):
         return False
-    if (huge := np.abs(values) > LARGEST_VALUE).any():
+    if (huge := np.abs(values) > np.float64(LARGEST_VALUE)).any():
         raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e100.")
     return True
 

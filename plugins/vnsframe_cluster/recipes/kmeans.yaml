@@ -4,11 +4,11 @@ initial: merge
 opening:  # Many rows are first searched on a sample, and many centres in parts. Other problems skip both.
   - type: sample
     each: &inner
-      shake: jump
+      shake: breathe
       local_search: hartigan
       stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
   - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}
-shake: jump
+shake: breathe
 local_search: hartigan
 objective: sum_of_squares
 stop: {converged: {gain: 5e-4, window: 30, per_centre: 0.25, small: 8, sampled: true}}

@@ -1,14 +1,16 @@
 # The default for k-medoids and p-median: jumps and a fast swap descent, with a relaxation for when they stall.
 problem: {type: medoids, data: blobs, n_clusters: 15}
-initial: kmeans++
+initial: {type: kmeans++, batches: true}
 opening:  # Each does nothing unless the problem is of its kind.
   - exhaustive  # Few sets of sites.
   - type: sample  # Many rows.
     each: &inner
+      opening: screen
       shake: [jump, probe]
       local_search: settle
       stop: {converged: {gain: 3e-4, window: 100}}
   - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}  # Many centres.
+  - screen  # Many columns.
   - reach  # Unreachable pairs.
 shake:
   - {type: jump, most: 1}

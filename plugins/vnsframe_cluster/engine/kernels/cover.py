@@ -263,8 +263,13 @@ def _assign(source: Source, cover: Cover, scratch: Scratch, tile: int, limit: fl
     store(cover.runner_up[tile], runner_up)
     store(cover.nearest[tile], nearest)
     store(cover.second[tile], second)
-    cover.reach[tile], cover.stamp[tile] = reach, cover.serial[0]
-    cover.tile_cost[tile] = total(double(nearest) * load(source.weights[tile]))
+    sum_up_tile(source, cover, tile)
+
+
+@inline
+def sum_up_tile(source: Source, cover: Cover, tile: int) -> None:
+    cover.reach[tile], cover.stamp[tile] = largest(load(cover.second[tile])), cover.serial[0]
+    cover.tile_cost[tile] = total(double(load(cover.nearest[tile])) * load(source.weights[tile]))
 
 
 @inline

@@ -78,18 +78,14 @@ def add_centres(
 ) -> int:
     """From this slot on, open for each row of uniforms the best of the sites that it draws. Returns the next slot.
 
-    This is greedy k-means++. A slot that already names a site keeps it. Only `nearest` and the costs are maintained.
+    This is greedy k-means++. Only `nearest` and the costs are maintained.
     """
     for draws in uniforms:
-        count = len(draws) if cover.centres[slot] < 0 else 1
-        for i in range(count):
-            tile, lane = draw_client(source, cover, draws[i])
-            given = cover.centres[slot]
-            sites[i] = given if given >= 0 else site_for(source, scratch, shortlist, tile, lane)
-        if not hold(source, sites[:0], sites[:count]):
+        draw_sites(source, cover, scratch, shortlist, draws, sites)
+        if not hold(source, sites[:0], sites):
             break
         chosen, most = sites[0], 0.0
-        for site in sites[: count if count > 1 else 0]:
+        for site in sites[: len(sites) if len(sites) > 1 else 0]:
             saving = _saving(source, cover, site, False)
             if saving > most:
                 chosen, most = site, saving
@@ -105,3 +101,48 @@ def savings(source: Source, cover: Cover, scratch: Scratch, sites: np.ndarray, o
     if hold(source, sites[:0], sites):
         for i in range(len(sites)):
             out[i] = _saving(source, cover, sites[i], False)
+
+
+@kernel
+def draw_sites(
+    source: Source, cover: Cover, scratch: Scratch, shortlist: Shortlist, uniforms: np.ndarray, out: np.ndarray
+) -> None:
+    for i in range(len(out)):
+        tile, lane = draw_client(source, cover, uniforms[i])
+        out[i] = site_for(source, scratch, shortlist, tile, lane)
+
+
+@kernel
+def open_sites(source: Source, cover: Cover, scratch: Scratch, sites: np.ndarray) -> None:
+    """As `add_centres` opens them, but with their rows computed together."""
+    if hold(source, sites[:0], sites):
+        for site in sites:
+            _saving(source, cover, site, True)
+        add_up(cover)
+
+
+@kernel
+def sample_clients(
+    weights: np.ndarray, cover: Cover, shares: np.ndarray, uniform: float, drawn: np.ndarray, stands_for: np.ndarray
+) -> int:
+    """Draw at even steps along the tiles, by weight × (shares[label] + shares[-1] × cost), which must sum to 1.
+
+    `drawn` gets the clients' places in the tiles, and `stands_for` their new weights. Returns their number.
+    """
+    step, count = 1 / len(drawn), 0
+    ahead = uniform * step
+    for tile in range(len(weights)):
+        for lane in range(WIDTH):
+            odds = weights[tile, lane] * (shares[cover.label[tile, lane]] + shares[-1] * cover.nearest[tile, lane])
+            ahead -= odds
+            if ahead < 0 and count < len(drawn):
+                drawn[count], stands_for[count] = tile * WIDTH + lane, weights[tile, lane] * max(step / odds, 1.0)
+                ahead, count = ahead % step, count + 1
+    return count
+
+
+@kernel
+def cluster_masses(weights: np.ndarray, cover: Cover, mass: np.ndarray) -> None:
+    for tile in range(len(weights)):
+        for lane in range(WIDTH):
+            mass[np.uint32(cover.label[tile, lane])] += weights[tile, lane]

@@ -16,33 +16,46 @@ from vnsframe_cluster.engine.kernels.lanes import (
     total,
 )
 from vnsframe_cluster.engine.kernels.mixed import Rule, mixed_distances
-from vnsframe_cluster.engine.kernels.norms import distances
-from vnsframe_cluster.engine.kernels.tiles import groups
+from vnsframe_cluster.engine.kernels.norms import IN_ORDER, four_distances
+from vnsframe_cluster.engine.kernels.tiles import aligned, groups, lay_columns
 
 
 def as_columns(points: np.ndarray) -> np.ndarray:
     """[group, axis, lane], with the last point repeated to fill the last group."""
-    rows = np.minimum(np.arange(groups(len(points)) * WIDTH), len(points) - 1)
-    return np.ascontiguousarray(points[rows].reshape(-1, WIDTH, points.shape[1]).transpose(0, 2, 1))
+    columns = aligned((groups(len(points)), points.shape[1], WIDTH), points.dtype)
+    _fill_columns(np.require(points, requirements=["C", "W"]), np.arange(len(points), dtype=np.int32), columns)
+    return columns
+
+
+@kernel
+def _fill_columns(points: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    for group in range(len(columns)):
+        lay_columns(points, rows[group * WIDTH : (group + 1) * WIDTH], columns[group])
 
 
 @kernel
 def all_distances(rows: np.ndarray, columns: np.ndarray, norm: int, out: np.ndarray) -> None:
-    for i in range(len(rows)):
+    for start in range(0, len(rows), 4):
+        count = min(4, len(rows) - start)
         for group in range(len(columns)):
-            store(out[i, group * WIDTH :], distances(columns[group], rows[i], norm))
+            found = four_distances(columns[group], rows[start:], IN_ORDER, 0, count, norm)
+            for i in range(count):
+                store(out[start + i, group * WIDTH :], found[i])
 
 
 @kernel
-def least_distances(rows: np.ndarray, columns: np.ndarray, norm: int, labels: np.ndarray, out: np.ndarray) -> None:
-    """Each row's nearest point, the first one in a tie, and the distance to it."""
-    for i in range(len(rows)):
-        out[i] = np.inf
+def least_distances(
+    rows: np.ndarray, columns: np.ndarray, first: int, norm: int, labels: np.ndarray, out: np.ndarray
+) -> None:
+    """Lower `out` to each row's distance from its nearest point, the first in a tie. They count from `first`."""
+    for start in range(0, len(rows), 4):
+        count = min(4, len(rows) - start)
         for group in range(len(columns)):
-            found = distances(columns[group], rows[i], norm)
-            if found < out[i]:
-                out[i] = smallest(found)
-                labels[i] = group * WIDTH + first_lane(found == out[i])
+            four = four_distances(columns[group], rows[start:], IN_ORDER, 0, count, norm)
+            for i in range(count):
+                if four[i] < out[start + i]:
+                    out[start + i] = smallest(four[i])
+                    labels[start + i] = first + group * WIDTH + first_lane(four[i] == out[start + i])
 
 
 @kernel
@@ -60,15 +73,11 @@ def rescale(rows: np.ndarray, origin: np.ndarray, scale: float, out: np.ndarray)
 
 
 @kernel
-def extent(rows: np.ndarray, origin: np.ndarray) -> float:
-    """The farthest that any coordinate lies from the origin's."""
-    farthest = 0.0
+def extent(rows: np.ndarray, origin: np.ndarray, farthest: np.ndarray) -> None:
+    """Raise `farthest` to how far the rows lie from the origin along each axis."""
     for i in range(len(rows)):
-        in_row = 0.0
         for axis in range(len(origin)):
-            in_row = max(in_row, abs(rows[i, axis] - origin[axis]))
-        farthest = max(farthest, in_row)
-    return farthest
+            farthest[axis] = max(farthest[axis], abs(rows[i, axis] - origin[axis]))
 
 
 @kernel

@@ -217,37 +217,3 @@ def refine(
         if _hartigan_pass(source, cover, scratch, frame, clusters, turn) <= enough:
             break
     _reassign(source, cover, scratch, frame, clusters)
-
-
-@inline
-def _cheapest_partner(centres: np.ndarray, mass: np.ndarray, a: int, partner: np.ndarray, price: np.ndarray) -> None:
-    price[a] = np.inf
-    for b in range(len(centres)):
-        if b != a and mass[b] > 0:
-            rise = squared_distance(centres[a], centres[b]) * mass[a] * mass[b] / (mass[a] + mass[b])
-            if rise < price[a]:
-                partner[a], price[a] = b, rise
-
-
-@kernel
-def merge_cheapest(
-    centres: np.ndarray, mass: np.ndarray, merges: int, partner: np.ndarray, price: np.ndarray, looks: int
-) -> int:
-    """Ward's merges, in place: a cluster that is merged away is left with no mass. All prices start at 0.
-
-    A merge never lowers what a third cluster pays for its cheapest partner, so an old price is a lower bound, and is
-    brought up to date only when it is the least. After so many looks for a partner, it returns the merges still due.
-    """
-    while merges and looks:
-        looks -= 1
-        a = 0
-        for b in range(len(price)):
-            a = b if price[b] < price[a] else a
-        bound = price[a]
-        _cheapest_partner(centres, mass, a, partner, price)
-        if price[a] <= bound:
-            b = partner[a]
-            for axis in range(centres.shape[1]):
-                centres[a, axis] += (centres[b, axis] - centres[a, axis]) * mass[b] / (mass[a] + mass[b])
-            mass[a], mass[b], price[b], merges = mass[a] + mass[b], 0.0, np.inf, merges - 1
-    return merges

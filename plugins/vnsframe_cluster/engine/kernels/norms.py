@@ -4,10 +4,25 @@ import math
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, reordering
-from vnsframe_cluster.engine.kernels.lanes import Lanes, absolute, load, maximum, minimum, spread, sqrt, where
+from vnsframe_cluster.engine.kernels.compiler import inline, reordering, routine
+from vnsframe_cluster.engine.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    absolute,
+    like,
+    load,
+    maximum,
+    minimum,
+    spread,
+    sqrt,
+    store,
+    where,
+)
 
 SQUARED, EUCLIDEAN, ARC, MANHATTAN, CHEBYSHEV = range(5)
+
+IN_ORDER = np.arange(WIDTH, dtype=np.int32)
+"""Chooses the first 32 points."""
 
 ARCSINE_SERIES = tuple(math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in reversed(range(22)))
 
@@ -73,3 +88,38 @@ def four_distances(
         a, b = fold(a, column - p[axis], norm), fold(b, column - q[axis], norm)
         c, d = fold(c, column - r[axis], norm), fold(d, column - s[axis], norm)
     return finish(a, norm), finish(b, norm), finish(c, norm), finish(d, norm)
+
+
+@inline
+def _eight_folds(
+    columns: np.ndarray, points: np.ndarray, chosen: np.ndarray, start: int, stop: int, norm: int
+) -> tuple[Lanes, ...]:
+    """The same for eight points, before `finish`. That keeps every arithmetic unit busy."""
+    last = stop - 1
+    p, q = points[chosen[start]], points[chosen[min(start + 1, last)]]
+    r, s = points[chosen[min(start + 2, last)]], points[chosen[min(start + 3, last)]]
+    t, u = points[chosen[min(start + 4, last)]], points[chosen[min(start + 5, last)]]
+    v, w = points[chosen[min(start + 6, last)]], points[chosen[min(start + 7, last)]]
+    a = b = c = d = e = f = g = h = spread(0.0, columns)
+    for axis in range(len(columns)):
+        column = load(columns[axis])
+        a, b = fold(a, column - p[axis], norm), fold(b, column - q[axis], norm)
+        c, d = fold(c, column - r[axis], norm), fold(d, column - s[axis], norm)
+        e, f = fold(e, column - t[axis], norm), fold(f, column - u[axis], norm)
+        g, h = fold(g, column - v[axis], norm), fold(h, column - w[axis], norm)
+    return a, b, c, d, e, f, g, h
+
+
+@routine
+def block_distances(columns: np.ndarray, points: np.ndarray, chosen: np.ndarray, norm: int, out: np.ndarray) -> None:
+    """out[i] gets the distances from points[chosen[i]] to 32 rows that are stored column by column.
+
+    With many axes this is as fast as a matrix product, and nothing cancels.
+    """
+    for start in range(0, len(chosen), 8):
+        if norm <= ARC:  # A constant norm leaves no branch in the loop that takes nearly all the time.
+            folded = _eight_folds(columns, points, chosen, start, len(chosen), SQUARED)
+        else:
+            folded = _eight_folds(columns, points, chosen, start, len(chosen), norm)
+        for i in range(min(8, len(chosen) - start)):
+            store(out[start + i], like(finish(folded[i], norm), out))

@@ -21,11 +21,16 @@ from vnsframe_cluster.engine.kernels.lanes import (
     where,
 )
 from vnsframe_cluster.engine.kernels.mixed import Rule, mixed_distances
-from vnsframe_cluster.engine.kernels.norms import distances, four_distances
+from vnsframe_cluster.engine.kernels.norms import block_distances, distances
 from vnsframe_cluster.engine.kernels.tiles import Tiles, point_to_boxes
 
-DIRECT, CACHED, SUPPLIED = range(3)
-"""Costs are computed whenever they are needed; or a site's whole row at once, by kernels or by Python."""
+DIRECT, CACHED, SUPPLIED, STREAMED = range(4)
+"""Costs are computed whenever they are needed; or a site's whole row at once, by kernels or by Python.
+
+Python also fills the covers of a streamed source, so that one serves for pricing alone and holds no centre's row.
+"""
+SHARED_WORK = 2**25
+"""So many coordinates take long enough to repay waking other threads."""
 
 TICK, CURSOR, WANTED = range(3)
 
@@ -46,6 +51,8 @@ class RowCache(NamedTuple):
     wanted: np.ndarray
     """The sites whose lines are yet to be filled."""
     counters: np.ndarray
+    block: np.ndarray
+    """[32, lane]: working space."""
 
 
 class Cells(NamedTuple):
@@ -117,6 +124,8 @@ def bounds(source: Source, site: int, group: int) -> Lanes:
     """No cost from the site to a tile of the group is below that tile's bound."""
     if source.mode == DIRECT:
         return charged(source, single(point_to_boxes(source.clients, group, source.known[site], source.norm)))
+    if source.mode == STREAMED:
+        return spread(0.0, source.cache.bounds)
     return charged(source, load(source.cache.bounds[source.cache.line[site], group]))
 
 
@@ -127,6 +136,7 @@ def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
     if source.mode == DIRECT:
         return True
     cache.counters[TICK] += 1
+    kept = kept[: 0 if source.mode == STREAMED else len(kept)]
     for asked in (kept, sites):
         for site in asked:
             if cache.line[site] >= 0:
@@ -135,8 +145,10 @@ def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
         for site in asked:
             if cache.line[site] < 0:
                 _make_room(cache, site)
-    if source.mode == CACHED and cache.counters[WANTED]:
-        _compute_wanted(source.clients.columns, source.points, source.cells, source.norm, cache)
+    columns, wanted = source.clients.columns, cache.wanted[: cache.counters[WANTED]]
+    if source.mode == CACHED and 0 < len(wanted) * columns.size < SHARED_WORK:
+        compute_rows(columns, source.points, source.cells, source.norm, cache, wanted, 0, len(columns), cache.block)
+        cache.counters[WANTED] = 0
     return cache.counters[WANTED] == 0
 
 
@@ -161,19 +173,29 @@ def _keep(cache: RowCache, site: int, tile: int, tile_costs: Lanes) -> None:
     cache.bounds[cache.line[site], tile // WIDTH, tile % WIDTH] = smallest(tile_costs)
 
 
-@routine
-def _compute_wanted(columns: np.ndarray, points: np.ndarray, cells: Cells, norm: int, cache: RowCache) -> None:
-    count = cache.counters[WANTED]
-    for tile in range(len(columns)):
-        if len(cells.sites):
-            for site in cache.wanted[:count]:
-                _keep(cache, site, tile, _from_cells(cells, site, tile, norm))
-            continue
-        for start in range(0, count, 4):
-            found = four_distances(columns[tile], points, cache.wanted, start, count, norm)
-            for i in range(min(4, count - start)):
-                _keep(cache, cache.wanted[start + i], tile, single(found[i]))
-    cache.counters[WANTED] = 0
+@kernel
+def compute_rows(
+    columns: np.ndarray,
+    points: np.ndarray,
+    cells: Cells,
+    norm: int,
+    cache: RowCache,
+    sites: np.ndarray,
+    first: int,
+    stop: int,
+    block: np.ndarray,
+) -> None:
+    """Fill these tiles of the sites' lines."""
+    for tile in range(first, stop):
+        for start in range(0, len(sites), WIDTH):
+            some = sites[start : start + WIDTH]
+            if len(cells.sites):
+                for i in range(len(some)):
+                    store(block[i], _from_cells(cells, some[i], tile, norm))
+            else:
+                block_distances(columns[tile], points, some, norm, block)
+            for i in range(len(some)):
+                _keep(cache, some[i], tile, load(block[i]))
 
 
 @kernel

@@ -16,6 +16,7 @@ from vnsframe_cluster.engine.kernels.cover import (
 )
 from vnsframe_cluster.engine.kernels.lanes import (
     WIDTH,
+    Lanes,
     double,
     first_lane,
     load,
@@ -47,25 +48,30 @@ def begin_pricing(cover: Cover, deltas: np.ndarray) -> None:
 
 @inline
 def price_groups(source: Source, cover: Cover, site: int, deltas: np.ndarray, start: int, stop: int) -> float:
-    """The part of the price that comes from these groups of tiles.
-
-    By the FasterPAM identity, a client at cost d from the site gains min(d − nearest, 0) whichever centre closes, and
-    takes max(d, nearest) − second off the loss of its own centre if d < second. Tiles out of reach do neither.
-    """
+    """The part of the price that comes from these groups of tiles. Those out of reach have none."""
     gain = spread(0.0, deltas)
     for group in range(start, stop):
         tiles = bounds(source, site, group) < load(cover.reach[group * WIDTH :])
         while tiles:
             tile = group * WIDTH + first_lane(tiles)
             tiles &= tiles - 1
-            offered = costs(source, site, tile)
-            interested = offered < load(cover.second[tile])
-            if interested:
-                cost, nearest, weight = double(offered), double(load(cover.nearest[tile])), load(source.weights[tile])
-                gain = gain + minimum(cost - nearest, 0.0) * weight
-                relief = (maximum(cost, nearest) - fallback_costs(cover, tile)) * weight
-                scatter(deltas, cover.label[tile], relief, interested)
+            gain = price_tile(source, cover, tile, costs(source, site, tile), deltas, gain)
     return total(gain)
+
+
+@inline
+def price_tile(source: Source, cover: Cover, tile: int, offered: Lanes, deltas: np.ndarray, gain: Lanes) -> Lanes:
+    """Count the tile's clients into the deltas, and return the gain with theirs.
+
+    By the FasterPAM identity, a client at cost d from the site gains min(d − nearest, 0) whichever centre closes, and
+    takes max(d, nearest) − second off the loss of its own centre if d < second.
+    """
+    interested = offered < load(cover.second[tile])
+    if not interested:
+        return gain
+    cost, nearest, weight = double(offered), double(load(cover.nearest[tile])), load(source.weights[tile])
+    scatter(deltas, cover.label[tile], (maximum(cost, nearest) - fallback_costs(cover, tile)) * weight, interested)
+    return gain + minimum(cost - nearest, 0.0) * weight
 
 
 @inline

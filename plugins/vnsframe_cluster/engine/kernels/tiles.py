@@ -4,9 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe import in_threads
+from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
 from vnsframe_cluster.engine.kernels.lanes import WIDTH, Lanes, largest, load, maximum, smallest, spread
 from vnsframe_cluster.engine.kernels.norms import finish, fold
+
+MANY_AXES = 33
+"""From so many axes boxes prune little. Tiles are then cut in any direction, and rows of costs are cached."""
+POWER_STEPS = 4
+"""More find a better direction to cut in, and take longer."""
+SHARED_CELLS = 2**20
+"""A node this large has its halves built side by side."""
 
 
 class Tiles(NamedTuple):
@@ -35,50 +43,107 @@ def aligned(shape: tuple[int, ...], dtype: type | np.dtype) -> np.ndarray:
     return np.ndarray(shape, dtype, memory, -memory.__array_interface__["data"][0] % 64)
 
 
-def build_tiles(points: np.ndarray, rows: np.ndarray) -> Tiles:
+def build_tiles(points: np.ndarray, rows: np.ndarray, threads: int = 1) -> Tiles:
     """Tile the given rows of `points`."""
     count, axes = groups(len(rows)), points.shape[1]
     index = np.full(count * WIDTH, -1, np.int32)
-    index[: len(rows)] = rows
+    order, keys = index[: len(rows)], np.empty(len(rows), points.dtype)
+    order[:] = rows
     low = np.full((groups(count), axes, WIDTH), np.inf, points.dtype)
     tiles = Tiles(index.reshape(count, WIDTH), aligned((count, axes, WIDTH), points.dtype), low, low.copy())
-    _build(points, index[: len(rows)], np.empty(len(rows), points.dtype), np.empty((2, axes)), tiles)
+
+    def build(span: tuple[int, int], threads: int) -> None:
+        first, stop = span
+        shared = threads > 1 and (stop - first) * WIDTH * (points.shape[1] + 32) > SHARED_CELLS and stop - first > 1
+        _build(points, order, keys, np.empty((3, points.shape[1]), points.dtype), tiles, first, stop, shared)
+        if shared:
+            middle = (first + stop) // 2
+            in_threads(lambda half: build(half, (threads + 1) // 2), [(first, middle), (middle, stop)], threads)
+
+    if points.shape[1]:  # Without axes there is nothing to sort by.
+        build((0, len(tiles.rows)), threads)
     return tiles
 
 
 @kernel
-def _build(points: np.ndarray, order: np.ndarray, keys: np.ndarray, moments: np.ndarray, tiles: Tiles) -> None:
-    count = len(tiles.rows)
-    for tile in range(count):
-        # Walk down the k-d tree to this tile; a node is split when its first tile comes up.
-        first, stop = 0, count
+def _build(
+    points: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
+    spare: np.ndarray,
+    tiles: Tiles,
+    root_first: int,
+    root_stop: int,
+    once: bool,
+) -> None:
+    """Make the tiles under one node of a k-d tree, or only split it `once`."""
+    for tile in range(root_first, root_stop):
+        # Walk down the tree to this tile; a node is split when its first tile comes up.
+        first, stop = root_first, root_stop
         while stop - first > 1:
             middle = (first + stop) // 2
             if first == tile:
-                _split(points, order[first * WIDTH : stop * WIDTH], (middle - first) * WIDTH, keys, moments)
+                rows, their_keys = order[first * WIDTH : stop * WIDTH], keys[first * WIDTH :]
+                _find_keys(points, rows, their_keys, spare)
+                _select(their_keys, rows, (middle - first) * WIDTH)
+                if once:
+                    return
             first, stop = (first, middle) if tile < middle else (middle, stop)
         _lay_out(points, order[tile * WIDTH : (tile + 1) * WIDTH], tiles, tile)
 
 
 @routine
-def _split(points: np.ndarray, rows: np.ndarray, count: int, keys: np.ndarray, moments: np.ndarray) -> None:
-    """Bring to the front the `count` rows that are lowest along the axis where a sample varies most."""
-    sums, squares, origin = moments[0], moments[1], points[rows[0]]
-    for axis in range(len(sums)):
-        sums[axis] = squares[axis] = 0.0
+def _find_keys(points: np.ndarray, rows: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> None:
+    """Where the rows lie along the axis in which a sample varies most or, with many axes, along such a direction."""
+    mean, direction, turned = spare[0], spare[1], spare[2]
+    for axis in range(len(mean)):
+        mean[axis] = direction[axis] = 0.0
     for draw in range(WIDTH):
         point = points[rows[draw * len(rows) // WIDTH]]
-        for axis in range(len(sums)):
-            sums[axis] += point[axis] - origin[axis]
-            squares[axis] += (point[axis] - origin[axis]) * (point[axis] - origin[axis])
-    widest, most = 0, -1.0
-    for axis in range(len(sums)):
-        variation = squares[axis] - sums[axis] * sums[axis] / WIDTH
-        if variation > most:
-            widest, most = axis, variation
+        for axis in range(len(mean)):
+            mean[axis] += point[axis] * np.float32(1 / WIDTH)
+    for draw in range(WIDTH):
+        point = points[rows[draw * len(rows) // WIDTH]]
+        for axis in range(len(mean)):
+            direction[axis] += (point[axis] - mean[axis]) * (point[axis] - mean[axis])
+    widest = 0
+    for axis in range(len(mean)):
+        widest = axis if direction[axis] > direction[widest] else widest
+    if len(mean) < MANY_AXES:
+        for i in range(len(rows)):
+            keys[i] = points[np.uint32(rows[i]), widest]
+        return
+    for axis in range(len(mean)):
+        direction[axis] = axis == widest
+    for _ in range(POWER_STEPS):
+        _turn(points, rows, mean, direction, turned)
     for i in range(len(rows)):
-        keys[i] = points[np.uint32(rows[i]), widest]
-    _select(keys, rows, count)
+        keys[i] = _along(points[rows[i]], mean, direction)
+
+
+@routine
+def _turn(points: np.ndarray, rows: np.ndarray, mean: np.ndarray, direction: np.ndarray, turned: np.ndarray) -> None:
+    """One step of the power method, towards the principal direction of a sample."""
+    for axis in range(len(mean)):
+        turned[axis] = 0.0
+    for draw in range(2 * WIDTH):
+        point = points[rows[draw * len(rows) // (2 * WIDTH)]]
+        length = _along(point, mean, direction)
+        for axis in range(len(mean)):
+            turned[axis] += (point[axis] - mean[axis]) * length
+    largest_part = np.float32(1e-30)
+    for axis in range(len(mean)):
+        largest_part = max(largest_part, abs(turned[axis]))
+    for axis in range(len(mean)):
+        direction[axis] = turned[axis] / largest_part
+
+
+@reordering
+def _along(point: np.ndarray, origin: np.ndarray, direction: np.ndarray) -> float:
+    length = point.dtype.type(0)
+    for axis in range(len(point)):
+        length += (point[axis] - origin[axis]) * direction[axis]
+    return length
 
 
 @routine
@@ -111,12 +176,21 @@ def _partition(keys: np.ndarray, rows: np.ndarray, start: int, stop: int, pivot:
 
 
 @routine
+def lay_columns(points: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    """Store up to 32 rows column by column. The last of them fills the lanes that are left."""
+    last = len(rows) - 1
+    for lane in range(0, WIDTH, 4):
+        p, q = points[rows[min(lane, last)]], points[rows[min(lane + 1, last)]]
+        r, s = points[rows[min(lane + 2, last)]], points[rows[min(lane + 3, last)]]
+        for axis in range(len(columns)):
+            columns[axis, lane], columns[axis, lane + 1] = p[axis], q[axis]
+            columns[axis, lane + 2], columns[axis, lane + 3] = r[axis], s[axis]
+
+
+@routine
 def _lay_out(points: np.ndarray, rows: np.ndarray, tiles: Tiles, tile: int) -> None:
     columns = tiles.columns[tile]
-    for lane in range(WIDTH):
-        point = points[rows[min(lane, len(rows) - 1)]]
-        for axis in range(len(point)):
-            columns[axis, lane] = point[axis]
+    lay_columns(points, rows, columns)
     for axis in range(len(columns)):
         tiles.low[tile // WIDTH, axis, tile % WIDTH] = smallest(load(columns[axis]))
         tiles.high[tile // WIDTH, axis, tile % WIDTH] = largest(load(columns[axis]))

@@ -1,0 +1,123 @@
+"""The steps of descents on rows that are read where they lie: sums, Hartigan's moves, and clusters' best sites."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, single, store
+from vnsframe_cluster.engine.kernels.neighbours import Shortlist, offer
+from vnsframe_cluster.engine.kernels.norms import distances
+from vnsframe_cluster.engine.kernels.rows import Rows, entries, factor, stage
+from vnsframe_cluster.engine.kernels.source import Source, charged
+
+CLOSE = 1.1
+"""A row is looked at in the next pass only if its move would cost less than this multiple of what it would save."""
+
+
+class Totals(NamedTuple):
+    """Of each cluster. The origin here is that of the rows, or 0 for unit vectors."""
+
+    sums: np.ndarray
+    """[slot, axis]: of weight × (row × factor − origin)."""
+    mass: np.ndarray
+    squares: np.ndarray
+    """[slot]: the squared length of the sum."""
+    origin: np.ndarray
+
+
+@routine
+def _count_in(rows: Rows, row: int, weight: float, origin: np.ndarray, sums: np.ndarray) -> None:
+    times = factor(rows, row)
+    if len(rows.starts):
+        axes, values = entries(rows, row)
+        for entry in range(len(axes)):
+            sums[np.uint32(axes[entry])] += weight * times * values[entry]
+    else:
+        values = rows.values[row]
+        for axis in range(len(values)):
+            sums[axis] += weight * (values[axis] * times - origin[axis])
+
+
+@kernel
+def add_rows(rows: Rows, first: int, labels: np.ndarray, weights: np.ndarray, totals: Totals) -> None:
+    for i in range(len(labels)):
+        _count_in(rows, first + i, weights[i], totals.origin, totals.sums[labels[i]])
+        totals.mass[labels[i]] += weights[i]
+
+
+@reordering
+def _products(rows: Rows, row: int, origin: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[float, float, float]:
+    """Of the row with two sums, and with itself."""
+    with_a = with_b = own = 0.0
+    times = factor(rows, row)
+    if len(rows.starts):
+        axes, values = entries(rows, row)
+        for entry in range(len(axes)):
+            value, axis = values[entry] * times, np.uint32(axes[entry])
+            with_a, with_b, own = with_a + value * a[axis], with_b + value * b[axis], own + value * value
+    else:
+        values = rows.values[row]
+        for axis in range(len(values)):
+            value = values[axis] * times - origin[axis]
+            with_a, with_b, own = with_a + value * a[axis], with_b + value * b[axis], own + value * value
+    return with_a, with_b, own
+
+
+@inline
+def _added(totals: Totals, slot: int, weight: float, product: float, own: float, spherical: bool) -> float:
+    """What the cluster's cost grows by if the row joins it with this weight, which is negative for leaving.
+
+    That is w m/(m + w) d² for a mass m. On a sphere, a cluster costs its mass less the length of its sum.
+    """
+    mass, square = totals.mass[slot], totals.squares[slot]
+    if spherical:
+        growth = weight * (2 * product + weight * own)
+        return weight - growth / (math.sqrt(max(square + growth, 0.0)) + math.sqrt(max(square, 0.0)))
+    return weight * mass / (mass + weight) * (own - 2 * product / mass + square / (mass * mass))
+
+
+@kernel
+def move_rows(rows: Rows, weights: np.ndarray, contests: np.ndarray, totals: Totals, passes: int) -> None:
+    """Hartigan's moves. Each contest is a row, its cluster and the one that it may join; they are used up."""
+    count, spherical, sums = len(contests), len(rows.factors) > 0, totals.sums
+    for _ in range(passes):
+        kept = moves = 0
+        for i in range(count):
+            row, old, new = contests[i, 0], contests[i, 1], contests[i, 2]
+            weight = weights[row]
+            with_old, with_new, own = _products(rows, row, totals.origin, sums[old], sums[new])
+            saved = -_added(totals, old, -weight, with_old, own, spherical)
+            paid = _added(totals, new, weight, with_new, own, spherical)
+            if paid < saved - 1e-13 * weight * own and totals.mass[old] > weight * (1 + 1e-9):
+                for slot, share, product in ((old, -weight, with_old), (new, weight, with_new)):
+                    _count_in(rows, row, share, totals.origin, sums[slot])
+                    totals.mass[slot] += share
+                    totals.squares[slot] += share * (2 * product + share * own)
+                old, new, saved, paid, moves = new, old, paid, saved, moves + 1
+            contests[kept, 0], contests[kept, 1], contests[kept, 2] = row, old, new
+            kept += paid < saved * CLOSE
+        count = kept if moves else 0
+
+
+@kernel
+def shortlist_rows(
+    first: int, labels: np.ndarray, squares: np.ndarray, allowed: np.ndarray, sites: np.ndarray, keys: np.ndarray
+) -> None:
+    """Offer each row to the shortlist of its cluster: a line of `sites` and of `keys`."""
+    for i in range(len(labels)):
+        if squares[i] < keys[labels[i], 0]:
+            offer(Shortlist(sites[labels[i]], keys[labels[i]], allowed, True), first + i, squares[i])
+
+
+@kernel
+def serve_rows(
+    source: Source, rows: Rows, first: int, labels: np.ndarray, columns: np.ndarray, point: np.ndarray, out: np.ndarray
+) -> None:
+    """Add to out[slot] what the cluster's dense rows would cost at each of the 32 sites in columns[slot]."""
+    for i in range(len(labels)):
+        stage(rows, first + i, point)
+        costs = double(charged(source, single(distances(columns[labels[i]], point, source.norm))))
+        weight = source.weights[(first + i) // WIDTH, (first + i) % WIDTH]
+        store(out[labels[i]], load(out[labels[i]]) + costs * weight)
