@@ -163,4 +163,4 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     if metric.name == "gower":
         metric = as_metric(metric, {"categorical": [feature.categories is not None for feature in schema.features]})
     extremes = np.array([*stored["bounds"], [None] * len(schema.features)], float)
-    return stored | {"metric_params": parameters_of(metric.fit(extremes, np.ones(3)))}
+    return stored | {"metric_params": parameters_of(metric.fit(extremes, np.ones(3)).fit_gaps(extremes))}

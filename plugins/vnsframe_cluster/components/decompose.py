@@ -35,9 +35,12 @@ class Decompose(StagedSearch[Solution]):
     """How many times the problem is cut, each time along other lines."""
     least: int = attrs.field(default=1, validator=ge(1))
     """With fewer centres than this it does nothing."""
+    streamed: bool = True
+    """Whether it also takes streamed rows, of which a part is hardly quicker to search than the whole."""
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
-        for _ in range(self.rounds if solution.problem.n_clusters >= self.least else 0):
+        suits = solution.problem.n_clusters >= self.least and (self.streamed or not solution.problem.space.is_streamed)
+        for _ in range(self.rounds if suits else 0):
             if not run.expired:
                 yield (solution := self._round(solution, self.each.within(neighbourhood), run))
 

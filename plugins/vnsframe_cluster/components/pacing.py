@@ -22,6 +22,8 @@ LONG_PASS = 5e8
 """A pass over streamed rows that takes so many steps, a few milliseconds, is worth making only for a fair gain."""
 BESIDE_CENTRES = 80
 """Reading a row and moving it take as long as measuring it against so many centres."""
+ROUGHEST = 3
+"""Passes that are longer still end a descent no sooner."""
 PASSING_GAIN = 3e-3
 """What counts as little for an iteration of such passes."""
 
@@ -33,8 +35,8 @@ def pass_length(problem: Clustering) -> float:
 
 
 def roughness(problem: Clustering, run: Run[Any]) -> float:
-    """From 0 to 1, how early a descent should end. A search that is given time to go on grows thorough."""
-    return min(1.0, pass_length(problem)) / max(1, run.iteration - 2) ** 2
+    """How early a descent should end: 1 for a long pass. A search that is given time to go on grows thorough."""
+    return min(ROUGHEST, pass_length(problem)) / max(1, run.iteration - 2) ** 2
 
 
 @attrs.frozen
@@ -115,6 +117,6 @@ class Converged(Stop):
         shorter = min(1.0, 2 * problem.sample_size / n_clients) ** 2 if self.sampled else 1.0
         window = self.window + self.per_centre * problem.n_clusters
         if length := pass_length(problem):
-            gain = max(self.gain / longer, PASSING_GAIN * min(1.0, length))
+            gain = max(self.gain / longer, PASSING_GAIN * length)
             return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, 1 / length)))
         return self.gain / longer, int(window * longer * shorter)

@@ -6,6 +6,7 @@ from attrs.validators import ge, le
 
 from vnsframe import Run
 from vnsframe_cluster.components.halving import central_sites
+from vnsframe_cluster.components.pacing import roughness
 from vnsframe_cluster.components.regions import SiteSearch
 from vnsframe_cluster.model.site_drafts import SiteDraft
 from vnsframe_cluster.model.solutions import Solution
@@ -39,6 +40,8 @@ class Settle(SiteSearch):
     """It stops when a sweep over the clusters gains less than this share of a cluster's mean cost."""
     hope: float = attrs.field(default=0.3, converter=float, validator=ge(0))
     """It gives up when a sweep gains less than this share of the way down to the current solution's cost."""
+    rough: float = attrs.field(default=3e-4, validator=ge(0))
+    """Where a sweep is a long pass over all rows, it stops at this share of the whole cost, less in each iteration."""
 
     def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         draft, space = solution.edit(run), solution.problem.space
@@ -46,6 +49,8 @@ class Settle(SiteSearch):
         halves = large and not space.has_coordinates and (len(sites) > DEAR_ROW or not interpreted)
         candidates = min(self.candidates, FEW) if halves and interpreted else self.candidates
         self._descend(draft, sites, candidates, run)
+        if space.is_streamed:  # That descent has tried the sites at the means already.
+            return draft.freeze()
         while draft.cost <= draft.to_beat and not run.expired and self._looks_again(draft, sites, halves, run):
             self._descend(draft, sites, candidates, run)
         return draft.freeze()
@@ -73,7 +78,8 @@ class Settle(SiteSearch):
         return draft.cost < before
 
     def _descend(self, draft: SiteDraft, sites: np.ndarray, candidates: int, run: Run[Solution]) -> None:
-        for _ in draft.settle(sites, candidates, self.slack, self.tolerance, self.hope):
+        tolerance = max(self.tolerance, self.rough * roughness(draft.problem, run) * draft.problem.n_clusters)
+        for _ in draft.settle(sites, candidates, self.slack, tolerance, self.hope):
             if draft.to_beat < np.inf and draft.cost < WORTH_SHOWING * run.best.value:
                 run.report(run.score(draft.freeze()))
 

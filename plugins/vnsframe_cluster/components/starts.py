@@ -8,8 +8,9 @@ import numpy as np
 from attrs.validators import ge, gt, le
 
 from vnsframe import Initial, InputError, Run
+from vnsframe_cluster.components.pacing import pass_length
 from vnsframe_cluster.components.sample import needs_sampling
-from vnsframe_cluster.components.shakes import thinned
+from vnsframe_cluster.components.shakes import MERGING_PASSES, thinned
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.parts import Part
@@ -22,10 +23,14 @@ SMALLER = 3
 """A start's sample is this many times smaller than a search's. More is quicker, and rougher."""
 WIDE = 56
 """From this effort for a cost, passes over the rows take most of a search, and a start should make few."""
-FEWEST_DRAWN, DRAWN_PER_CENTRE = 2500, 30
+FEWEST_DRAWN, DRAWN_PER_CENTRE = 4000, 30
 """The size of a start's sample of such rows."""
 GROWTH = 1.0
 """Each batch of centres for such rows is this share of those so far. More makes fewer passes, and more near twins."""
+LONGEST_CROWDED = 8
+"""If there are too few rows for a sample and a pass is this long, surplus centres are left to the shakes."""
+QUICK_SAMPLE = 4
+"""On a sample that is so many times smaller than the data, two more rounds cost less than they save."""
 FIRST_LOOK, LATER_LOOKS = 256, 32
 """How many sites BUILD prices at once. More waste prices, and fewer waste calls."""
 
@@ -63,11 +68,11 @@ class _Greedy(Initial[Solution]):
             size = len(problem.space.weights)
         if not needs_sampling(problem, size):
             return problem.solution(self._centres(problem, run))
-        few = problem.with_clusters(min(problem.n_fixed + GUIDES, problem.n_clusters))
-        guide = (
-            Random().build(run.child(few)) if problem.space.is_streamed else few.solution(Seeding(few, run).finish())
-        )
-        part = Part.sample(guide, size, run, problem.n_clusters)
+        if problem.space.is_streamed:
+            part = Part.blind_sample(problem, size, run)
+        else:
+            few = problem.with_clusters(min(problem.n_fixed + GUIDES, problem.n_clusters))
+            part = Part.sample(few.solution(Seeding(few, run).finish()), size, run, problem.n_clusters)
         return problem.solution(part.lift(part.problem.solution(self._centres(part.problem, run))))
 
 
@@ -118,11 +123,17 @@ class Merge(_Greedy):
     """How many centres are placed, as a multiple of K."""
 
     def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
+        if pass_length(problem) > LONGEST_CROWDED and len(problem.space.weights) == len(run.problem.space.weights):
+            seeds = problem.solution(Seeding(problem, run).finish(growth=GROWTH))
+            return seeds.centres if run.expired else seeds.edit(run).merged(problem.n_clusters, MERGING_PASSES)
         crowded = problem.with_clusters(min(round(self.surplus * problem.n_clusters), len(problem.space.candidates)))
         centres = Seeding(crowded, run).finish(tries=2, growth=GROWTH * problem.space.is_streamed)
         if run.expired:
             return centres[: problem.n_clusters]
-        return thinned(crowded.solution(centres), problem.n_clusters, run)
+        centres = thinned(crowded.solution(centres), problem.n_clusters, run)
+        if problem.space.is_streamed and QUICK_SAMPLE * len(problem.space.weights) < len(run.problem.space.weights):
+            return thinned(problem.solution(centres), problem.n_clusters, run)
+        return centres
 
 
 @attrs.frozen

@@ -7,7 +7,7 @@ from vnsframe import in_threads
 
 T = TypeVar("T")
 
-LEAST_BLOCK = 2**24
+LEAST_BLOCK = 2**25
 """In steps of a kernel, each one coordinate of a distance. A smaller block would not repay waking a thread."""
 LARGEST_BLOCK = 2**30
 """A larger one would keep Ctrl-C waiting."""

@@ -38,6 +38,8 @@ class Layout(ABC):
     """The kernels' distances times `unit` are the caller's. Scaling by powers of two keeps integers exact."""
 
     unit: float
+    extent = 1.0
+    """The largest number that a cost is computed from."""
     penalty = math.inf
     """What a client costs that no centre reaches. It outweighs any saving on the others."""
     effort = 1

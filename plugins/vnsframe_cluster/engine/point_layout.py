@@ -19,9 +19,6 @@ from vnsframe_cluster.engine.survey import as_places, survey, without_empty_rows
 class PointLayout(Layout):
     """The coordinates are centred and brought within ±1, so that neither offset nor unit costs any precision."""
 
-    extent = 1.0
-    """The largest number that a cost is computed from."""
-
     def __init__(
         self,
         clients: np.ndarray,

@@ -11,9 +11,14 @@ from vnsframe_cluster.engine.kernels.row_steps import Totals
 from vnsframe_cluster.engine.kernels.source import Source
 from vnsframe_cluster.engine.row_layout import RowLayout
 
-CONTESTED = 1.5
-"""A row may change cluster within a round if its second squared distance is under this multiple of its nearest."""
-MOST_TEAMS = 16
+SMALL_CLUSTER, FADING = 25, 0.6
+"""In clusters of this size any row may move. In larger ones only a share may, those nearest a border, which falls with
+this power of the size: a move there shifts the mean less, so another round is the better buy."""
+WIDEST_CONTEST = 1.5
+"""Nor may a row whose second squared distance is more than this multiple of its nearest."""
+STILL_CLOSE = 0.15
+"""The share of the margin within which a row stays contested after a pass."""
+MOST_TEAMS = 8
 """More keep more threads busy, and mix the moves less."""
 
 
@@ -43,7 +48,13 @@ def move_rows(layout: RowLayout, cover: Cover, totals: Totals, passes: int, thre
     can be played side by side.
     """
     k, weights = len(cover.centres), layout.source.weights.ravel()
-    contested = np.flatnonzero((cover.second.ravel() < CONTESTED * cover.nearest.ravel()) & (weights > 0))
+    nearest, second = cover.nearest.ravel(), cover.second.ravel()
+    some = slice(0, layout.n_clients, 1 + layout.n_clients // 1000)
+    ratios = np.sort(np.minimum(second[some], WIDEST_CONTEST * nearest[some]) / np.maximum(nearest[some], 1e-30))
+    share = (SMALL_CLUSTER * k / layout.n_clients) ** FADING
+    ratio = max(float(ratios[int(share * len(ratios))]), 1 + 4 * k / layout.n_clients) if share < 1 else WIDEST_CONTEST
+    contested = np.flatnonzero((second < ratio * nearest) & (weights > 0))
+    limits = passes, 1 + STILL_CLOSE * (ratio - 1)
     contests = np.empty((len(contested), 3), np.int32)
     contests[:, 0], contests[:, 1], contests[:, 2] = (
         contested,
@@ -55,7 +66,7 @@ def move_rows(layout: RowLayout, cover: Cover, totals: Totals, passes: int, thre
     matches = len(contests) * (layout.width + 8) * READING * passes / LEAST_BLOCK
     teams = 2 ** int(np.log2(max(1, min(MOST_TEAMS, k / 2, np.sqrt(2 * matches)))))
     if teams < 4:
-        row_steps.move_rows(layout.rows, weights, contests, totals, passes)
+        row_steps.move_rows(layout.rows, weights, contests, totals, *limits)
         return
     team = (np.arange(k) * teams // k).astype(np.uint8)
     own, other = team[contests[:, 1]], team[contests[:, 2]]
@@ -64,7 +75,9 @@ def move_rows(layout: RowLayout, cover: Cover, totals: Totals, passes: int, thre
     played = np.split(contests, np.cumsum(np.bincount(match, minlength=teams * teams))[:-1])
     for first in range(0, len(played), teams):
         largest_first = sorted(filter(len, played[first : first + teams]), key=len, reverse=True)
-        in_threads(lambda some: row_steps.move_rows(layout.rows, weights, some, totals, passes), largest_first, threads)
+        in_threads(
+            lambda some: row_steps.move_rows(layout.rows, weights, some, totals, *limits), largest_first, threads
+        )
 
 
 def central_sites(

@@ -22,6 +22,8 @@ CHOOSING = 12
 """How many coordinates take as long as it does to weigh one more centre for a row."""
 SPARSE_STEP = 4
 """How many dense coordinates take as long as one sparse entry."""
+SAFE = 1e5
+"""If float32 values reach between this and its inverse, their squares neither overflow nor vanish."""
 
 
 class RowLayout(Layout):
@@ -38,8 +40,10 @@ class RowLayout(Layout):
         unit_rows: bool,
         weights: np.ndarray,
         eligible: np.ndarray,
+        largest: float,
         threads: int,
     ) -> None:
+        """`largest` is the greatest magnitude among the values."""
         self.n_clients, self.axes = rows.shape[0], rows.shape[1] + unit_rows
         self.unit_rows, self.is_sparse = unit_rows, not isinstance(rows, np.ndarray)
         self.width = SPARSE_STEP * (1 + rows.nnz / rows.shape[0]) if self.is_sparse else self.axes
@@ -54,8 +58,11 @@ class RowLayout(Layout):
         if unit_rows:
             lengths = np.sqrt(self._squared_lengths(threads))
             self.rows = self.rows._replace(factors=np.divide(1, lengths, out=lengths, where=lengths > 0))
-        origin, extent, self.dtype = self._survey(rows, threads)
-        self.rows = self.rows._replace(origin=origin, scale=inverse_power_of_two(extent))
+        if rows.dtype == np.float32 and not (self.is_sparse or unit_rows) and 1 / SAFE < largest < SAFE:
+            self.rows, self.dtype, self.extent = self.rows._replace(as_given=True), np.float32, largest
+        else:
+            origin, extent, self.dtype = self._survey(rows, threads)
+            self.rows = self.rows._replace(origin=origin, scale=inverse_power_of_two(extent))
         self.unit = factor / self.rows.scale ** (2 if norm == norms.SQUARED else 1)
         self.effort = 1 + int(self.width) // 8
         nowhere = np.empty((self.n_clients, 0), np.float32)
@@ -159,7 +166,7 @@ class RowLayout(Layout):
         rounding = float(np.finfo(self.dtype).eps)
         if self.is_sparse:
             return second - nearest <= (4 * self.width + 32) * rounding + 1e-6 * second
-        return in_doubt(nearest, second, self.source.norm, self.axes, rounding)
+        return in_doubt(nearest, second, self.source.norm, self.axes, rounding * self.extent)
 
     def _targets(self, places: np.ndarray) -> Targets:
         offsets = np.full(groups(len(places)) * WIDTH, np.inf, self.dtype)
@@ -179,7 +186,7 @@ def _as_rows(rows: Any, origin: np.ndarray) -> Rows:
         values, starts, axes = rows, np.empty(0, np.int64), np.empty(0, np.int32)
     else:
         values, starts, axes = rows.data[None], rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
-    return Rows(read_only(values), starts, axes, np.empty(0), origin, 1.0, rows.shape[0])
+    return Rows(read_only(values), starts, axes, np.empty(0), origin, 1.0, rows.shape[0], False)
 
 
 def _centred(rows: Any) -> tuple[Any, np.ndarray]:

@@ -25,8 +25,8 @@ class _Plain(Norm):
     largest: float | None = None
     """The distance between rows that share no column. The default is the most that any pair can have."""
 
-    def fit(self, rows: Any, weights: np.ndarray) -> Self:
-        if self.largest is not None or not isinstance(rows, np.ndarray) or not np.isnan(rows.min()):
+    def fit_gaps(self, rows: np.ndarray) -> Self:
+        if self.largest is not None:
             return self
         corner = np.full((1, rows.shape[1]), _ranges(rows).max())  # Scaled up, one shared column can stand for all.
         return attrs.evolve(self, largest=float(self.costs(corner * 0, corner)[0, 0]))

@@ -17,11 +17,13 @@ from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.drafts import Draft
 from vnsframe_cluster.model.solutions import Solution
-from vnsframe_cluster.model.space import Space
+from vnsframe_cluster.model.space import WIDE, Space
 from vnsframe_cluster.model.transform import Transform
 
 SAMPLE_SIZES = {"compiled": (20_000, 200), "vectorised": (3000, 50), "interpreted": (700, 20)}
 """How many clients a search can afford at each speed of metric: at the least, and for each centre."""
+WIDE_SAMPLE = 4
+"""For means of many columns the least is this many times smaller, since every iteration reads the whole sample."""
 
 
 class Clustering(Problem[Solution]):
@@ -70,6 +72,7 @@ class Clustering(Problem[Solution]):
     def sample_size(self) -> int:
         """How many clients are enough to search on, given what the metric costs."""
         least, per_centre = SAMPLE_SIZES[self.space.speed]
+        least //= WIDE_SAMPLE if self._free and self.space.is_streamed and self.space.clients.shape[1] >= WIDE else 1
         return max(least, per_centre * self.n_clusters)
 
     def prepare(self) -> None:

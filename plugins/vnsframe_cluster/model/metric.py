@@ -50,6 +50,10 @@ class Metric(Component):
         """A copy whose fields hold what it must learn from the data. A result stores them, to label new rows."""
         return self
 
+    def fit_gaps(self, rows: np.ndarray) -> Self:
+        """The same again, after `fit`, if some cells are missing."""
+        return self
+
     @property
     def has_coordinates(self) -> bool:
         """Whether it is a plain `Norm` between whole rows, with no categories or weights."""

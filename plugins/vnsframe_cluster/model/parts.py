@@ -29,20 +29,33 @@ class Part:
     @classmethod
     def sample(cls, solution: Solution, size: int, run: Run[Solution], n_clusters: int | None = None) -> Part:
         """About so many weighted clients that stand for all, drawn with the solution as a guide to the far ones."""
-        draft, space = solution.edit(run), solution.problem.space
-        n_clusters = n_clusters or solution.problem.n_clusters
-        weights = draft.sample(size, run.rng)
+        draft, problem = solution.edit(run), solution.problem
+        return cls._weighted(problem, draft.sample(size, run.rng), draft.open_sites, size, run, n_clusters)
+
+    @classmethod
+    def blind_sample(cls, problem: Clustering, size: int, run: Run[Solution]) -> Part:
+        """The same by chance alone, which takes no pass over the rows, and may miss small groups."""
+        whole, weights = problem.space.weights, np.zeros(len(problem.space.weights))
+        drawn = np.append(run.rng.choice(len(whole), size, replace=False, shuffle=False), whole.argmax())
+        weights[drawn] = whole[drawn]
+        return cls._weighted(problem, weights, np.array(problem.fixed, int), size, run, None)
+
+    @classmethod
+    def _weighted(
+        cls, problem: Clustering, weights: np.ndarray, sites: np.ndarray, size: int, run: Run[Solution], k: int | None
+    ) -> Part:
+        space, n_clusters = problem.space, k or problem.n_clusters
         if not space.shared:
             clients = np.flatnonzero(weights)
-            return cls(solution.problem, clients, np.arange(len(space.eligible)), weights[clients], n_clusters)
+            return cls(problem, clients, np.arange(len(space.eligible)), weights[clients], n_clusters)
         kept = weights > 0
-        kept[draft.open_sites] = True
+        kept[sites] = True
         # Where few of the drawn rows may be centres, others come along as sites without weight.
         wanted = min(len(space.candidates), max(size // 2, 2 * n_clusters))
         if np.count_nonzero(kept & space.eligible) < wanted:
             kept[run.rng.choice(space.candidates, wanted, replace=False)] = True
         rows = np.flatnonzero(kept)
-        return cls(solution.problem, rows, rows, weights[rows], n_clusters)
+        return cls(problem, rows, rows, weights[rows], n_clusters)
 
     def lower(self, centres: np.ndarray) -> Solution:
         """The part's solution with these centres of the whole."""

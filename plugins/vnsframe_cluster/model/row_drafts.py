@@ -44,6 +44,11 @@ class _RowDraft(Draft):
         centres[slot] = self.problem.as_centres([site])[-1]
         self._rebuild(centres)
 
+    def _is_settled(self, descent: object, enough: float) -> bool:
+        """Whether the last round was one of this descent, and gained too little for another."""
+        last: Any = self._state.settled_by
+        return last is not None and last[0] == descent and last[1] <= enough
+
     def _middles(self, weights: np.ndarray, passes: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The clusters' means and masses, after so many passes of Hartigan's moves. An empty one keeps its centre."""
         layout, cover = self._layout, self._state.cover
@@ -86,7 +91,7 @@ class RowFreeDraft(_RowDraft, FreeDraft):
     """A round is one pass to add up the clusters, Hartigan's moves row by row, and one pass to assign the rows."""
 
     def _round(self, passes: int, enough: float, marks: object) -> None:
-        if self._state.settled_by == marks:
+        if self._is_settled(passes, enough):
             return
         before, (centres, mass) = self.freeze(), self._middles(self._layout.source.weights, passes)
         cost, empty = self.cost, np.flatnonzero(mass == 0)
@@ -100,8 +105,7 @@ class RowFreeDraft(_RowDraft, FreeDraft):
             self._begin(Solution(self.problem, centres))
         if self.cost > cost * (1 + 1e-6):
             self._begin(before)
-        if cost - self.cost <= enough:
-            self._state.settled_by = marks
+        self._state.settled_by = passes, cost - self.cost
 
     def _to_merge(self, passes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         centres, mass = self._middles(self._layout.source.weights, passes)
@@ -125,16 +129,17 @@ class RowSiteDraft(_RowDraft, SiteDraft):
     def _settle(
         self, allowed: np.ndarray, marks: object, candidates: int, slack: float, tolerance: float, hope: float
     ) -> Iterator[None]:
-        while self._state.settled_by != marks and not self._expired():
+        marks = "all" if allowed is self._layout.eligible else marks
+        while not self._expired():
             before, cost, first = self.freeze(), self.cost, self.problem.n_fixed
-            enough = max(tolerance * cost / len(before.centres), hope * (cost - self.to_beat))
+            if self._is_settled(marks, max(tolerance * cost / len(before.centres), hope * (cost - self.to_beat))):
+                return
             centres = np.append(before.centres[:first], self._central_sites(allowed)[first:])
             if not np.array_equal(centres, before.centres):
                 self._rebuild(centres)
             if self.cost > cost:
                 self._begin(before)
-            if cost - self.cost <= enough:
-                self._state.settled_by = marks
+            self._state.settled_by = marks, cost - self.cost
             yield
 
     def _central_sites(self, allowed: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import warnings
+import weakref
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -22,6 +23,8 @@ LEAST_WORK_TO_CONFIRM = 4096
 """If measuring a client against every centre takes this many steps, the caches' labels are confirmed instead..."""
 LEAST_CLIENTS_TO_CONFIRM = 20_000
 """...as long as the metric is slow, or there are this many clients to repay a call for each cluster."""
+MOST_CLIENTS_CACHED = 2**22
+"""A solution's caches take 16 bytes for each client."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -69,7 +72,9 @@ class Solution:
 
     def total(self, power: int) -> float:
         """The weighted sum of this power of the distances."""
-        return float(np.sum(self.problem.space.weights * np.where(self.labels >= 0, self.distances**power, 0.0)))
+        costs = self.distances**power if power != 1 else self.distances.copy()
+        costs[self.labels < 0] = 0.0
+        return float(np.sum(np.multiply(costs, self.problem.space.weights, out=costs)))
 
     @property
     def unreached(self) -> np.ndarray:
@@ -90,8 +95,18 @@ class Solution:
         try:
             return self._states[transform]
         except KeyError:
+            self._make_room()
             state = self.problem._state(self.centres, transform, run.threads if run else 1)
         return self._states.setdefault(transform, state)
+
+    def _make_room(self) -> None:
+        """Of very many rows, only the latest two solutions keep their caches. Another makes them again if it must."""
+        space = self.problem.space
+        if space.is_streamed and len(space.weights) > MOST_CLIENTS_CACHED:
+            space._cached.append(weakref.ref(self))
+            while len(space._cached) > 2:
+                if older := space._cached.popleft()():
+                    older._states.clear()
 
     @functools.cached_property
     def _assignment(self) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import math
+from collections import deque
 from typing import Any
 
 import attrs
@@ -50,6 +52,8 @@ class Space:
     """The largest finite cost, where that is known."""
     is_mixed: bool = False
     """Whether the kernels compute the costs from dense rows with missing cells, categories or weighted columns."""
+    magnitude: float = math.nan
+    """No value of a row is larger, where that is known."""
     free: bool = False
     """Whether it is made for centres that may stand anywhere."""
 
@@ -139,12 +143,24 @@ class Space:
     def _layouts(self) -> list[Layout]:
         return []
 
+    @functools.cached_property
+    def _cached(self) -> deque[Any]:
+        """Weak references to the solutions that have lately made caches."""
+        return deque()
+
     def _new_layout(self, threads: int) -> Layout:
         metric = self.metric
         if self.is_streamed and isinstance(metric, Norm):
             rows = self.clients if self.weights.all() or not self.has_coordinates else without_empty_rows(self.clients)
             return RowLayout(
-                rows, NORMS[metric.norm], metric.factor, metric.directional, self.weights, self.eligible, threads
+                rows,
+                NORMS[metric.norm],
+                metric.factor,
+                metric.directional,
+                self.weights,
+                self.eligible,
+                self.magnitude,
+                threads,
             )
         if (self.has_coordinates or self.is_mixed) and isinstance(metric, Norm):
             clients, sites = metric.coordinates(self.clients), None if self.shared else metric.coordinates(self.sites)
@@ -203,7 +219,8 @@ def build_space(
         raise InputError(f"The sites have {sites.shape[1]} columns, but the clients have {clients.shape[1]}.")
     tables = [clients] if shared else [clients, sites]
     dense = all(isinstance(table, np.ndarray) for table in tables)
-    gaps = any([validation.has_missing(table) for table in tables])  # noqa: C419
+    largest = float(np.max([validation.magnitude(table) for table in tables]))
+    gaps = not largest <= validation.LARGEST_VALUE and any([validation.has_missing(table) for table in tables])  # noqa: C419
     if gaps and free:
         validation.as_complete_rows(clients)
     if gaps or not metric._is_euclidean:
@@ -213,12 +230,12 @@ def build_space(
         metric.admit(table)
     if not (gaps and dense):
         metric = metric.fit(clients, weights)
-        space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared, free=free)
+        space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared, free=free, magnitude=largest)
         return _on_fast_path(space, whole=True) if dense else space
 
     weights = validation.as_weights(np.where(validation.empty_rows(clients), 0.0, weights), len(weights))
     known = np.vstack(tables)
-    metric = metric.fit(known, np.pad(weights, (0, len(known) - len(weights))))
+    metric = metric.fit(known, np.pad(weights, (0, len(known) - len(weights)))).fit_gaps(known)
     usable = _with_fixed(usable & complete_enough(metric, sites), fixed)
     for site in np.flatnonzero(usable & validation.empty_rows(sites)):
         raise InputError(f"The fixed site {site} (from 0) has no values.")

@@ -65,13 +65,20 @@ def _as_objects(data: Any) -> np.ndarray:
     return np.fromiter(data, object, len(data))
 
 
-def has_missing(rows: Any) -> bool:
-    """Whether any cell is NaN. Infinite and overflowing values are refused."""
+def magnitude(rows: Any) -> float:
+    """The largest absolute value, or NaN if any cell is."""
     values = rows if isinstance(rows, np.ndarray) else rows.data
+    values = values.T if values.flags.f_contiguous else values
     step = max(1, CACHED_CELLS * len(values) // max(values.size, 1))
     blocks = (values[start : start + step] for start in range(0, len(values) if values.size else 0, step))
-    if all(float(block.min()) >= -LARGEST_VALUE and float(block.max()) <= LARGEST_VALUE for block in blocks):
+    return float(np.abs([(block.min(), block.max()) for block in blocks]).max(initial=0))
+
+
+def has_missing(rows: Any) -> bool:
+    """Whether any cell is NaN. Infinite and overflowing values are refused."""
+    if magnitude(rows) <= LARGEST_VALUE:
         return False
+    values = rows if isinstance(rows, np.ndarray) else rows.data
     if (huge := np.abs(values) > np.float64(LARGEST_VALUE)).any():
         raise InputError(f"The data holds {values[huge][0]}{_first(huge)}; values must be finite and within ±1e100.")
     return True

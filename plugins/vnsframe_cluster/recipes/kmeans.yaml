@@ -5,9 +5,9 @@ opening:  # Many rows are first searched on a sample, and many centres in parts.
   - type: sample
     each: &inner
       shake: breathe
-      local_search: hartigan
+      local_search: {type: hartigan, rough: 2e-3}
       stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
-  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}
+  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2, streamed: false}
 shake: breathe
 local_search: hartigan
 objective: sum_of_squares

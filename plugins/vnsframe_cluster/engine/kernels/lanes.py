@@ -206,3 +206,16 @@ def store(_: Any, row: Any, lanes: Any) -> Any:
         builder.store(values[1], _address(context, builder, row, values[0]), align=1)
 
     return (types.none(row, lanes), generate) if row.layout == "C" and lanes == LanesType(row.dtype) else None
+
+
+@intrinsic
+def prefetch(_: Any, row: Any) -> Any:
+    """Ask for the start of an array to be brought into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(context.make_array(row)(context, builder, values[0]).data, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # For reading, to keep, as data.
+
+    return types.none(row), generate

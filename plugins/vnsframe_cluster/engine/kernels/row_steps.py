@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, single, store
+from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, prefetch, single, store
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist, offer
 from vnsframe_cluster.engine.kernels.norms import distances
 from vnsframe_cluster.engine.kernels.rows import Rows, entries, factor, stage
 from vnsframe_cluster.engine.kernels.source import Source, charged
 
-CLOSE = 1.1
-"""A row is looked at in the next pass only if its move would cost less than this multiple of what it would save."""
+AHEAD = 2
+"""Contested rows lie scattered in memory, so each is fetched this many turns before its own."""
 
 
 class Totals(NamedTuple):
@@ -78,15 +78,26 @@ def _added(totals: Totals, slot: int, weight: float, product: float, own: float,
     return weight * mass / (mass + weight) * (own - 2 * product / mass + square / (mass * mass))
 
 
+@inline
+def _fetch(rows: Rows, row: int) -> None:
+    values = entries(rows, row)[1] if len(rows.starts) else rows.values[row]
+    for axis in range(0, min(len(values), 512), 16):
+        prefetch(values[axis:])
+
+
 @kernel
-def move_rows(rows: Rows, weights: np.ndarray, contests: np.ndarray, totals: Totals, passes: int) -> None:
-    """Hartigan's moves. Each contest is a row, its cluster and the one that it may join; they are used up."""
+def move_rows(rows: Rows, weights: np.ndarray, contests: np.ndarray, totals: Totals, passes: int, close: float) -> None:
+    """Hartigan's moves. Each contest is a row, its cluster and the one that it may join; they are used up.
+
+    A row stays for the next pass only if its move would cost less than `close` times what it would save.
+    """
     count, spherical, sums = len(contests), len(rows.factors) > 0, totals.sums
     for _ in range(passes):
         kept = moves = 0
         for i in range(count):
             row, old, new = contests[i, 0], contests[i, 1], contests[i, 2]
             weight = weights[row]
+            _fetch(rows, contests[min(i + AHEAD, count - 1), 0])
             with_old, with_new, own = _products(rows, row, totals.origin, sums[old], sums[new])
             saved = -_added(totals, old, -weight, with_old, own, spherical)
             paid = _added(totals, new, weight, with_new, own, spherical)
@@ -97,7 +108,7 @@ def move_rows(rows: Rows, weights: np.ndarray, contests: np.ndarray, totals: Tot
                     totals.squares[slot] += share * (2 * product + share * own)
                 old, new, saved, paid, moves = new, old, paid, saved, moves + 1
             contests[kept, 0], contests[kept, 1], contests[kept, 2] = row, old, new
-            kept += paid < saved * CLOSE
+            kept += paid < saved * close
         count = kept if moves else 0
 
 

@@ -36,6 +36,8 @@ class Rows(NamedTuple):
     origin: np.ndarray
     scale: float
     count: int
+    as_given: bool
+    """Whether the values are the coordinates already."""
 
 
 class Targets(NamedTuple):
@@ -97,12 +99,14 @@ def _measure_sparse(rows: Rows, row: int, columns: np.ndarray, out: np.ndarray) 
 def _measure(rows: Rows, first: int, targets: Targets, room: Room) -> int:
     """Fill room.squares, less the offsets, for up to 32 rows from the first. Returns their number."""
     count = min(WIDTH, rows.count - first)
-    for lane in range(0 if len(rows.starts) else count):
+    for lane in range(0 if len(rows.starts) or rows.as_given else count):
         stage(rows, first + lane, room.staged[lane])
     for group in range(len(targets.columns)):
         if len(rows.starts):
             for lane in range(count):
                 _measure_sparse(rows, first + lane, targets.columns[group], room.squares[group, lane])
+        elif rows.as_given:
+            block_distances(targets.columns[group], rows.values[first:], IN_ORDER[:count], SQUARED, room.squares[group])
         else:
             block_distances(targets.columns[group], room.staged, IN_ORDER[:count], SQUARED, room.squares[group])
     return count
