@@ -31,6 +31,7 @@ from .components.starts import (
     Merge as Merge,
     Random as Random,
 )
+from .components.together import Together as Together
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
 from .model.clustering import Clustering as Clustering

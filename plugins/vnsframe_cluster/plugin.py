@@ -26,11 +26,12 @@ def vnsframe_components() -> Iterable[type]:
         settle,
         shakes,
         starts,
+        together,
     )
     from vnsframe_cluster.metrics import coordinates, library, supplied, tsplib_distances, warping
 
     modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
-    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach, screen]
+    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach, screen, together]
     modules += [tsplib_distances]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 

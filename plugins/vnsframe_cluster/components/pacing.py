@@ -105,6 +105,8 @@ class Converged(Stop):
     def progress(self, run: Run[Any]) -> float:
         if run.best.value <= run.bound or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
             return 1.0
+        if run.memory(Converged, list):  # An opening has met this rule already.
+            return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
         if window == 0:
             looked: list[bool] = run.memory(Sample, list)

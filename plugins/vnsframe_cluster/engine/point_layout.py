@@ -15,6 +15,9 @@ from vnsframe_cluster.engine.kernels.tiles import MANY_AXES, Tiles, aligned
 from vnsframe_cluster.engine.layout import Layout, in_doubt, inverse_power_of_two, read_only
 from vnsframe_cluster.engine.survey import as_places, survey, without_empty_rows
 
+DEAR_AXES = 100
+"""With so many axes, a row of costs takes longer to compute than to find room for."""
+
 
 class PointLayout(Layout):
     """The coordinates are centred and brought within ±1, so that neither offset nor unit costs any precision."""
@@ -44,6 +47,7 @@ class PointLayout(Layout):
             return out
 
         points = [rescaled(table) for table in tables]
+        self.keeps_every_row = len(origin) >= DEAR_AXES
         mode = CACHED if len(origin) >= MANY_AXES else DIRECT
         super().__init__(mode, norm, points[0], points[-1], weights, eligible, threads)
 
@@ -63,7 +67,7 @@ class PointLayout(Layout):
             block = aligned((WIDTH, WIDTH), np.float32)
             compute_rows(columns, source.points, source.cells, source.norm, cache, sites, start, stop, block)
 
-        in_blocks(fill, len(columns), len(sites) * columns[0].size / 2, threads)
+        in_blocks(fill, len(columns), len(sites) * columns[0].size, threads)
 
     def screen(self, source: Source, cover: Cover, count: int, threads: int) -> np.ndarray:
         """[tile, lane] of the sites: each one's best swap, as the clients of so many tiles around it see it."""

@@ -83,7 +83,7 @@ def move_rows(layout: RowLayout, cover: Cover, totals: Totals, passes: int, thre
 def central_sites(
     layout: RowLayout, source: Source, cover: Cover, middles: np.ndarray, allowed: np.ndarray, threads: int
 ) -> np.ndarray:
-    """[slot]: the site that serves the cluster best, among its centre and the 31 members nearest its middle."""
+    """[slot]: the best site for the centre, were it alone to move: of its own and the 31 nearest the middle."""
     k, labels = len(middles), cover.label.ravel()
 
     def shortlist(start: int, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -99,7 +99,7 @@ def central_sites(
 
     def serve(start: int, stop: int) -> np.ndarray:
         costs, point = np.zeros(sites.shape), np.empty(layout.axes, layout.dtype)
-        row_steps.serve_rows(source, layout.rows, start, labels[start:stop], columns, point, costs)
+        row_steps.serve_rows(source, cover, layout.rows, start, stop, columns, point, costs)
         return costs
 
     return sites[np.arange(k), np.sum(layout.over_rows(serve, threads), axis=0).argmin(axis=1)]

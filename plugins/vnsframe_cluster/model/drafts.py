@@ -123,6 +123,10 @@ class Draft(ABC):
             self._check_site(site)
             self._move(int(slot), int(site))
 
+    @abstractmethod
+    def adopt(self, other: Solution, slots: np.ndarray) -> None:
+        """Move the centres in these slots to where another solution has them, unless that site is taken."""
+
     def open(self, site: int) -> None:
         """Add a centre, in a new last slot. The draft's problem then has one more cluster."""
         self._check_site(site)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from vnsframe import InputError, Objective
-from vnsframe_cluster.engine.kernels.hartigan import Clusters, move_centre
+from vnsframe_cluster.engine.kernels.hartigan import Clusters, move_centres
 from vnsframe_cluster.engine.layout import Charge
 from vnsframe_cluster.engine.state import State, assigned_state
 from vnsframe_cluster.model import validation
@@ -112,5 +112,5 @@ class FreeClustering(Clustering):
         if not self.space.is_streamed:
             sums = np.zeros(centres.shape), np.zeros(k), np.zeros(k, int)
             state.clusters = Clusters(*sums, centres.copy(), places, np.full(k, -1))
-            state.workspace.call(move_centre, state.cover, layout.frame, state.clusters, -1, -1)
+            state.workspace.call(move_centres, state.cover, layout.frame, state.clusters, np.empty(0, np.int64))
         return state

@@ -9,6 +9,7 @@ import numpy as np
 from vnsframe_cluster.engine.kernels import hartigan, ward
 from vnsframe_cluster.engine.workspace import WORK
 from vnsframe_cluster.model.drafts import Draft
+from vnsframe_cluster.model.solutions import Solution
 
 PASSES_IN_A_ROUND = 32
 """About how many of Hartigan's passes take the time of one round. So a pass is worth that share of a round's gain."""
@@ -24,6 +25,15 @@ class FreeDraft(Draft):
     @property
     def places(self) -> np.ndarray:
         return self._clusters.places.copy()
+
+    def adopt(self, other: Solution, slots: np.ndarray) -> None:
+        layout: Any = self._state.layout
+        slots, cover = np.array(slots, np.int64), self._own().cover
+        self._clusters.centres[slots], self._clusters.places[slots] = (
+            other.centres[slots],
+            layout.places(other.centres[slots]),
+        )
+        self._workspace.call(hartigan.move_centres, cover, self._frame, self._clusters, slots)
 
     def recentre(self, sites: np.ndarray) -> None:
         self.refine(passes=0)
@@ -72,4 +82,6 @@ class FreeDraft(Draft):
         return means
 
     def _move(self, slot: int, site: int) -> None:
-        self._workspace.call(hartigan.move_centre, self._own().cover, self._frame, self._clusters, slot, site)
+        cover, clusters = self._own().cover, self._clusters
+        clusters.centres[slot], clusters.places[slot] = self._frame.rows[site], self._workspace.source.points[site]
+        self._workspace.call(hartigan.move_centres, cover, self._frame, clusters, np.array([slot], np.int64))

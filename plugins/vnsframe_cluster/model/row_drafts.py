@@ -9,6 +9,7 @@ import numpy as np
 
 from vnsframe_cluster.engine import row_descents
 from vnsframe_cluster.engine.kernels import norms
+from vnsframe_cluster.engine.kernels.middles import OVERSHOOT
 from vnsframe_cluster.engine.row_layout import RowLayout
 from vnsframe_cluster.model.drafts import Draft
 from vnsframe_cluster.model.free_drafts import FreeDraft
@@ -38,6 +39,12 @@ class _RowDraft(Draft):
     def _as_points(self, values: np.ndarray) -> np.ndarray:
         metric: Any = self.problem.space.metric
         return metric.coordinates(values)
+
+    def adopt(self, other: Solution, slots: np.ndarray) -> None:
+        centres = self.centres
+        slots = slots[~np.isin(other.centres[slots], centres)] if centres.ndim == 1 else slots
+        centres[slots] = other.centres[slots]
+        self._rebuild(centres)
 
     def _move(self, slot: int, site: int) -> None:
         centres = self.centres
@@ -148,7 +155,8 @@ class RowSiteDraft(_RowDraft, SiteDraft):
         pull = source.weights if source.cap == np.inf else source.weights * (cover.nearest < source.cap)
         if source.norm == norms.EUCLIDEAN and not source.square:
             pull = np.divide(pull, cover.nearest, out=np.zeros(pull.shape), where=cover.nearest > 0)
-        middles = self._as_points(self._middles(pull)[0])
+        middles = self._middles(pull)[0]
+        middles = self._as_points(middles + (middles - self.freeze().centre_values) * OVERSHOOT)
         return row_descents.central_sites(self._layout, source, cover, middles, allowed, self._threads)
 
     def _has_room_for(self, count: int) -> bool:

@@ -16,6 +16,7 @@ from vnsframe_cluster.engine.kernels.tiles import groups
 from vnsframe_cluster.engine.point_layout import PointLayout
 from vnsframe_cluster.engine.workspace import Workspace
 from vnsframe_cluster.model.drafts import Draft
+from vnsframe_cluster.model.solutions import Solution
 
 
 class SiteDraft(Draft):
@@ -59,6 +60,11 @@ class SiteDraft(Draft):
         tiles = np.argsort(least := changes.min(axis=1), kind="stable")[: np.count_nonzero(least < np.inf)]
         return rows[tiles, changes.argmin(axis=1)[tiles]]
 
+    def adopt(self, other: Solution, slots: np.ndarray) -> None:
+        for slot in slots:
+            if other.centres[slot] not in self._state.cover.centres:
+                self.swap(slot, other.centres[slot])
+
     def cluster_changes(self, slot: int, sites: Any) -> np.ndarray:
         """The change in the cost of the centre's present clients, were each site to serve them all instead."""
         self._check_slot(slot)
@@ -82,17 +88,18 @@ class SiteDraft(Draft):
     def _settle(
         self, allowed: np.ndarray, marks: object, candidates: int, slack: float, tolerance: float, hope: float
     ) -> Iterator[None]:
-        workspace, cover = self._workspace, self._own(marks).cover
+        workspace, layout, cover = self._workspace, self._state.layout, self._own(marks).cover
         descent = sweeps.Descent(
             new_shortlist(candidates, allowed, distinct=True),
             prices=np.empty((candidates, len(cover.loss) + 1)),
+            ahead=np.empty(workspace.room if workspace.room >= candidates and layout.keeps_every_row else 0, np.int32),
             progress=np.array([0.0, cover.cost[0]]),
             slack=float(slack),
             least_gain=0.0 if self.problem.space.unreachable else tolerance * cover.cost[0] / len(cover.centres),
             hope=float(hope),
             goal=self.to_beat / self._unit,
         )
-        visits = 1 + workspace.rows_per_call // candidates
+        visits = 1 + max(workspace.batch, workspace.rows_per_call) // candidates
         while not (self._expired() or sweeps.settle(workspace.source, cover, workspace.scratch, descent, visits)):
             if not workspace.supply():
                 yield

@@ -111,15 +111,17 @@ def _reassign(source: Source, cover: Cover, scratch: Scratch, frame: Frame, clus
 
 
 @kernel
-def move_centre(
-    source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, slot: int, row: int
+def move_centres(
+    source: Source, cover: Cover, scratch: Scratch, frame: Frame, clusters: Clusters, slots: np.ndarray
 ) -> None:
-    """Put the centre on a row. With slot -1, only bring new clusters up to their cover."""
+    """Bring the cover up to the clusters' new places in these slots. Clusters without mass are counted afresh."""
+    counted = False
+    for mass in clusters.mass:
+        counted |= mass > 0
     for tile in range(len(cover.label)):
-        store(scratch.member[tile], load(cover.label[tile]) if slot >= 0 else spread(-1, cover.label))
-    if slot >= 0:
+        store(scratch.member[tile], load(cover.label[tile]) if counted else spread(-1, cover.label))
+    for slot in slots:
         _stir(source, cover, clusters, scratch.marked, slot, 0)
-        _relocate(source, frame, clusters, slot, row)
     _reassign(source, cover, scratch, frame, clusters)
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, prefetch, single, store
+from vnsframe_cluster.engine.kernels.cover import Cover
+from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, minimum, prefetch, single, store
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist, offer
 from vnsframe_cluster.engine.kernels.norms import distances
 from vnsframe_cluster.engine.kernels.rows import Rows, entries, factor, stage
@@ -124,11 +125,25 @@ def shortlist_rows(
 
 @kernel
 def serve_rows(
-    source: Source, rows: Rows, first: int, labels: np.ndarray, columns: np.ndarray, point: np.ndarray, out: np.ndarray
+    source: Source,
+    cover: Cover,
+    rows: Rows,
+    first: int,
+    stop: int,
+    columns: np.ndarray,
+    point: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Add to out[slot] what the cluster's dense rows would cost at each of the 32 sites in columns[slot]."""
-    for i in range(len(labels)):
-        stage(rows, first + i, point)
-        costs = double(charged(source, single(distances(columns[labels[i]], point, source.norm))))
-        weight = source.weights[(first + i) // WIDTH, (first + i) % WIDTH]
-        store(out[labels[i]], load(out[labels[i]]) + costs * weight)
+    """Add to out[slot] what dense rows would gain or lose, were that centre at each of the 32 sites in columns[slot].
+
+    A row counts for its two nearest centres.
+    """
+    for row in range(first, stop):
+        tile, lane = row // WIDTH, row % WIDTH
+        nearest, second = cover.nearest[tile, lane], cover.second[tile, lane]
+        stage(rows, row, point)
+        for slot, otherwise in ((cover.label[tile, lane], second), (cover.runner_up[tile, lane], nearest)):
+            costs = minimum(charged(source, single(distances(columns[slot], point, source.norm))), otherwise)
+            store(out[slot], load(out[slot]) + double(costs - nearest) * source.weights[tile, lane])
+            if second == np.inf:
+                break

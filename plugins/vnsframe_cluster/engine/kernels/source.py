@@ -29,7 +29,7 @@ DIRECT, CACHED, SUPPLIED, STREAMED = range(4)
 
 Python also fills the covers of a streamed source, so that one serves for pricing alone and holds no centre's row.
 """
-SHARED_WORK = 2**25
+SHARED_WORK = 2**26
 """So many coordinates take long enough to repay waking other threads."""
 
 TICK, CURSOR, WANTED = range(3)

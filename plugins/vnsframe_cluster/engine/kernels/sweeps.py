@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel
+from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
 from vnsframe_cluster.engine.kernels.cover import Cover, Scratch
 from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.middles import propose
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist
-from vnsframe_cluster.engine.kernels.source import Source, hold
+from vnsframe_cluster.engine.kernels.source import CACHED, Source, hold
 from vnsframe_cluster.engine.kernels.swaps import begin_pricing, cheapest, improves, price_groups, swap
 
 NEXT_SLOT, COST_BEFORE_SWEEP = range(2)
@@ -19,6 +19,8 @@ class Descent(NamedTuple):
     shortlist: Shortlist
     prices: np.ndarray
     """[place in the shortlist]: the site's deltas, and then its gain."""
+    ahead: np.ndarray
+    """Room for the sites of several visits, whose rows are quicker to compute together."""
     progress: np.ndarray
     slack: float
     """A centre stays settled until this share of its clients has come or gone."""
@@ -51,6 +53,25 @@ def _best_swap(source: Source, cover: Cover, sites: np.ndarray, prices: np.ndarr
     return closed, opened
 
 
+@inline
+def _lacks(source: Source, sites: np.ndarray) -> bool:
+    lacking = False
+    for site in sites:
+        lacking |= source.cache.line[site] < 0
+    return lacking
+
+
+@routine
+def _look_ahead(source: Source, cover: Cover, scratch: Scratch, descent: Descent, first: int) -> int:
+    """List the sites that the visits from this slot on would try, as things stand. Returns their number."""
+    count = 0
+    for slot in range(first, len(cover.centres)):
+        if cover.slack[slot] < 0 and count + len(descent.shortlist.sites) <= len(descent.ahead):
+            for site in descent.shortlist.sites[: propose(source, cover, scratch, slot, descent.shortlist)[0]]:
+                descent.ahead[count], count = site, count + 1
+    return count
+
+
 @kernel
 def settle(source: Source, cover: Cover, scratch: Scratch, descent: Descent, visits: int) -> bool:
     """Sweep over the unsettled centres, making the best shortlisted swap of each. Returns whether it is done.
@@ -68,6 +89,10 @@ def settle(source: Source, cover: Cover, scratch: Scratch, descent: Descent, vis
             if visits == 0:
                 return False
             count, size = propose(source, cover, scratch, slot, shortlist)
+            if source.mode == CACHED and _lacks(source, shortlist.sites[:count]) and len(descent.ahead):
+                if not hold(source, cover.centres, descent.ahead[: _look_ahead(source, cover, scratch, descent, slot)]):
+                    return False
+                count, size = propose(source, cover, scratch, slot, shortlist)
             if not hold(source, cover.centres, shortlist.sites[:count]):
                 return False
             cover.slack[slot], visits = descent.slack * size, visits - 1
