@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, optional
 
 from vnsframe import VNS, Run, StagedSearch
 from vnsframe_cluster.model.clustering import Clustering
@@ -16,6 +16,8 @@ LARGEST_GROUP = 1.5
 """A group is cut while it has more than this multiple of the centres asked for."""
 UNEVEN_CUT = 0.35
 """The least share of a group on one side of a cut. Less moves the borders further from round to round."""
+WORTH_A_THREAD = 1e5
+"""With fewer clients times effort in a part, threads would spend longer waiting for Python's lock than they save."""
 
 
 @attrs.frozen
@@ -35,12 +37,14 @@ class Decompose(StagedSearch[Solution]):
     """How many times the problem is cut, each time along other lines."""
     least: int = attrs.field(default=1, validator=ge(1))
     """With fewer centres than this it does nothing."""
-    streamed: bool = True
-    """Whether it also takes streamed rows, of which a part is hardly quicker to search than the whole."""
+    streamed: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    """If given, the same for streamed rows of few columns, whose parts are tiled. Wide ones are then left alone."""
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
-        suits = solution.problem.n_clusters >= self.least and (self.streamed or not solution.problem.space.is_streamed)
-        for _ in range(self.rounds if suits else 0):
+        space, least = solution.problem.space, self.least
+        if space.is_streamed and self.streamed:
+            least = np.inf if space.is_wide else self.streamed
+        for _ in range(self.rounds if solution.problem.n_clusters >= least else 0):
             if not run.expired:
                 yield (solution := self._round(solution, self.each.within(neighbourhood), run))
 
@@ -58,7 +62,9 @@ class Decompose(StagedSearch[Solution]):
             child.problem, child.started = part.problem, child.clock()
             centres[slots] = part.lift(each.solve(child, part.lower(centres[slots])))
 
-        run.map(solve, [(number, run.child(objective=each.objective, detached=True)) for number in range(len(clients))])
+        tasks = [(number, run.child(objective=each.objective, detached=True)) for number in range(len(clients))]
+        work = len(draft.labels) / len(tasks) * problem.space.effort
+        list((run.map if work >= WORTH_A_THREAD else map)(solve, tasks))
         return problem.solution(centres)
 
 

@@ -22,6 +22,8 @@ LONG_PASS = 5e8
 """A pass over streamed rows that takes so many steps, a few milliseconds, is worth making only for a fair gain."""
 BESIDE_CENTRES = 80
 """Reading a row and moving it take as long as measuring it against so many centres."""
+WIDE_EFFORT = 56
+"""Where a cost takes more steps, the window shrinks with the root of their number."""
 ROUGHEST = 3
 """Passes that are longer still end a descent no sooner."""
 PASSING_GAIN = 3e-3
@@ -121,4 +123,6 @@ class Converged(Stop):
         if length := pass_length(problem):
             gain = max(self.gain / longer, PASSING_GAIN * length)
             return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, 1 / length)))
+        if problem.space.is_wide:  # Screening has found most of what there is.
+            shorter *= min(1.0, longer * math.sqrt(WIDE_EFFORT / problem.space.effort))
         return self.gain / longer, int(window * longer * shorter)

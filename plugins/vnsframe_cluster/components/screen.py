@@ -26,8 +26,6 @@ class Screen(StagedSearch[Solution]):
 
     problem_type = SiteClustering
 
-    columns: int = attrs.field(default=48, validator=ge(1))
-    """With fewer columns than this it does nothing."""
     clients: int = attrs.field(default=512, validator=[ge(1), le(2048)])
     """About how many clients a rough price counts, at the most."""
     gain: float = attrs.field(default=1e-3, validator=ge(0))
@@ -37,7 +35,7 @@ class Screen(StagedSearch[Solution]):
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         problem, space = solution.problem, solution.problem.space
-        if not space.has_coordinates or space.clients.shape[1] < self.columns or problem.n_fixed == problem.n_clusters:
+        if not space.is_wide or problem.n_fixed == problem.n_clusters:
             return
         untried, clients = space.eligible.copy(), min(self.clients, 1 + len(space.weights) // SMALLER)
         while not run.expired:

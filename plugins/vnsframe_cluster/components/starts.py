@@ -21,12 +21,10 @@ GUIDES = 4
 """How many centres show a start's sample where the far rows are. Each costs a pass over all rows."""
 SMALLER = 3
 """A start's sample is this many times smaller than a search's. More is quicker, and rougher."""
-WIDE = 56
-"""From this effort for a cost, passes over the rows take most of a search, and a start should make few."""
 FEWEST_DRAWN, DRAWN_PER_CENTRE = 4000, 30
-"""The size of a start's sample of such rows."""
+"""The size of a start's sample of wide, streamed rows."""
 GROWTH = 1.0
-"""Each batch of centres for such rows is this share of those so far. More makes fewer passes, and more near twins."""
+"""Each batch of centres for streamed rows is this share of those so far. More makes fewer passes, and more near twins."""
 LONGEST_CROWDED = 8
 """If there are too few rows for a sample and a pass is this long, surplus centres are left to the shakes."""
 QUICK_SAMPLE = 4
@@ -62,7 +60,7 @@ class _Greedy(Initial[Solution]):
     def build(self, run: Run[Solution]) -> Solution:
         problem = run.problem
         size = problem.sample_size // SMALLER
-        if problem.space.is_streamed and problem.space.effort > WIDE:
+        if problem.space.is_streamed and problem.space.is_wide:
             size = max(FEWEST_DRAWN, DRAWN_PER_CENTRE * problem.n_clusters)
         elif not needs_sampling(problem, problem.sample_size):
             size = len(problem.space.weights)
@@ -85,11 +83,11 @@ class KMeansPlusPlus(_Greedy):
     tries: int = attrs.field(default=3, validator=[ge(1), le(64)])
     """How many sites are drawn for each centre; 1 is the plain method."""
     batches: bool = False
-    """Whether, on rows of many columns, to draw many centres at once instead."""
+    """Whether, on wide or streamed rows, to draw many centres at once instead."""
 
     def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
-        wide = problem.space.has_coordinates and problem.space.effort > WIDE
-        return Seeding(problem, run).finish(self.tries, GROWTH * (wide and self.batches))
+        dear = problem.space.is_wide or problem.space.is_streamed
+        return Seeding(problem, run).finish(self.tries, GROWTH * (dear and self.batches))
 
 
 @attrs.frozen

@@ -17,7 +17,7 @@ from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.drafts import Draft
 from vnsframe_cluster.model.solutions import Solution
-from vnsframe_cluster.model.space import WIDE, Space
+from vnsframe_cluster.model.space import Space
 from vnsframe_cluster.model.transform import Transform
 
 SAMPLE_SIZES = {"compiled": (20_000, 200), "vectorised": (3000, 50), "interpreted": (700, 20)}
@@ -72,7 +72,7 @@ class Clustering(Problem[Solution]):
     def sample_size(self) -> int:
         """How many clients are enough to search on, given what the metric costs."""
         least, per_centre = SAMPLE_SIZES[self.space.speed]
-        least //= WIDE_SAMPLE if self._free and self.space.is_streamed and self.space.clients.shape[1] >= WIDE else 1
+        least //= WIDE_SAMPLE if self._free and self.space.is_wide else 1
         return max(least, per_centre * self.n_clusters)
 
     def prepare(self) -> None:

@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from vnsframe import InputError
+from vnsframe import InputError, in_threads
 from vnsframe_cluster.engine import distances
 from vnsframe_cluster.engine.kernels import norms, swaps, sweeps
 from vnsframe_cluster.engine.kernels.neighbours import new_shortlist
-from vnsframe_cluster.engine.kernels.source import CACHED
+from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT
 from vnsframe_cluster.engine.kernels.tiles import groups
 from vnsframe_cluster.engine.point_layout import PointLayout
 from vnsframe_cluster.engine.workspace import Workspace
 from vnsframe_cluster.model.drafts import Draft
 from vnsframe_cluster.model.solutions import Solution
+
+LONG_VISIT = 2**19
+"""With so many coordinates among the clients, a visit to a cluster repays waking a thread."""
+VISITS_AT_ONCE = 16
+"""More keep more threads busy, and judge by an older solution."""
 
 
 class SiteDraft(Draft):
@@ -99,6 +104,11 @@ class SiteDraft(Draft):
             hope=float(hope),
             goal=self.to_beat / self._unit,
         )
+        while self._sweep_on_threads(descent):
+            yield
+            if self._workspace is not workspace:
+                return
+            cover = self._own(marks).cover
         visits = 1 + max(workspace.batch, workspace.rows_per_call) // candidates
         while not (self._expired() or sweeps.settle(workspace.source, cover, workspace.scratch, descent, visits)):
             if not workspace.supply():
@@ -106,6 +116,29 @@ class SiteDraft(Draft):
                 if self._workspace is not workspace:
                     return
                 cover = self._own(marks).cover
+
+    def _sweep_on_threads(self, descent: sweeps.Descent) -> bool:
+        """If visits are long and many, make a sweep of them, several at once. Says whether it did, with a fair gain."""
+        state, source = self._state, self._workspace.source
+        cover, before = state.cover, state.cover.cost[0]
+        slots = np.flatnonzero(cover.slack[: len(cover.centres)] < 0)
+        if source.mode != DIRECT or source.clients.columns.size < LONG_VISIT or len(slots) < VISITS_AT_ONCE:
+            return False
+
+        def visit(slot: int) -> int:
+            shortlist = new_shortlist(len(descent.prices), descent.shortlist.allowed, distinct=True)
+            own = descent._replace(shortlist=shortlist, prices=np.empty_like(descent.prices))
+            site, size = state.workspace.call(sweeps.visit, cover, own, slot)
+            cover.slack[slot] = descent.slack * size
+            return site
+
+        for start in range(0, len(slots), VISITS_AT_ONCE):
+            if self._expired():
+                return False
+            sites = np.array(in_threads(visit, slots[start : start + VISITS_AT_ONCE], self._threads), np.int32)
+            self._scan(sites[sites >= 0], None, 0.0)
+        descent.progress[sweeps.COST_BEFORE_SWEEP] = cover.cost[0]
+        return bool(before - cover.cost[0] > max(descent.least_gain, descent.hope * (cover.cost[0] - descent.goal)))
 
     def recentre(self, sites: np.ndarray) -> None:
         first, centres, allowed = self.problem.n_fixed, self.centres, np.zeros_like(self._state.layout.eligible)

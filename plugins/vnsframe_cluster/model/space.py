@@ -24,11 +24,9 @@ from vnsframe_cluster.model.metric import NORMS, Metric, Norm, Speed
 EFFORT = {"compiled": 1, "vectorised": 1, "interpreted": 1000}
 """How many times longer than in a kernel a cost may take, for each coordinate."""
 WIDE = 48
-"""From so many columns, tiles save free centres less than they cost."""
-MOST_TILED_CELLS = 2**26
-"""Tiles hold two copies of the rows."""
-MOST_TILED_ROWS, FEW_COLUMNS = 2**19, 12
-"""So many rows are searched on a sample. Unless their columns are few, the few passes over all do not repay sorting."""
+"""From so many columns, tiles save free centres less than they cost, and medoids are best found by screening."""
+MOST_TILED_CELLS = 2**25
+"""Tiles hold two copies of the rows. Up to here that is worth the memory, since many centres are better searched so."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -83,6 +81,12 @@ class Space:
         """Whether `between` has an answer."""
         return self.shared or not self.is_matrix
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether the kernels compute costs from so many columns that doing so is most of a search's work."""
+        sparse = self.free and not isinstance(self.clients, np.ndarray)
+        return sparse or (self.has_coordinates and self.clients.shape[1] >= WIDE)
+
     @functools.cached_property
     def is_streamed(self) -> bool:
         """Whether the kernels read the rows where they lie, in whole passes, rather than from a copy sorted into tiles.
@@ -94,9 +98,8 @@ class Space:
             return False
         if not isinstance(self.clients, np.ndarray):
             return self.free
-        rows, columns = self.clients.shape
-        many = rows * columns >= MOST_TILED_CELLS or (rows >= MOST_TILED_ROWS and columns >= FEW_COLUMNS)
-        return self.has_coordinates and (many or (self.free and (columns >= WIDE or metric.directional)))
+        many = self.clients.size > MOST_TILED_CELLS
+        return self.has_coordinates and (many or (self.free and (self.is_wide or metric.directional)))
 
     @property
     def speed(self) -> Speed:

@@ -9,7 +9,7 @@ opening:  # Each does nothing unless the problem is of its kind.
         local_search: {type: hartigan, rough: 2e-3}
         stop: {converged: {gain: 3e-4, window: 100, per_centre: 0.25}}
       opening: {type: together, each: *inner}
-  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2, streamed: false}  # Many centres.
+  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2, streamed: 600}  # Many centres.
   - type: together  # Long iterations.
     each:
       shake: jump

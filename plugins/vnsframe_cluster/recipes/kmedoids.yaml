@@ -10,7 +10,7 @@ opening:  # Each does nothing unless the problem is of its kind.
         local_search: settle
         stop: {converged: {gain: 3e-4, window: 100}}
       opening: [screen, {type: together, each: *inner}]
-  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2}  # Many centres.
+  - {type: decompose, each: *inner, least: 2000, centres: 300, rounds: 2, streamed: 600}  # Many centres.
   - screen  # Many columns.
   - reach  # Unreachable pairs.
   - type: together  # Long iterations.

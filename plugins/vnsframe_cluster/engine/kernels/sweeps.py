@@ -53,6 +53,13 @@ def _best_swap(source: Source, cover: Cover, sites: np.ndarray, prices: np.ndarr
     return closed, opened
 
 
+@kernel
+def visit(source: Source, cover: Cover, scratch: Scratch, descent: Descent, slot: int) -> tuple[int, int]:
+    """The site of the visit's best swap, or -1, and the size of the cluster. It only reads a direct source's cover."""
+    count, size = propose(source, cover, scratch, slot, descent.shortlist)
+    return _best_swap(source, cover, descent.shortlist.sites[:count], descent.prices)[1], size
+
+
 @inline
 def _lacks(source: Source, sites: np.ndarray) -> bool:
     lacking = False
