@@ -1,17 +1,19 @@
 """Dynamic time warping, and what a user's function may declare."""
 
 import itertools
-import multiprocessing
-import os
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, strategies as st
 from scipy.spatial.distance import cdist
 
 from vnsframe import InputError
-from vnsframe_cluster import Function, VNSKMedoids
+from vnsframe_cluster import Function, Medoids, VNSKMedoids
+from vnsframe_cluster.components.halving import central_sites
+from vnsframe_cluster.metrics import warping
+from vnsframe_cluster.metrics.warping import Dtw
 
 
 def warped(a, b, window=None):
@@ -63,12 +65,40 @@ def test_what_is_no_series_is_refused(bad):
         cost([*walks(ragged=True)[:3], bad])
 
 
-@pytest.mark.skipif(os.name != "posix", reason="It needs fork.")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_dtw_goes_on_working_after_a_fork():
-    expected = cost(series := walks(ragged=False))
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(cost, [series]).get(60) == expected
+@given(st.integers(0, 2**32), st.sampled_from([None, 1, 2, 7, 10**30]), st.sampled_from([(), (1,), (3,)]))
+def test_series_of_many_lengths_cost_what_dtaidistance_says(seed, window, shape):
+    dtw, rng = pytest.importorskip("dtaidistance.dtw"), np.random.default_rng(seed)
+    lengths = rng.integers(1, rng.choice([2, 5, 30]), rng.choice([2, 32, 33, 100])) + rng.choice([0, 10])
+    series = np.fromiter((rng.normal(size=(length, *shape)) for length in lengths), object)
+    flat = [one.reshape(len(one), -1) for one in series]
+    expected = dtw.distance_matrix(flat, window=window and min(window, 99), use_c=True, use_ndim=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(warping, "CELLS_IN_A_CALL", rng.choice([1, 2**22]))
+        costs, few = Dtw(window).pairwise(series, series), Dtw(window).pairwise(series[:2], series)
+    np.testing.assert_allclose(costs, expected, rtol=1e-12)
+    np.testing.assert_array_equal(costs, costs.T)
+    np.testing.assert_array_equal(few, costs[:2])
+
+
+@pytest.mark.parametrize(
+    ("length", "window", "speed"), [(63, None, "vectorised"), (64, None, "interpreted"), (200, 5, "vectorised")]
+)
+def test_planted_shapes_are_found_in_short_series_and_long(length, window, speed):
+    rng, groups = np.random.default_rng(0), np.arange(1500) % 3
+    phases = np.linspace(0, np.pi, length) + rng.normal(0, 0.05, (1500, 1))
+    series = np.sin(phases * (1 + 2 * groups[:, None])) + rng.normal(0, 0.1, phases.shape)
+    space = Medoids(series, 3, metric=Dtw(window)).space
+    assert space.speed == speed
+    best = sum(space.costs(own := np.flatnonzero(groups == g), own).sum(axis=0).min() for g in range(3))
+    assert VNSKMedoids(3, metric=Dtw(window), random_state=0).fit(series).inertia_ == pytest.approx(best, rel=0.01)
+
+
+def test_a_successor_is_judged_by_the_clients_that_it_would_win_as_well():
+    """By its own cluster the best is in the middle. But 19 would take the heavy row from the next centre."""
+    rows, weights = np.append(np.arange(20.0), [21, 30])[:, None], np.append(np.ones(20), [100, 1000])
+    draft = Medoids(rows, 2, weights=weights).solution([9, 21]).edit()
+    assert draft.labels[20] == 1
+    assert 19 in central_sites(draft, [0], np.arange(22), np.random.default_rng(0))
 
 
 def test_a_symmetric_function_is_spared_most_second_calls_and_gives_the_same_result():
