@@ -13,6 +13,7 @@ from vnsframe_cluster.model.metric import Metric
 class _SciPy(Metric):
     symmetric = True
     scalable = False
+    parallel = True
 
     w: Any = None
     """A weight for each column."""
