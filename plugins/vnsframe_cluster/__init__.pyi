@@ -45,6 +45,7 @@ from .model.metric import Metric as Metric, Norm as Norm
 from .model.parts import Part as Part
 from .model.relaxation import Relaxation as Relaxation
 from .model.seeding import Seeding as Seeding
+from .model.series import Series as Series
 from .model.site_clustering import SiteClustering as SiteClustering
 from .model.site_drafts import SiteDraft as SiteDraft
 from .model.solutions import Solution as Solution

@@ -23,7 +23,7 @@ def central_sites(
     The judges are the clients that have it as one of their nearest two. Each would pay no more than at the other.
     """
     space, labels, homes = draft.problem.space, draft.labels, draft.site_slots[sites]
-    runners_up, nearest, second = draft._state.layout.by_row(draft._state.cover.runner_up), draft.nearest, draft.second
+    runners_up, nearest, second = draft.runners_up, draft.nearest, draft.second
     care = CARE if space.metric.values == "objects" and space.speed != "interpreted" else 1
     finalists, offsets = FINALISTS * care, dict(zip(slots, rng.random(len(slots)), strict=True))
 

@@ -69,11 +69,14 @@ class Settle(SiteSearch):
         for slot in slots[(losses[slots] > DROWNED * before) & (losses[slots] < np.inf)]:
             _move_to_best(draft, slot, central_sites(draft, [slot], sites, run.rng))
         if halves:
-            finalists = central_sites(draft, slots.tolist(), sites, run.rng)
+            finalists = central_sites(
+                draft, slots.tolist(), sites, run.rng, run.threads if space.metric.parallel else 1
+            )
         else:
             finalists = draft.near_means(1)[slots].ravel()
             finalists = finalists if sites is space.candidates else finalists[np.isin(finalists, sites)]
-        seen[space][centres] = seen[space][finalists] = True
+            seen[space][finalists] = True
+        seen[space][centres] = True
         draft.try_swaps(draft.closed(finalists))
         return draft.cost < before
 

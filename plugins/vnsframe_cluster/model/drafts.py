@@ -77,6 +77,11 @@ class Draft(ABC):
         return self._state.layout.by_row(self._state.cover.label)
 
     @property
+    def runners_up(self) -> np.ndarray:
+        """[client]: the slot of the second-nearest centre, if there is one."""
+        return self._state.layout.by_row(self._state.cover.runner_up)
+
+    @property
     def nearest(self) -> np.ndarray:
         """[client]: the cost at that centre, before the weight."""
         return self._state.layout.by_row(self._state.cover.nearest) * np.float64(self._unit)

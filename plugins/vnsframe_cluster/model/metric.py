@@ -37,6 +37,8 @@ class Metric(Component):
     """Whether `costs` can take rows with some NaN."""
     takes_sparse: ClassVar[bool] = False
     """Whether `costs` can take two CSR arrays. If not, it gets dense blocks."""
+    parallel: ClassVar[bool] = False
+    """Whether threads gain by sharing `costs`: it frees the interpreter's lock, and no cost depends on its block."""
     directional: ClassVar[bool] = False
     """Whether it is a `Norm` whose `embed` gives unit vectors, and rows of zeros a last axis of their own."""
     speed: Speed = "vectorised"

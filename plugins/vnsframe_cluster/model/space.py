@@ -23,6 +23,8 @@ from vnsframe_cluster.model.metric import NORMS, Metric, Norm, Speed
 
 EFFORT = {"compiled": 1, "vectorised": 1, "interpreted": 1000}
 """How many times longer than in a kernel a cost may take, for each coordinate."""
+OBJECT_EFFORT = 30
+"""The least of that for objects, whose size is not known. More keeps deadlines better, and makes more calls."""
 WIDE = 48
 """From so many columns, tiles save free centres less than they cost, and medoids are best found by screening."""
 MOST_TILED_CELLS = 2**25
@@ -174,9 +176,10 @@ class Space:
             self.weights,
             self.eligible,
             shared=self.shared,
-            effort=EFFORT[self.speed],
+            effort=max(EFFORT[self.speed], OBJECT_EFFORT if metric.values == "objects" else 1),
             squared=getattr(metric, "norm", None) == "sqeuclidean",
             mirrored=self.shared and metric.symmetric and self.speed == "interpreted",
+            parallel=metric.parallel,
             matrix=self.clients if self.is_matrix else None,
             largest=self.largest,
             unreachable=self.unreachable,

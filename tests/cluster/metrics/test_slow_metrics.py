@@ -1,6 +1,7 @@
 """Dynamic time warping, and what a user's function may declare."""
 
 import itertools
+import threading
 from collections import Counter
 
 import numpy as np
@@ -10,8 +11,9 @@ from hypothesis import given, strategies as st
 from scipy.spatial.distance import cdist
 
 from vnsframe import InputError
-from vnsframe_cluster import Function, Medoids, VNSKMedoids
+from vnsframe_cluster import Function, Medoids, Metric, VNSKMedoids
 from vnsframe_cluster.components.halving import central_sites
+from vnsframe_cluster.engine import supplied_layout
 from vnsframe_cluster.metrics import warping
 from vnsframe_cluster.metrics.warping import Dtw
 
@@ -91,6 +93,18 @@ def test_planted_shapes_are_found_in_short_series_and_long(length, window, speed
     assert space.speed == speed
     best = sum(space.costs(own := np.flatnonzero(groups == g), own).sum(axis=0).min() for g in range(3))
     assert VNSKMedoids(3, metric=Dtw(window), random_state=0).fit(series).inertia_ == pytest.approx(best, rel=0.01)
+
+
+@pytest.mark.parametrize("metric", [Dtw(), Dtw(speed="interpreted"), "correlation"])
+def test_threads_share_the_costs_within_n_jobs_and_change_nothing(metric, monkeypatch):
+    rows, seen, pairwise = np.random.default_rng(0).normal(size=(1500, 8)).cumsum(axis=1), set(), Metric.pairwise
+    monkeypatch.setattr(supplied_layout, "SHORTEST_SHARE", 1e-12)
+    monkeypatch.setattr(Metric, "pairwise", lambda *given: seen.add(threading.get_ident()) or pairwise(*given))
+    one = VNSKMedoids(5, metric=metric, random_state=0, max_iter=6, n_jobs=1).fit(rows)
+    assert len(seen) == 1
+    three = VNSKMedoids(5, metric=metric, random_state=0, max_iter=6, n_jobs=3).fit(rows)
+    assert len(seen) > 1
+    np.testing.assert_array_equal(one.medoid_indices_, three.medoid_indices_)
 
 
 def test_a_successor_is_judged_by_the_clients_that_it_would_win_as_well():

@@ -8,7 +8,7 @@ from vnsframe_cluster.engine.kernels.compiler import inline, kernel
 from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, maximum, minimum, spread, store, where
 
 
-class Series(NamedTuple):
+class Steps(NamedTuple):
     values: np.ndarray
     """[step, channel]: all the series, one after another."""
     starts: np.ndarray
@@ -17,7 +17,7 @@ class Series(NamedTuple):
 
 @kernel
 def align(
-    many: Series, chosen: np.ndarray, few: Series, window: int, columns: np.ndarray, sums: np.ndarray, out: np.ndarray
+    many: Steps, chosen: np.ndarray, few: Steps, window: int, columns: np.ndarray, sums: np.ndarray, out: np.ndarray
 ) -> None:
     """out[i, j] gets the cost between many[i] and few[j], for the chosen i, which must be in order of length.
 
