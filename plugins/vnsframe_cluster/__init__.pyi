@@ -2,6 +2,7 @@ from .components.decompose import Decompose as Decompose
 from .components.exhaustive import Exhaustive as Exhaustive
 from .components.free_descent import Hartigan as Hartigan
 from .components.kick import Kick as Kick
+from .components.limited import Allot as Allot, Relocate as Relocate, Reshuffle as Reshuffle, Unlimited as Unlimited
 from .components.neighbourhoods import All as All, Knn as Knn, Pool as Pool
 from .components.objectives import (
     QC as QC,
@@ -18,6 +19,7 @@ from .components.regions import (
     SiteNeighbourhood as SiteNeighbourhood,
     SiteSearch as SiteSearch,
 )
+from .components.regroup import Regroup as Regroup
 from .components.relax import Relax as Relax
 from .components.sample import Sample as Sample
 from .components.screen import Screen as Screen
@@ -34,12 +36,14 @@ from .components.starts import (
 from .components.together import Together as Together
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
+from .model.allocation import Allocation as Allocation
 from .model.clustering import Clustering as Clustering
 from .model.covering import covering_sites as covering_sites
 from .model.drafts import Draft as Draft
 from .model.enumeration import optimal_sites as optimal_sites
 from .model.free_clustering import FreeClustering as FreeClustering
 from .model.free_drafts import FreeDraft as FreeDraft
+from .model.limits import Limits as Limits, LimitsError as LimitsError
 from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette as medoid_silhouette, qc as qc
 from .model.metric import Metric as Metric, Norm as Norm
 from .model.parts import Part as Part

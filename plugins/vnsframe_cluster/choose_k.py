@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -10,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import attrs
 
 from vnsframe import VNS, InputError, Recipe, Result, Seconds
+from vnsframe.output import listed
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
@@ -18,6 +20,7 @@ from vnsframe_cluster.judging.structure import Cloud, Structure
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.limits import LimitsError
 from vnsframe_cluster.model.solutions import Solution
 
 MOST_TRIALS = 1000
@@ -50,16 +53,19 @@ def choose_k(
     problem, ks, criterion = recipe.problem, as_range(ks), as_criterion(criterion)
     if not isinstance(problem, Clustering):
         raise InputError("Only a clustering problem has a k to choose.")
-    for k in (ks[-1], ks[0]):
-        problem.with_clusters(k).prepare()
+    ks = _within_limits(problem, ks)
     # The knee at the largest k needs one trial more.
     beyond = [ks[-1] + 1] if criterion in (VOTE, "knee") and ks[-1] < len(problem.space.candidates) else []
+    beyond = [k for k in beyond if not _refusal(problem, k)]
 
     study, cancelled = _Study(ks, criterion), False
     try:
         for k in [*reversed(ks), *beyond]:
             attempt = _variant(recipe, k, study.start_for(k), 0.5 / (len(ks) + len(beyond)), rough=True)
-            study.add(attempt, result := run(attempt))
+            if not (result := run(attempt)).solution.violation:
+                study.add(attempt, result)
+            elif k in ks:
+                warnings.warn(f"No way was found to keep the limits with k = {k}, so it is left out.", stacklevel=2)
             if cancelled := result.cancelled:
                 break
     except KeyboardInterrupt:  # Ctrl-C between two runs.
@@ -67,12 +73,16 @@ def choose_k(
             raise
         cancelled = True
 
+    if not study.runs.keys() & set(ks):
+        raise LimitsError(f"The search found no way to keep the limits with any k from {ks[0]} to {ks[-1]}.")
     trials, verdict = study.trials, study.verdict()
     attempt, result = study.runs[verdict.k]
     if cancelled:
         return Choice(attempt, attrs.evolve(result, cancelled=True), trials, verdict)
     final = _variant(recipe, verdict.k, result.solution, 0.5, rough=False)
-    result = run(final)
+    if (last_run := run(final)).solution.violation:  # Tight limits were met by chance.
+        return Choice(attempt, result, trials, verdict)
+    result = last_run
     last = study.measure(result.solution)[0]
     return Choice(final, result, [last._replace(knee=own.knee) if own.k == last.k else own for own in trials], verdict)
 
@@ -82,6 +92,27 @@ def as_range(ks: Iterable[int]) -> list[int]:
     if not 1 <= len(ks := list(islice(ks, MOST_TRIALS + 1))) <= MOST_TRIALS:
         raise InputError(f"A range of k must have from 1 to {MOST_TRIALS:,} values, since each costs a search.")
     return sorted(set(ks))
+
+
+def _within_limits(problem: Clustering, ks: list[int]) -> list[int]:
+    """Those at which the arithmetic of any limits works out. The ends must suit the data too."""
+    refusals = {k: _refusal(problem, k) for k in (ks[::-1] if problem.limits else (ks[-1], ks[0]))}
+    if not (kept := [k for k in ks if not refusals.get(k)]):
+        raise LimitsError(f"No k from {ks[0]} to {ks[-1]} can keep the limits. With {ks[-1]}: {refusals[ks[-1]]}")
+    if refused := [k for k in ks if refusals.get(k)]:
+        message = (
+            f"The limits rule out k = {listed(list(map(str, refused)))}. With {refused[-1]}: {refusals[refused[-1]]}"
+        )
+        warnings.warn(message, stacklevel=3)
+    return kept
+
+
+def _refusal(problem: Clustering, k: int) -> str:
+    try:
+        problem.with_clusters(k).prepare()
+    except LimitsError as error:
+        return str(error)
+    return ""
 
 
 @attrs.define
@@ -156,9 +187,9 @@ class _Study:
         problem, (least, most) = self.runs[best.k][1].solution.problem, (self.ks[0], self.ks[-1])
         at_top = best.k == most and found.clear is not False
         at_bottom = best.k == least > max(2, problem.n_fixed) and not best.unreached
-        if at_bottom and found.clear is not False:
+        if at_bottom and found.clear is not False and not _refusal(problem, least - 1):
             return "down"
-        if most < len(problem.space.candidates) and (best.cost or best.unreached):
+        if most < len(problem.space.candidates) and (best.cost or best.unreached) and not _refusal(problem, most + 1):
             if at_top:
                 return "up"
             finest = len(cloud.points) // ROWS_IN_A_GROUP if cloud else 0
@@ -171,7 +202,7 @@ class _Study:
 
 def _bare(solution: Solution) -> Solution:
     """Without its caches, which hold several numbers for each row."""
-    return solution.problem.solution(solution.centres)
+    return attrs.evolve(solution, states={})
 
 
 def _variant(recipe: Recipe, k: int, start: Solution | None, share: float, *, rough: bool) -> Recipe:

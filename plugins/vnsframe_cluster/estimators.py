@@ -38,19 +38,33 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     random_state: Any
     n_jobs: int | None
     verbose: int
+    size_min: float | None = None
+    size_max: float | None = None
+    balanced: bool | float = False
+    outliers: float = 0
     _metric: Metric
     _centre_values: Any
 
     @abstractmethod
-    def _problem(self, X: Any, weights: Any) -> Clustering: ...
+    def _problem(self, X: Any, weights: Any, **limits: Any) -> Clustering: ...
 
     @abstractmethod
     def _rows(self, X: Any, reset: bool) -> Any: ...
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Cluster the rows of X. A weight counts as that many copies of its row, and may be zero."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, demand: Any = None) -> Self:
+        """Cluster the rows of X.
+
+        A weight counts as that many copies of its row in the cost, and may be zero. A demand is what the row adds to
+        its cluster's load.
+        """
+        return self._fit(X, sample_weight, demand=demand)
+
+    def _fit(self, X: Any, weights: Any, **loads: Any) -> Self:
         began = clock()
-        problem = self._problem(self._rows(X, reset=True), sample_weight)
+        for name in (name for name, given in loads.items() if isinstance(given, str | numbers.Number)):
+            raise InputError(f"`{name}` must be an array of numbers, not {loads[name]!r}.")
+        limits = {name: getattr(self, name) for name in ("size_min", "size_max", "balanced", "outliers")}
+        problem = self._problem(self._rows(X, reset=True), weights, **limits, **loads)
         problem.prepare()
         search = self._search(problem, clock() - began)
         seed = (
@@ -84,7 +98,8 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             if overrides:
                 raise InputError("With a VNS as the recipe, give components as objects, not by name.")
         elif isinstance(self.recipe, str) and not Path(self.recipe).exists():
-            search = _load_bundled(self.recipe, type(problem), overrides)
+            usual = problem.limits and self.recipe in ("kmedoids.yaml", "kmeans.yaml")
+            search = _load_bundled(f"limited-{self.recipe}" if usual else self.recipe, type(problem), overrides)
         else:
             search = load_search(self.recipe, type(problem), overrides)
 
@@ -116,12 +131,18 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return int(jobs) if jobs > 0 else max(1, usable_cores() + 1 + int(jobs))
 
     def _keep(self, solution: Solution) -> None:
+        solution.require_feasible()
         solution.warn_of_duplicates()
         self._metric, self._centre_values = solution.problem.space.metric, solution.centre_values
         self._power = solution.problem.transform.power if self._metric.name == "sqeuclidean" else 1
         self._n_features_out = len(solution.centres)
         self.labels_ = solution.labels.copy()
         self.inertia_ = solution.cost
+        if solution.problem.limits:
+            self.loads_, self.outlier_indices_ = solution.loads, solution.outliers
+        else:
+            for stale in ("loads_", "outlier_indices_"):
+                vars(self).pop(stale, None)
 
     def _new_rows(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -129,7 +150,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return rows
 
     def predict(self, X: Any) -> np.ndarray:
-        """The nearest centre of each row, or -1 for a row that is empty or that no centre reaches."""
+        """The nearest centre of each row, whatever the limits; or -1 for a row that is empty or that no centre reaches."""
         rows = self._new_rows(X)
         return self._metric.nearest(rows, self._centre_values)[0]
 
@@ -187,10 +208,16 @@ class VNSKMedoids(_Estimator):
         sites), or a function of two rows, which may then be any objects. "haversine" takes radians, as in scikit-learn.
     metric_params : dict, optional
         Keywords for the metric. With `{"radians": False}`, "haversine" takes degrees and gives km.
+    size_min, size_max : float, optional
+        The least and the greatest load of a cluster: its number of rows, or the sum of the `demand` given to `fit`.
+    balanced : bool or float
+        True makes the loads as equal as they can be. A share, such as 0.05, keeps each so near their mean.
+    outliers : int or float
+        How many rows are left out, with the label -1; or below 1, what share of them.
     init : str, array or Initial, optional
         The name of a start, or the starting centres as row numbers or coordinates. The default is the recipe's.
     recipe : str, path, mapping or VNS
-        The search. Its problem and seed are not used.
+        The search. Its problem and seed are not used. With limits or outliers, the default is its "limited-" twin.
     max_iter : int, optional
     max_time : float, optional
         Either limit replaces the recipe's stopping rule: the search uses the whole budget.
@@ -205,6 +232,8 @@ class VNSKMedoids(_Estimator):
     labels_, medoid_indices_, cluster_centers_, n_iter_
     inertia_ : float
         The weighted sum of distances, in float64.
+    loads_, outlier_indices_ : arrays
+        With limits or outliers: each cluster's load, and the rows that were left out.
     history_ : structured array
         `seconds` since `fit` was called, `iteration` and `cost` (the recipe's objective) for each new best.
     """
@@ -215,6 +244,10 @@ class VNSKMedoids(_Estimator):
         *,
         metric: Any = "euclidean",
         metric_params: dict[str, Any] | None = None,
+        size_min: float | None = None,
+        size_max: float | None = None,
+        balanced: bool | float = False,
+        outliers: float = 0,
         init: Any = None,
         recipe: Any = "kmedoids.yaml",
         max_iter: int | None = None,
@@ -224,6 +257,7 @@ class VNSKMedoids(_Estimator):
         verbose: int = 0,
     ) -> None:
         self.n_clusters, self.metric, self.metric_params = n_clusters, metric, metric_params
+        self.size_min, self.size_max, self.balanced, self.outliers = size_min, size_max, balanced, outliers
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
         self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
 
@@ -252,8 +286,12 @@ class VNSKMedoids(_Estimator):
             self._schema = attrs.evolve(Schema.of(table, list(range(len(table.columns))), "gower"), has_header=False)
         return self._schema.rows(self._schema.encode(table))
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        super().fit(X, y, sample_weight)
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, demand: Any = None, capacity: Any = None) -> Self:
+        """Cluster the rows of X, each with a weight in the cost and a demand in its cluster's load.
+
+        `capacity` is the greatest load at each row as a medoid, or at each column of a precomputed matrix.
+        """
+        self._fit(X, sample_weight, demand=demand, capacity=capacity)
         if self._metric.name == "gower":
             plain = all(feature.is_number for feature in self._schema.features)
             self.cluster_centers_ = np.asarray(X, dtype=None if plain else object)[self.medoid_indices_]
@@ -267,7 +305,7 @@ class VNSKMedoids(_Estimator):
             raise InputError(f"`init` has {centres.shape[1]} columns, but the data has {self.n_features_in_}.")
         return np.array(list(dict.fromkeys(problem.space.nearest_sites(self._rows(self.init, reset=False)))))
 
-    def _problem(self, X: Any, weights: Any) -> Medoids:
+    def _problem(self, X: Any, weights: Any, **limits: Any) -> Medoids:
         parameters = (
             {"radians": True, **(self.metric_params or {})} if self.metric == "haversine" else self.metric_params
         )
@@ -277,7 +315,13 @@ class VNSKMedoids(_Estimator):
             if np.shape(given := np.array(getattr(metric, "categorical", None), bool)) == categorical.shape:
                 categorical |= given
         return Medoids(
-            X, self.n_clusters, weights=weights, metric=self.metric, metric_params=parameters, categorical=categorical
+            X,
+            self.n_clusters,
+            weights=weights,
+            metric=self.metric,
+            metric_params=parameters,
+            categorical=categorical,
+            **limits,
         )
 
     def _keep(self, solution: Solution) -> None:
@@ -347,6 +391,10 @@ class VNSKMeans(_Estimator):
         n_clusters: int = 8,
         *,
         metric: str = "euclidean",
+        size_min: float | None = None,
+        size_max: float | None = None,
+        balanced: bool | float = False,
+        outliers: float = 0,
         init: Any = None,
         recipe: Any = "kmeans.yaml",
         max_iter: int | None = None,
@@ -356,6 +404,7 @@ class VNSKMeans(_Estimator):
         verbose: int = 0,
     ) -> None:
         self.n_clusters, self.metric = n_clusters, metric
+        self.size_min, self.size_max, self.balanced, self.outliers = size_min, size_max, balanced, outliers
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
         self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
 
@@ -363,8 +412,8 @@ class VNSKMeans(_Estimator):
         rows = self._validated(X, reset)
         return rows if reset else validation.as_complete_rows(rows)
 
-    def _problem(self, X: Any, weights: Any) -> Means:
-        return Means(X, self.n_clusters, weights=weights, metric=self.metric)
+    def _problem(self, X: Any, weights: Any, **limits: Any) -> Means:
+        return Means(X, self.n_clusters, weights=weights, metric=self.metric, **limits)
 
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)

@@ -15,10 +15,12 @@ def vnsframe_components() -> Iterable[type]:
         exhaustive,
         free_descent,
         kick,
+        limited,
         neighbourhoods,
         objectives,
         pacing,
         reach,
+        regroup,
         relax,
         sample,
         screen,
@@ -32,7 +34,7 @@ def vnsframe_components() -> Iterable[type]:
 
     modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
     modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach, screen, together]
-    modules += [tsplib_distances]
+    modules += [tsplib_distances, limited, regroup]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 
 

@@ -5,20 +5,22 @@ from __future__ import annotations
 import functools
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
 
-from vnsframe import InputError
+from vnsframe import InputError, Objective
 from vnsframe_cluster.data import sources
+from vnsframe_cluster.data.loads import read_capacity
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
 from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
+from vnsframe_cluster.model.limits import Limits
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
@@ -26,6 +28,9 @@ from vnsframe_cluster.model.space import Space, build_space
 
 if TYPE_CHECKING:
     from vnsframe_cluster.data.dataset import Dataset
+
+LIMITS = ("size_min", "size_max", "balanced", "demand", "capacity", "outliers")
+"""The fields that a problem on other arrays does not take over."""
 
 
 def _as_tuple(sites: Any) -> tuple[int, ...]:
@@ -48,6 +53,16 @@ class _Described(TableOptions, Clustering):
     """K, the number of centres."""
     weights: Any = None
     """A number for each row. For a column of the data, use `weight`."""
+    size_min: float | None = attrs.field(default=None, converter=_as_python_number)
+    """The least load of a cluster. A load is a number of rows, or the sum of their `demand`."""
+    size_max: float | None = attrs.field(default=None, converter=_as_python_number)
+    """The greatest load of a cluster."""
+    balanced: bool | float = attrs.field(default=False, converter=_as_python_number)
+    """True makes the loads as equal as they can be. A share, such as 0.05, keeps each so near their mean."""
+    demand: Any = None
+    """What each row adds to its cluster's load: a column of the data, or a number for each row. It is not a weight."""
+    outliers: float = attrs.field(default=0, converter=_as_python_number)
+    """How many rows are left out, or below 1 what share of them."""
     _memo: Memo = attrs.field(factory=Memo, alias="_memo", repr=False, eq=False)
 
     __eq__, __hash__ = object.__eq__, object.__hash__
@@ -59,18 +74,50 @@ class _Described(TableOptions, Clustering):
 
     @functools.cached_property
     def space(self) -> Space:  # type: ignore[override]
-        names = [name for name in attrs.fields_dict(type(self)) if name not in ("n_clusters", "_memo")]
+        names = [name for name in attrs.fields_dict(type(self)) if name not in ("n_clusters", "_memo", *LIMITS)]
+        names += self.load_columns
         return self._shared("space", names, self._given_space if isinstance(self.data, Space) else self._build_space)
+
+    @functools.cached_property
+    def limits(self) -> Limits | None:
+        given = {name: getattr(self, name) for name in self._no_limits}
+        if all(value is None or value is False for value in (given | {"outliers": self.outliers or None}).values()):
+            return None
+        return Limits.of(self, **given | self._read_loads())
 
     @property
     def row_weights(self) -> Any:
         return self.weights
 
+    @property
+    def load_columns(self) -> dict[str, str | int]:
+        return {"demand": self.demand} if isinstance(self.demand, str | int) else {}
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.limits:
+            self.limits.check()
+
+    def violation(self, solution: Solution) -> float:
+        return solution.violation
+
+    def with_limits(self, **limits: Any) -> Self:
+        """The same problem with these of its limits changed."""
+        return attrs.evolve(self, **limits)
+
+    def explain(self, problem: Any, objective: Objective[Solution]) -> str | None:
+        return " ".join([super().explain(problem, objective) or "", *(self.limits.explain() if self.limits else ())])
+
+    def describe(self, solution: Solution) -> dict[str, Any]:
+        if not self.limits:
+            return super().describe(solution)
+        return super().describe(solution) | {"loads": solution.loads.tolist(), "outliers": solution.outliers.tolist()}
+
     def with_clusters(self, n_clusters: int) -> Self:
         return attrs.evolve(self, n_clusters=n_clusters)
 
     def with_space(self, space: Space, n_clusters: int | None = None, fixed: Sequence[int] | None = None) -> Self:
-        changes: dict[str, Any] = self._plain_fields | ({} if fixed is None else {"fixed": fixed})
+        changes: dict[str, Any] = self._plain_fields | self._no_limits | ({} if fixed is None else {"fixed": fixed})
         return attrs.evolve(self, data=space, n_clusters=n_clusters or self.n_clusters, _memo=Memo(), **changes)
 
     def measures(self, solution: Solution) -> dict[str, float]:
@@ -96,8 +143,16 @@ class _Described(TableOptions, Clustering):
         return {field.name: field.default for field in attrs.fields(TableOptions)} | unset
 
     @property
+    def _no_limits(self) -> dict[str, Any]:
+        return {field.name: field.default for field in attrs.fields(type(self)) if field.name in LIMITS}
+
+    def _read_loads(self) -> dict[str, Any]:
+        """The demands and capacities that are given as columns or by name."""
+        return {"demand": self.dataset.demand} if self.dataset and "demand" in self.load_columns else {}
+
+    @property
     def _read(self) -> sources.Rows:
-        names = ["data", "metric", "weights", "sites", *attrs.fields_dict(TableOptions)]
+        names = ["data", "metric", "weights", "sites", *attrs.fields_dict(TableOptions), *self.load_columns]
         return self._shared("rows", names, lambda: sources.read(self.data, self, self._reading_metric))
 
     @property
@@ -139,6 +194,8 @@ class Medoids(_Described, SiteClustering):
     """Sites, numbered from 0, that are open and must stay. They count towards K."""
     eligible: Any = None
     """For each site, whether it may be opened."""
+    capacity: Any = None
+    """The greatest load at each site: a column of the sites, a number for each, or a mapping from their names."""
 
     @functools.cached_property
     def site_dataset(self) -> Dataset | None:
@@ -158,6 +215,16 @@ class Medoids(_Described, SiteClustering):
     @property
     def has_sites(self) -> bool:
         return self.sites is not None
+
+    @property
+    def load_columns(self) -> dict[str, str | int]:
+        in_data = isinstance(self.capacity, str) and self.sites is None
+        return super().load_columns | ({"capacity": self.capacity} if in_data else {})
+
+    def _read_loads(self) -> dict[str, Any]:
+        if not isinstance(self.capacity, str | Mapping):
+            return super()._read_loads()
+        return super()._read_loads() | {"capacity": read_capacity(self.site_dataset or self.dataset, self.capacity)}
 
     @property
     def _reading_metric(self) -> Metric:

@@ -7,6 +7,7 @@ from typer import Option
 
 from vnsframe import cli
 from vnsframe_cluster.commands.k_options import KOptions
+from vnsframe_cluster.commands.limit_options import LimitOptions, with_free_cost
 from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions
 
 FILES = ("rows.csv", "centres.csv", "report.html")
@@ -22,7 +23,8 @@ def cluster(
     metric: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="For medoids: euclidean, manhattan, cosine, gower, haversine, precomputed and more."
+            metavar="NAME",
+            help="euclidean or cosine; for medoids also manhattan, gower, haversine, precomputed and more.",
         ),
     ] = None,
     columns: Annotated[
@@ -37,7 +39,7 @@ def cluster(
         list[str] | None,
         Option(metavar="COLUMNS=W", help="How many times columns count after scaling, as in age=2. Repeatable."),
     ] = None,
-    weight: Annotated[str | None, Option(metavar="COLUMN", help="The column of weights, such as demand.")] = None,
+    weight: Annotated[str | None, Option(metavar="COLUMN", help="The column of weights, such as people.")] = None,
     label: Annotated[str | None, Option(metavar="COLUMN", help="True classes, to score the result against.")] = None,
     scale: Annotated[
         str, Option(metavar="HOW", help="none, standard, robust, minmax, or auto: standard if the units differ.")
@@ -53,6 +55,7 @@ def cluster(
     open_column: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that says yes or 1 for each site that must stay open.")
     ] = None,
+    limits: LimitOptions,
     long: Annotated[bool, Option("--long", help="Each row is an origin, a destination and a cost.")] = False,
     reading: ReadingOptions,
     start: Annotated[Path | None, Option(metavar="RESULT", help="Start from the centres of an earlier result.")] = None,
@@ -93,11 +96,15 @@ def cluster(
         long=long,
         sites_sheet=sites_sheet,
         **reading.fields(),
+        **(limited := limits.fields()),
     )
-    recipe = options.load(source or f"k{method}.yaml", problem, ["seed=0"] if written.get("seed") is None else [])
+    source = source or f"{'limited-' * bool(limited)}k{method}.yaml"
+    recipe = options.load(source, problem, ["seed=0"] if written.get("seed") is None else [])
     recipe = planning.fit_to_data(recipe, ks, open_sites or (), open_column, earlier)
 
     answer = clusters.answer(recipe, options.run)
+    answer.result.solution.require_feasible()
+    answer = with_free_cost(answer, options.run, registry)
     if folder:
         from vnsframe_cluster.commands.saving import save
 

@@ -61,11 +61,12 @@ def new_problem(
     found = as_metric(metric or ("precomputed" if reading["long"] else "euclidean"), metric_params, registry)
     if method == "medoids":
         return Medoids(data, 0, metric=found, sites=sites, **reading)
-    if sites or metric not in (None, "euclidean", "sqeuclidean"):
+    if sites or "capacity" in reading or metric not in (None, "euclidean", "sqeuclidean", "cosine"):
         raise InputError(
-            "Means place free centres by Euclidean distance. For --sites or another --metric, use medoids."
+            "Means place free centres, by Euclidean distance or the cosine. "
+            "For --sites, --capacity or another --metric, use medoids."
         )
-    return Means(data, 0, **reading)
+    return Means(data, 0, metric="cosine" if metric == "cosine" else "euclidean", **reading)
 
 
 def fit_to_data(

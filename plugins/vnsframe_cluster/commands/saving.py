@@ -22,7 +22,7 @@ def save(answer: Answer, folder: OutputFolder) -> None:
         folder.write("report.html", render_page(answer, column_profiles(answer)))
 
     def write_rows() -> None:
-        folder.write("rows.csv", sheets.rows_csv(table, labels, distances, sites))
+        folder.write("rows.csv", sheets.rows_csv(table, labels, distances, sites, answer.flags))
 
     with folder.saving():
         folder.write("centres.csv", sheets.centres_csv(answer))

@@ -32,6 +32,9 @@ class Dataset:
     options: TableOptions = attrs.field(repr=False)
     source: str = ""
     weights: np.ndarray | None = attrs.field(default=None, repr=False)
+    demand: np.ndarray | None = attrs.field(default=None, repr=False)
+    capacity: np.ndarray | None = attrs.field(default=None, repr=False)
+    """For each site of a long table."""
     classes: np.ndarray | None = attrs.field(default=None, repr=False)
     """An integer code for each row's true class."""
     n_clusters: int | None = None

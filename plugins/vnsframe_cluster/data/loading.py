@@ -18,6 +18,7 @@ from vnsframe_cluster.data.cells import AmbiguousError, factorise, is_number, st
 from vnsframe_cluster.data.costs import pivot
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
+from vnsframe_cluster.data.loads import amounts, by_destination
 from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
@@ -137,7 +138,7 @@ def _values_by(schema: Schema, table: Table) -> tuple[np.ndarray, Table]:
 
 
 def _from_content(content: Content, options: TableOptions, metric: Metric) -> Dataset:
-    chooses = options.columns or options.ignore or options.categorical or options.missing
+    chooses = options.columns or options.ignore or options.categorical or options.missing or options.load_columns
     chooses = chooses or options.weight is not None or options.label is not None
     if options.column_weights and (isinstance(content, Costs) or options.long or metric.values == "costs"):
         raise InputError("Costs have no columns to weight. To weight the clients, use --weight.")
@@ -184,7 +185,9 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
     schema = Schema.of(table, used, name)
     columns = schema.encode(table)
     weight, label = weight_column(table, options), table.find_one(options.label)
-    weights = None if weight is None else _weights(table, weight, np.logical_and.reduce(np.isnan(columns)))
+    demand = table.find_one(options.load_columns.get("demand"))
+    empty = False if weight is demand is None else np.logical_and.reduce(np.isnan(columns))
+    weights = None if weight is None else amounts(table, weight, "weight", empty)
     counts = weights if options.row_weights is None else as_weights(options.row_weights, len(table))
     schema = fit_scale(schema, columns, table, options, metric, counts)
     if options.column_weights:
@@ -196,6 +199,7 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
         schema=schema,
         options=options,
         weights=weights,
+        demand=None if demand is None else amounts(table, demand, "demand", empty),
         classes=None if label is None else _classes(table, label),
         left_out={table.names[column]: why for column, why in reasons.items()},
     )
@@ -223,7 +227,9 @@ def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dat
         raise InputError(f"A long table gives its own costs, so the metric cannot be {metric.name}.")
     columns, _ = choose_columns(table, options, "precomputed")
     weight, label = table.find_one(options.weight), table.find_one(options.label)
-    costs, clients, sites, same_places = pivot(table, columns, [own for own in (weight, label) if own is not None])
+    demand, capacity = (table.find_one(options.load_columns.get(role)) for role in ("demand", "capacity"))
+    kept = [own for own in dict.fromkeys([weight, demand, label]) if own is not None]
+    costs, clients, sites, same_places = pivot(table, columns, kept)
     schema = attrs.evolve(
         _sites(sites, has_header=True),
         pair_columns=tuple(table.names[column] for column in columns),
@@ -236,8 +242,10 @@ def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dat
         table=clients,
         schema=schema,
         options=options,
-        weights=_weights(clients, 1, np.zeros(len(clients), bool)) if weight is not None else None,
-        classes=_classes(clients, len(clients.columns) - 1) if label is not None else None,
+        weights=amounts(clients, 1, "weight") if weight is not None else None,
+        classes=_classes(clients, 1 + kept.index(label)) if label is not None else None,
+        demand=None if demand is None else amounts(clients, 1 + kept.index(demand), "demand"),
+        capacity=None if capacity is None else by_destination(table, columns[1], capacity, sites),
     )
 
 
@@ -254,13 +262,6 @@ def _numbered_matrix(costs: Costs, options: TableOptions) -> Dataset:
 
 def _sites(names: list[str], *, has_header: bool) -> Schema:
     return Schema(tuple(Feature(name, site) for site, name in enumerate(names)), "precomputed", has_header, len(names))
-
-
-def _weights(table: Table, column: int, empty_rows: np.ndarray) -> np.ndarray:
-    weights = table.values(column)
-    weights = np.where(empty_rows & np.isnan(weights), 0.0, weights)
-    table.refuse(~(weights >= 0) | np.isinf(weights), column, "is not a weight: each row needs a number from 0 up.")
-    return weights
 
 
 def _classes(table: Table, column: int) -> np.ndarray:

@@ -34,14 +34,15 @@ _APPENDED = re.compile(r"cluster(_[0-9]+)?,(site(_[0-9]+)?,)?distance(_[0-9]+)?,
 _DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
 _RUN = "an identifier: consecutive numbers"
 _ROW_NAMES = "the names of the rows"
-ASKED = ("ignored", "the weights", "the true classes", "not chosen")
+ASKED = ("ignored", "the weights", "the demand", "the capacity", "the true classes", "not chosen")
 """The reasons that the user gave."""
 
 
 def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[list[int], dict[int, str]]:
     """The columns to use, and the reason for leaving out each of the others."""
     reasons = dict.fromkeys(table.find(options.ignore), "ignored")
-    roles = {weight_column(table, options): "the weights", table.find_one(options.label): "the true classes"}
+    roles = {table.find_one(column): f"the {role}" for role, column in options.load_columns.items()}
+    roles |= {weight_column(table, options): "the weights", table.find_one(options.label): "the true classes"}
     reasons |= {column: role for column, role in roles.items() if column is not None}
     used = [column for column in table.find(options.columns) or range(len(table.columns)) if column not in reasons]
 

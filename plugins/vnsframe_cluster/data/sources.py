@@ -39,6 +39,7 @@ def read(data: Any, options: TableOptions, metric: Metric) -> Rows:
         if misplaced := [name for name in given if name in FOR_FILES]:
             raise InputError(f"`{misplaced[0]}` says how to read a file, but the data is not one.")
         given = [name for name in given if name != "categorical" or options.category_mask is None]
+        given += options.load_columns
         is_frame = hasattr(data, "columns")
         if not given and (not is_frame or metric.values == "objects"):
             return Rows(data, classes)

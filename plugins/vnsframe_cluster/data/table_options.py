@@ -58,7 +58,7 @@ class TableOptions:
     column_weights: Any = None
     """A mapping from columns to how many times a difference in each counts, after scaling. The default is 1."""
     weight: str | int | None = None
-    """The column of row weights, such as demand."""
+    """The column of row weights, such as people."""
     label: str | int | None = None
     """A column of true classes, used only to score the result."""
     scale: str = "none"
@@ -78,6 +78,11 @@ class TableOptions:
     def row_weights(self) -> Any:
         """Weights that come apart from the table. Scales follow them as they do a column of weights."""
         return None
+
+    @property
+    def load_columns(self) -> dict[str, str | int]:
+        """The columns that hold the `demand` and the `capacity`, which are not clustered."""
+        return {}
 
     @property
     def has_sites(self) -> bool:

@@ -24,6 +24,11 @@ class SiteClustering(Clustering):
     transform = Transform()
     _drafts = SiteDraft, RowSiteDraft
 
+    @property
+    def opening_costs(self) -> np.ndarray | None:
+        """[site]: what a subclass charges for opening it. An `Allocation` then counts that in its cost."""
+        return None
+
     def restrict(
         self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None
     ) -> Self:

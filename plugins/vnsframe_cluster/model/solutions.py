@@ -14,6 +14,8 @@ import numpy as np
 from vnsframe import Run
 from vnsframe_cluster.engine.layout import read_only
 from vnsframe_cluster.engine.state import State
+from vnsframe_cluster.model.assignment import Assignment
+from vnsframe_cluster.model.limits import LimitsError
 from vnsframe_cluster.model.transform import Transform
 
 if TYPE_CHECKING:
@@ -29,12 +31,16 @@ MOST_CLIENTS_CACHED = 2**22
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Solution:
-    """K centres, with every client at its nearest. `labels`, `distances` and `cost` are exact, and made on demand."""
+    """K centres, with every client at its nearest or, under limits, where its `assignment` puts it.
+
+    `labels`, `distances` and `cost` are exact, and made on demand.
+    """
 
     problem: Clustering
     centres: np.ndarray = attrs.field(converter=read_only)
     """Site numbers, or rows of coordinates."""
     _states: dict[Transform, State] = attrs.field(factory=dict)
+    _kept: Assignment | None = None
 
     def edit(self, run: Run[Solution] | None = None) -> Any:
         """A `Draft` that begins as this solution. It prices the run's objective if it can, and heeds its deadline."""
@@ -57,13 +63,13 @@ class Solution:
 
     @property
     def labels(self) -> np.ndarray:
-        """Each client's position in `centres`, or -1 for a client that is empty or that no centre reaches."""
-        return self._assignment[0]
+        """Each client's position in `centres`, or -1 for one that is empty, out of reach or an outlier."""
+        return (self._within_limits if self.problem.limits else self._assignment)[0]
 
     @property
     def distances(self) -> np.ndarray:
-        """From each client to its centre."""
-        return self._assignment[1]
+        """From each client to its centre; for an outlier, to the nearest. NaN if it is empty."""
+        return (self._within_limits if self.problem.limits else self._assignment)[1]
 
     @functools.cached_property
     def cost(self) -> float:
@@ -81,9 +87,43 @@ class Solution:
         """The clients that no centre reaches."""
         return np.flatnonzero(np.isinf(self.distances))
 
+    @property
+    def outliers(self) -> np.ndarray:
+        """The clients that the limits let it leave out."""
+        return np.flatnonzero((self.labels < 0) & np.isfinite(self.distances))
+
+    @property
+    def loads(self) -> np.ndarray:
+        """Each cluster's demand, or its number of clients."""
+        demand = self.problem.limits.demand if self.problem.limits else None
+        return np.bincount(self.labels + 1, demand, len(self.centres) + 1)[1:]
+
+    @property
+    def violation(self) -> float:
+        """The load by which the limits are broken."""
+        return self._allotted.violation if self.problem.limits else 0.0
+
+    def require_feasible(self) -> None:
+        """Raise `LimitsError` if it breaks its limits."""
+        if self.violation:
+            reach = " Some clients can reach too few sites." * self.problem.space.unreachable
+            raise LimitsError(
+                f"The search found no way to keep the limits: its best attempt breaks them by a load of "
+                f"{self.violation:,.6g}.{reach} Loosen them, or change the number of clusters."
+            )
+
+    @functools.cached_property
+    def _allotted(self) -> Assignment:
+        return self._kept or Assignment(self.problem, self.centres).solve()
+
+    @functools.cached_property
+    def _within_limits(self) -> tuple[np.ndarray, np.ndarray]:
+        slots, distances = self._allotted.labels.astype(np.intp), self.problem.as_distances(self._allotted.costs)
+        return read_only(np.where(slots < len(self.centres), slots, -1)), read_only(distances)
+
     def warn_of_duplicates(self) -> None:
         """Warn if there are fewer distinct points than clusters."""
-        if self.cost == 0 and self.problem.space.shared:
+        if self.cost == 0 and self.problem.space.shared and not self.problem.limits:
             distinct = len(np.unique(self.labels[(self.labels >= 0) & (self.problem.space.weights > 0)]))
             if distinct < len(self.centres):
                 warnings.warn(
@@ -157,7 +197,7 @@ class Solution:
         return labels, distances
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Solution, (self.problem, self.centres)
+        return Solution, (self.problem, self.centres, {}, self._kept)
 
     def __repr__(self) -> str:
         return f"Solution({len(self.centres)} centres, cost {self.cost:.6g})"

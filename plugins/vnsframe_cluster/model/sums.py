@@ -11,18 +11,21 @@ from vnsframe_cluster.model.transform import Transform
 
 
 class ClusterObjective(Objective[Solution]):
-    """Where the value is infinite, the least weight out of reach decides, and then the cost of the others."""
+    """Where the value is infinite, broken limits decide, then the weight out of reach, then the cost of the rest."""
 
     problem_type = Clustering
 
     def fallback(self, solution: Solution, run: Run[Solution]) -> tuple[float, ...]:
-        return solution.edit(run).standing
+        if not solution.problem.limits:
+            return solution.edit(run).standing
+        return solution.violation, solution._allotted.unreached, solution._allotted.cost
 
 
 class ClientSum(ClusterObjective):
     """The weighted sum of `transform` over the clients' distances. The swap searchers descend it directly.
 
-    Unless the transform is bounded, it is infinite while a client with weight is out of reach.
+    Unless the transform is bounded, it is infinite while a client with weight is out of reach. So it is while a limit
+    is broken. Outliers cost nothing.
     """
 
     @property
@@ -32,7 +35,10 @@ class ClientSum(ClusterObjective):
 
     def evaluate(self, solution: Solution, run: Run[Solution]) -> float:
         problem, transform = solution.problem, self.transform
-        if problem.descended(self) != transform:
+        if problem.limits and transform == problem.transform:
+            kept = solution._allotted
+            return math.inf if kept.violation or kept.unreached else kept.cost
+        if problem.limits or problem.descended(self) != transform:
             return self.exact(solution, run)
         if problem.space.unreachable and not transform.bounded:
             unreached, cost = problem._draft(solution, transform, run).standing
@@ -44,4 +50,7 @@ class ClientSum(ClusterObjective):
 
     def exact(self, solution: Solution, run: Run[Solution]) -> float:
         weights = solution.problem.space.weights
-        return float(np.sum(weights * np.where(weights > 0, self.transform(solution.distances), 0.0)))
+        costs = np.where(weights > 0, self.transform(solution.distances), 0.0)
+        if solution.problem.limits:
+            costs[solution.outliers] = 0.0
+        return math.inf if solution.violation else float(np.sum(weights * costs))

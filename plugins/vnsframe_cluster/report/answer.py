@@ -37,6 +37,8 @@ class Answer:
     trials: list[Trial]
     verdict: Verdict | None = None
     """On the choice of k, if there was one."""
+    free_cost: float | None = None
+    """The least cost that was found without the limits."""
 
     @property
     def problem(self) -> Medoids | Means:
@@ -64,9 +66,50 @@ class Answer:
     def labels(self) -> np.ndarray:
         return np.append(np.argsort(self.order), -1)[self.result.solution.labels]
 
-    @property
+    @cached_property
     def distances(self) -> np.ndarray:
-        return self.result.solution.distances
+        """Under spherical means, 1 − the cosine."""
+        spherical = isinstance(self.problem, Means) and self.problem.metric == "cosine"
+        return self.result.solution.distances**2 if spherical else self.result.solution.distances
+
+    @property
+    def flags(self) -> np.ndarray | None:
+        """Why each row has no cluster, where there are outliers to tell from the others."""
+        if not (self.problem.limits and self.problem.limits.outliers):
+            return None
+        kinds = [self.labels >= 0, np.isinf(self.distances), np.isnan(self.distances)]
+        return np.array(["", "unreached", "empty", "outlier"], object)[np.select(kinds, [0, 1, 2], 3)]
+
+    @cached_property
+    def loads(self) -> dict[str, np.ndarray]:
+        """Each cluster's load, beside those of its limits that are set."""
+        if not (limits := self.problem.limits) or not limits.on_loads:
+            return {}
+        found = {"load": self.result.solution.loads[self.order]}
+        if limits.least:
+            found["least_load"] = np.full(len(self.order), limits.least)
+        if np.isfinite(most := limits.most_at(self.centres)).any():
+            found["greatest_load"] = np.where(np.isinf(most), np.nan, most)
+        return {
+            name: own.astype(int) if (own % 1 == 0).all() and own.max() < 2**53 else own for name, own in found.items()
+        }
+
+    def on_limits(self) -> list[str]:
+        """What the limits ask, and what they cost."""
+        if not (limits := self.problem.limits):
+            return []
+        lines, cost, free = limits.explain(), self.result.solution.cost, self.free_cost
+        if self.loads:
+            lines.insert(1, f"The loads run from {self.loads['load'].min():,.10g} to {self.loads['load'].max():,.10g}.")
+        if free is not None and limits.on_loads:
+            share = f", or {max(cost / free - 1, 0):.2%}," if free else ""
+            lines.append(
+                f"The limits add {format_number(max(cost - free, 0))}{share} to the least cost found without them, "
+                f"{format_number(free)}."
+            )
+        elif free is not None:
+            lines.append(f"With every row in a cluster, the least cost found is {format_number(free)}.")
+        return lines
 
     @property
     def centres(self) -> np.ndarray:
@@ -111,7 +154,7 @@ class Answer:
     @cached_property
     def statistics(self) -> dict[str, np.ndarray]:
         """Figures for each cluster."""
-        found = {"cluster": np.arange(len(self.order)), "size": self.sizes}
+        found = {"cluster": np.arange(len(self.order)), "size": self.sizes} | self.loads
         if self.dataset.weights is not None:
             found["total_weight"] = self.sums(self.dataset.weights)
         farthest = np.full(len(self.order) + 1, np.nan)
@@ -126,6 +169,8 @@ class Answer:
         """The run's JSON document, renumbered, with how the file was read."""
         document, dataset = result_document(self.recipe, self.result), self.dataset
         solution = document["solution"] | {"labels": self.labels, "sizes": self.sizes}
+        if self.problem.limits:
+            solution |= {"loads": self.result.solution.loads[self.order], "free_cost": self.free_cost}
         if self.candidates is not None:
             solution["medoid_indices"] = self.centres
         if not dataset.is_matrix:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import jinja2
+import numpy as np
 
 from vnsframe.output import PALETTE, format_number
 from vnsframe_cluster.report import figures
@@ -30,6 +31,7 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         max_numbered=figures.MAX_NUMBERED,
         map_caption=projection.caption,
         clusters=answer.cluster_table(MAX_CLUSTERS),
+        bars=_bars(answer),
         colours=PALETTE,
         profiles=profiles[:MAX_COLUMNS],
         n_profiles=len(profiles),
@@ -37,3 +39,10 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         convergence_image=figures.convergence_image(answer),
         number=format_number,
     )
+
+
+def _bars(answer: Answer) -> list[list[float]]:
+    """Each cluster's load and its limit, or else its size twice, as shares of the largest."""
+    filled = answer.loads.get("load", answer.sizes)
+    bars = np.column_stack([filled, np.fmax(filled, answer.loads.get("greatest_load", filled))])
+    return (bars / (bars.max() or 1)).tolist()

@@ -34,7 +34,7 @@ def rows_csv(
     added: dict[str, Any] = {"cluster": labels}
     if site_names:
         added["site"] = pa.array([*site_names, ""]).take(labels % (len(site_names) + 1))
-    added["distance"] = np.where(labels < 0, np.nan, distances)
+    added["distance"] = np.where(np.isinf(distances), np.nan, distances)
     if flags is not None:
         added["flag"] = pa.array(flags, pa.string())
     own = _typed(table)

@@ -29,6 +29,7 @@ def print_answer(answer: Answer) -> None:
     print_table(rows, header, right=range(len(answer.statistics)))
     if (more := len(answer.order) - len(rows)) > 0:
         print(f"... and {more:,} smaller clusters.")
+    print_lines(answer.on_limits())
     if len(answer.result.solution.unreached):
         print(f"The clients that are reached cost {format_number(answer.result.solution.cost)}.")
     print()

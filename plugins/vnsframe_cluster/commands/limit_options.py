@@ -1,0 +1,97 @@
+"""The options that limit the clusters' loads, or leave rows out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import attrs
+from typer import Option
+
+from vnsframe import InputError
+from vnsframe.cli import OptionGroup
+
+if TYPE_CHECKING:
+    from vnsframe import Recipe, Registry, Result
+    from vnsframe_cluster.report.answer import Answer
+
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
+_NAMED = rf"([^=]+)= *({_NUMBER}) *(?:,|$)"
+
+
+@attrs.frozen
+class LimitOptions(OptionGroup):
+    size_min: Annotated[
+        float | None, Option("--size-min", metavar="LOAD", help="The least load of a cluster: its rows, or its demand.")
+    ] = None
+    size_max: Annotated[float | None, Option("--size-max", metavar="LOAD", help="The greatest load of a cluster.")] = (
+        None
+    )
+    balance: Annotated[
+        str | None,
+        Option(
+            "--balance", metavar="SHARE", help="Keep each load so near the mean, as in 5%. With 0, as near as can be."
+        ),
+    ] = None
+    demand: Annotated[
+        str | None, Option("--demand", metavar="COLUMN", help="What each row adds to its cluster's load. Not a weight.")
+    ] = None
+    capacity: Annotated[
+        str | None,
+        Option(
+            "--capacity", metavar="COLUMN|SITE=LOAD", help="Each site's own greatest load: a column, or A=90,B=120."
+        ),
+    ] = None
+    outliers: Annotated[
+        str | None, Option("--outliers", metavar="SHARE|N", help="Leave out the dearest rows, as in 1% or 25.")
+    ] = None
+
+    def fields(self) -> dict[str, Any]:
+        """Those that are given, as a problem takes them."""
+        given = {
+            "size_min": self.size_min,
+            "size_max": self.size_max,
+            "balanced": None if self.balance is None else _share(self.balance, "--balance") or True,
+            "demand": self.demand,
+            "capacity": _capacities(self.capacity) if self.capacity and "=" in self.capacity else self.capacity,
+            "outliers": self.outliers and (_share(self.outliers, "--outliers", counts=True) or None),
+        }
+        return {name: value for name, value in given.items() if value is not None}
+
+
+def with_free_cost(answer: Answer, run: Callable[[Recipe], Result[Any]], registry: Registry) -> Answer:
+    """Search on from the answer's centres without its limits, to show what they cost."""
+    from vnsframe import Recipe, Seconds, load_search
+    from vnsframe_cluster.components.starts import Given
+
+    problem, solution = answer.problem, answer.result.solution
+    if not problem.limits or answer.result.cancelled:
+        return answer
+    weights = problem.space.weights * (solution.labels >= 0)
+    if not problem.limits.on_loads:
+        weights[solution.outliers] = problem.space.weights[solution.outliers]
+    if not weights.any():
+        return answer
+    same = (weights == problem.space.weights).all()
+    free = problem.with_space(problem.space if same else attrs.evolve(problem.space, weights=weights))
+    search = load_search(f"k{problem.name}.yaml", type(problem), registry=registry)
+    stop = [*search.stop, *(rule for rule in answer.recipe.search.stop if isinstance(rule, Seconds))]
+    result = run(Recipe(free, attrs.evolve(search, initial=Given(solution.centres), stop=stop), answer.recipe.seed))
+    return answer if result.cancelled else attrs.evolve(answer, free_cost=result.solution.cost)
+
+
+def _share(text: str, option: str, counts: bool = False) -> float:
+    match = re.fullmatch(f"({_NUMBER}) ?(%?)", text.strip())
+    value = float(match[1]) / (100 if match[2] else 1) if match else -1.0
+    if 0 <= value < 1:
+        return value
+    if counts and match and not match[2] and value.is_integer():
+        return int(value)
+    raise InputError(f"{option} must be a share below 1, as in 0.05 or 5%{', or a count' * counts}; not '{text}'.")
+
+
+def _capacities(text: str) -> dict[str, float]:
+    if not re.fullmatch(f"(?:{_NAMED})+", text):
+        raise InputError(f"--capacity must be a column, or sites and their loads, as in A=90,B=120; not '{text}'.")
+    return {name.strip(): float(load) for name, load in re.findall(_NAMED, text)}

@@ -1,0 +1,54 @@
+"""Pairing heaps that share one pool of nodes. A heap is known by its root, which is -1 if it is empty."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels.compiler import inline, routine
+
+
+class Pool(NamedTuple):
+    key: np.ndarray
+    item: np.ndarray
+    child: np.ndarray
+    sibling: np.ndarray
+    used: np.ndarray
+    """[1]: how many nodes have been handed out."""
+
+
+def new_pool(size: int) -> Pool:
+    return Pool(np.empty(size), np.empty(size, np.int64), *np.empty((2, size), np.int32), np.zeros(1, np.int64))  # type: ignore[call-arg]
+
+
+@inline
+def meld(pool: Pool, a: int, b: int) -> int:
+    if a < 0 or b < 0:
+        return max(a, b)
+    if pool.key[b] < pool.key[a]:
+        a, b = b, a
+    pool.sibling[b], pool.child[a] = pool.child[a], b
+    return a
+
+
+@inline
+def push(pool: Pool, root: int, key: float, item: int) -> int:
+    node = pool.used[0]
+    pool.used[0] += 1
+    pool.key[node], pool.item[node], pool.child[node] = key, item, -1
+    return meld(pool, root, node)
+
+
+@routine
+def pop(pool: Pool, root: int) -> int:
+    """The heap without its root: its children are melded in pairs, and the pairs from last to first."""
+    node, pairs = np.int64(pool.child[root]), np.int64(-1)
+    while node >= 0:
+        other = np.int64(pool.sibling[node])
+        following = np.int64(pool.sibling[other] if other >= 0 else -1)
+        pair = meld(pool, node, other)
+        pool.sibling[pair] = pairs
+        node, pairs = following, pair
+    while pairs >= 0:
+        following = np.int64(pool.sibling[pairs])
+        node, pairs = meld(pool, node, pairs), following
+    return node

@@ -1,0 +1,88 @@
+"""Driving the kernels that move whole clients."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vnsframe_cluster.engine.kernels import shifts, trials
+
+FIRST_RATE = 0.05
+"""The penalty for a mean demand too much, as a share of a client's mean cost. Less mends more cheaply, and slower."""
+MOST_ROUNDS = 120
+"""How many times the penalties rise before the limits count as beyond mending."""
+ROWS_IN_A_CALL = 2**17
+"""Trials times clients in one call, after which deadlines and Ctrl-C are heard."""
+SLACK = 2e-11
+"""What rounding may add to a load, as a share of it."""
+TUNE = np.array([0.15, 0.2, 2.0, 0.7, 0.8, 12.0])
+NO_SITES = trials.Sites(
+    *np.empty((2, 0, 0), np.float32),  # type: ignore[call-arg]
+    np.empty((0, 0), np.int32),
+    np.empty(0),
+    np.empty(0, np.float32),
+    np.empty(0, np.int64),
+    np.empty(0, np.float32),
+)
+
+
+class Loader:
+    """Some clients in their clusters, beside a `base` load of others that stay."""
+
+    def __init__(
+        self,
+        near: np.ndarray,
+        costs: np.ndarray,
+        labels: np.ndarray,
+        own: np.ndarray,
+        demand: np.ndarray,
+        *,
+        window: tuple[np.ndarray, np.ndarray],
+        base: np.ndarray,
+        prices: np.ndarray,
+        spare: int,
+        scale: float,
+        centres: np.ndarray | None = None,
+    ) -> None:
+        """`scale` is a client's usual cost."""
+        k, low, high = len(base), window[0] * (1 - SLACK), window[1] * (1 + SLACK)
+        whole = [near, labels, labels, np.zeros(k), np.zeros(k) if centres is None else centres]
+        real = [costs, own, base, high, np.zeros(k)]
+        words = sum(array.size for array in real)
+        self._live = np.empty(words + (sum(array.size for array in whole) + 1) // 2, np.int64)
+        costs, own, load, high, fine = _laid_out(real, self._live[:words].view(np.float64))
+        near, labels, after, first, centres = _laid_out(whole, self._live[words:].view(np.int32))
+        self._rate = FIRST_RATE * scale / (float(demand.mean()) or 1.0)
+        rates = np.where(np.arange(k) == spare, FIRST_RATE * scale, self._rate)
+        changing = near, costs, labels, own, after, first, load, high, fine, centres
+        self.state = shifts.Loading(
+            *changing, demand, low, prices, rates, np.zeros(k + 1, np.int64), spare, 1e-9 * scale
+        )
+        shifts.enrol(self.state)
+
+    def mend(self) -> bool:
+        """Whether the limits are now kept."""
+        return any(shifts.mend(self.state, 4) for _ in range(MOST_ROUNDS // 4))
+
+    def anneal(
+        self, sites: trials.Sites, heats: np.ndarray, rng: np.random.Generator, expired: Callable[[], bool]
+    ) -> None:
+        """From a state that keeps the limits, to the best that is found."""
+        copies, values = trials.Copies(self._live, self._live.copy(), self._live.copy()), np.full(2, np.inf)
+        step = 1 + ROWS_IN_A_CALL // len(self.state.label)
+        for start in range(0, len(heats), step):
+            if not expired():
+                some = heats[start : start + step]
+                trials.anneal(
+                    self.state, sites, copies, rng.random((len(some), trials.DRAWS)), some, values, self._rate, TUNE
+                )
+        self._live[:] = copies.best
+
+
+def _laid_out(arrays: list[Any], buffer: np.ndarray) -> list[np.ndarray]:
+    """Copies of the arrays, one after another in the buffer."""
+    ends = np.cumsum([array.size for array in arrays]).tolist()
+    views = [buffer[end - array.size : end].reshape(array.shape) for array, end in zip(arrays, ends, strict=True)]
+    for view, array in zip(views, arrays, strict=True):
+        view[...] = array
+    return views
