@@ -115,7 +115,7 @@ def test_plugins_take_only_the_frameworks_public_names():
 
 
 def in_the_manual():
-    pages = (ROOT / "docs" / name for name in ("plugins.md", "clustering-plugins.md"))
+    pages = (ROOT / "docs" / name for name in ("plugins.md", "clustering-plugins.md", "limits.md"))
     code = re.findall(r"`[^`\n]+`", "".join(page.read_text(encoding="utf-8") for page in pages))
     return set(re.findall(r"\w+", " ".join(code)))
 

@@ -18,6 +18,7 @@ from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
 from vnsframe_cluster.metrics.lookup import as_metric
+from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.limits import Limits
@@ -141,6 +142,17 @@ class _Described(TableOptions, Clustering):
         """The defaults of the fields that describe arrays, which have no say once there is a space."""
         unset = {"weights": None, "metric": "euclidean"}
         return {field.name: field.default for field in attrs.fields(TableOptions)} | unset
+
+    def restore(self, described: Any) -> Solution:
+        solution, labels = super().restore(described), np.array(described.get("labels", ()))
+        if not self.limits or labels.shape != self.space.weights.shape or not np.isin(labels, range(-1, self.n_clusters)).all():
+            return solution
+        left_out = np.flatnonzero((labels < 0) & np.isfinite(self.assign(self.space.clients, solution.centre_values)[1]))
+        labels[left_out] = self.n_clusters
+        if len(left_out) != self.limits.outliers:
+            return solution
+        kept = Allocation(self, solution.centres, labels)
+        return solution if kept.violation or not np.isfinite(kept.cost) else kept.freeze()
 
     @property
     def _no_limits(self) -> dict[str, Any]:

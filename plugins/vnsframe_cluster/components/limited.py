@@ -118,6 +118,8 @@ class Reshuffle(Neighbourhood[Solution]):
 
     trials: int = attrs.field(default=100, validator=ge(1))
     """How many there are for each cluster."""
+    work: float = attrs.field(default=5e5, validator=ge(1))
+    """How many clients they may look at for each cluster, which cuts them short where clusters are large."""
     heat: float = attrs.field(default=0.3, validator=ge(0))
     """The first temperature, as a share of a client's mean cost. It falls evenly to 0."""
     pairs: int = attrs.field(default=2_500_000, validator=ge(0))
@@ -131,5 +133,6 @@ class Reshuffle(Neighbourhood[Solution]):
         pairs = len(space.weights) * len(space.candidates) * (1 if space.speed != "interpreted" else 100)
         sites = draft.centres.ndim == 1 and pairs <= self.pairs
         if sites or draft.splits:
-            draft.anneal(np.linspace(self.heat, 0, self.trials * len(draft.centres)), run.rng, sites)
+            k = len(draft.centres)
+            draft.anneal(self.trials * k, self.work * k, self.heat, run.rng, sites)
         return draft.freeze()

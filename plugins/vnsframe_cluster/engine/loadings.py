@@ -7,12 +7,15 @@ import numpy as np
 
 from vnsframe_cluster.engine.kernels import shifts, trials
 
-FIRST_RATE = 0.05
+FIRST_RATE = 0.3
 """The penalty for a mean demand too much, as a share of a client's mean cost. Less mends more cheaply, and slower."""
 MOST_ROUNDS = 120
 """How many times the penalties rise before the limits count as beyond mending."""
-ROWS_IN_A_CALL = 2**17
-"""Trials times clients in one call, after which deadlines and Ctrl-C are heard."""
+MOST_WORK = 6000
+"""...or how many times each client may be looked at."""
+WORK_IN_A_CALL = 2**20
+"""How many clients trials look at before deadlines and Ctrl-C are heard."""
+COOLING_STEPS = 16
 SLACK = 2e-11
 """What rounding may add to a load, as a share of it."""
 TUNE = np.array([0.15, 0.2, 2.0, 0.7, 0.8, 12.0])
@@ -56,26 +59,29 @@ class Loader:
         rates = np.where(np.arange(k) == spare, FIRST_RATE * scale, self._rate)
         changing = near, costs, labels, own, after, first, load, high, fine, centres
         self.state = shifts.Loading(
-            *changing, demand, low, prices, rates, np.zeros(k + 1, np.int64), spare, 1e-9 * scale
+            *changing, demand, low, prices, rates, np.zeros(k + 1, np.int64), np.zeros(1, np.int64), spare, 1e-9 * scale
         )
         shifts.enrol(self.state)
 
-    def mend(self) -> bool:
+    def mend(self, expired: Callable[[], bool]) -> bool:
         """Whether the limits are now kept."""
-        return any(shifts.mend(self.state, 4) for _ in range(MOST_ROUNDS // 4))
+        for _ in range(MOST_ROUNDS):
+            if shifts.mend(self.state):
+                return True
+            if expired() or self.state.work[0] > MOST_WORK * (len(self.state.label) + 100):
+                break
+        return False
 
     def anneal(
-        self, sites: trials.Sites, heats: np.ndarray, rng: np.random.Generator, expired: Callable[[], bool]
+        self, sites: trials.Sites, count: int, work: float, heat: float, rng: np.random.Generator, expired: Callable[[], bool]
     ) -> None:
-        """From a state that keeps the limits, to the best that is found."""
+        """From a state that keeps the limits to the best that so many trials find, or fewer if the work runs out."""
         copies, values = trials.Copies(self._live, self._live.copy(), self._live.copy()), np.full(2, np.inf)
-        step = 1 + ROWS_IN_A_CALL // len(self.state.label)
-        for start in range(0, len(heats), step):
-            if not expired():
-                some = heats[start : start + step]
-                trials.anneal(
-                    self.state, sites, copies, rng.random((len(some), trials.DRAWS)), some, values, self._rate, TUNE
-                )
+        done, spent = 0, self.state.work
+        while (progress := max(done / count, spent[0] / work)) < 1 and not expired():
+            draws = rng.random((1 + count // COOLING_STEPS, trials.DRAWS))
+            until = int(spent[0] + 1 + min(work / COOLING_STEPS, WORK_IN_A_CALL))
+            done += trials.anneal(self.state, sites, copies, draws, heat * (1 - progress), until, values, self._rate, TUNE)
         self._live[:] = copies.best
 
 

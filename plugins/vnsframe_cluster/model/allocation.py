@@ -10,7 +10,7 @@ import numpy as np
 from vnsframe import InputError, Run
 from vnsframe_cluster.engine.kernels import choices, trials
 from vnsframe_cluster.engine.loadings import NO_SITES, SLACK, Loader
-from vnsframe_cluster.model import choosing
+from vnsframe_cluster.model import choosing, validation
 from vnsframe_cluster.model.assignment import BORDER, CHOICES, Assignment
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
@@ -114,16 +114,16 @@ class Allocation(Assignment):
             self.centred, self.prices = self.centred & False, self.prices * 0
             self.solve()
 
-    def anneal(self, heats: np.ndarray, rng: np.random.Generator, sites: bool) -> None:
+    def anneal(self, count: int, work: float, heat: float, rng: np.random.Generator, sites: bool) -> None:
         """A trial at each temperature, in units of a client's mean cost. With `sites`, trials move the centres too."""
         if self.violation or not (scale := self.cost / max(self.limits.n_rows, 1)):
             return
         if not sites:
             rows, loader = self._loader(BORDER, None)
-            loader.anneal(NO_SITES, heats * scale, rng, self._expired)
+            loader.anneal(NO_SITES, count, work, heat * scale, rng, self._expired)
         else:
             rows, loader, table, names = self._site_loader(scale)
-            loader.anneal(table, heats, rng, self._expired)
+            loader.anneal(table, count, work, heat, rng, self._expired)
             self._set(centres=names[loader.state.centres[: len(self.centres)]])
         self._relabel(rows, loader)
 
@@ -174,23 +174,27 @@ class Allocation(Assignment):
         return int(sites[ranked[(rng.geometric(0.4) - 1) % len(sites)]])
 
     def _means(self, stride: float) -> np.ndarray:
-        space, k = self.problem.space, len(self.centres)
+        space, k, weights = self.problem.space, len(self.centres), self._weights
         metric: Any = space.metric
-        origins, weights = np.array(metric.coordinates(self.centres)), self._weights
-        mass = np.bincount(self.labels + 1, weights, k + 1)[1 : k + 1, None]
+        origins, mass = metric.coordinates(self.centres), np.bincount(self.labels + 1, weights, k + 1)[1 : k + 1, None]
 
-        def add(rows: slice) -> np.ndarray:
-            sums, points = np.zeros(origins.shape), space.clients[rows]
-            points = points if isinstance(points, np.ndarray) else points.toarray()
-            choices.add_rows(metric.coordinates(points), weights[rows], self.labels[rows], origins, sums)
+        def add(blocks: list[slice]) -> np.ndarray:
+            sums = np.zeros(origins.shape)
+            for rows in blocks:
+                choices.add_rows(metric.coordinates(space.clients[rows]), weights[rows], self.labels[rows], origins, sums)
             return sums
 
-        sums = sum(map(add, choosing.blocks(len(weights), origins.shape[1])))
-        means = (origins + stride * sums / np.where(mass > 0, mass, 1.0))[:, : self.centres.shape[1]]
-        if metric.name != "cosine":
-            return means
-        lengths = np.linalg.norm(means, axis=1, keepdims=True)
-        return np.divide(means, lengths, out=self.centres.copy(), where=lengths > 0)
+        if space.has_coordinates:
+            blocks = choosing.blocks(len(weights), origins.shape[1])
+            offsets = sum(self._map(add, [blocks[::2], blocks[1::2]])) if len(blocks) > 8 else add(blocks)
+        else:
+            from scipy.sparse import csr_array
+
+            rows = np.flatnonzero((self.labels >= 0) & (self.labels < k))
+            shares = csr_array((weights[rows], (self.labels[rows], rows)), (k, len(weights)))
+            offsets = validation.as_dense(shares @ metric.embed(space.clients.astype(float, copy=False))) - mass * origins
+        means = origins + stride * offsets / np.where(mass > 0, mass, 1.0)
+        return self.problem.as_centres(np.ascontiguousarray(means[:, : self.centres.shape[1]]))
 
     def _medoids(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Each cluster's best site among a few finalists that can hold it, and whether that is its present one."""

@@ -27,6 +27,8 @@ MOST_FLOWS = 50
 """Prices settle in a few flows. This ends a cycle among equally good ones."""
 BORDER = 12
 """How many clients may move from a cluster towards each neighbour, while whole clients are fitted."""
+HEAVY = 4
+"""A client of so many times the median demand is placed before the others, as are at most so many for each cluster."""
 ROWS_FOR_PRICES = 10_000, 100
 """First prices come from a sample of so many rows, or so many for each cluster, if the rows are far more."""
 
@@ -121,7 +123,10 @@ class Assignment:
 
         That is infinite if the limits cannot be kept so, or if time ran out. Where clients were split, call `mend`.
         """
-        near, costs = self._choices = self._choose(width)
+        self._choices = self._choose(width)
+        return self._flow(*self._choices)
+
+    def _flow(self, near: np.ndarray, costs: np.ndarray) -> float:
         demand, prices, (low, high), k = self._demand, self.prices, self._window, len(self.centres)
         if self.limits.outliers and not (self.limits.on_loads and self.limits.counts_rows and prices[k]):
             dropped, prices = self._dearest(near[:, :-1], costs[:, :-1])
@@ -143,9 +148,11 @@ class Assignment:
     def mend(self) -> bool:
         """Shift and exchange whole clients until the limits are kept, and say whether they are."""
         border, width = BORDER, CHOICES
+        if self.splits and self.violation:
+            self._pin_heavy()
         while self.splits:
             rows, loader = self._loader(border, self._choices if width == CHOICES else self._choose(width))
-            if len(rows) and loader.mend():
+            if len(rows) and loader.mend(self._expired):
                 self._relabel(rows, loader)
                 break
             if self._expired() or border > BORDER:
@@ -238,6 +245,26 @@ class Assignment:
                 guess.reassign(FIRST_CHOICES)
             self.prices = np.append(guess.prices[: len(self.centres)], self.prices[len(self.centres) :])
 
+    def _pin_heavy(self) -> None:
+        """Place the heaviest clients whole, largest first, and let the others flow around them."""
+        k, demand = len(self.centres), self._demand
+        heavy = np.flatnonzero((demand > HEAVY * np.median(demand[demand > 0])) & (self.labels >= 0) & (self.labels < k))
+        if not len(heavy):
+            return
+        heavy = heavy[np.argsort(-demand[heavy], kind="stable")][: HEAVY * k]
+        near, costs = self._choices or self._choose(CHOICES)
+        room, labels = self._window[1][:k].copy(), self.labels.copy()
+        ranked = np.take_along_axis(near[heavy], np.argsort(self._priced(near[heavy], costs[heavy], heavy)), axis=1)
+        for i, options in zip(heavy, ranked.tolist(), strict=True):
+            fitting = (slot for slot in [labels[i], *options] if 0 <= slot < k and room[slot] >= demand[i])
+            labels[i] = next(fitting, room.argmax())
+            room[labels[i]] -= demand[i]
+        self._set(labels=labels)
+        near, costs = self._choices = self._choose(FIRST_CHOICES)
+        near, costs = near.copy(), costs.copy()
+        near[heavy, 1:], costs[heavy, 1:] = -1, np.inf
+        self._flow(near, costs)
+
     def _loader(self, border: int, choices: Choices | None) -> tuple[np.ndarray, Loader]:
         """The clients that lose least by a move, so many for each pair of clusters."""
         near, costs = choices or self._choose(CHOICES)
@@ -289,7 +316,7 @@ class Assignment:
         self._set(labels=other.labels)
         rows, loader = self._loader(len(self.labels), self._choose(FIRST_CHOICES))
         loader.state.rate[:] *= 1e7
-        if loader.mend():
+        if loader.mend(self._expired):
             self._relabel(rows, loader)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from vnsframe_cluster.engine.kernels import choices, exact
 from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.tiles import groups
 from vnsframe_cluster.engine.layout import BLOCK
-from vnsframe_cluster.engine.state import Mapper
 from vnsframe_cluster.model.metric import NORMS
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 ROWS_IN_A_BLOCK = 2**13
 """A thread takes so many rows at a time. Fewer share better, and spend longer in Python."""
-WIDEST = 48
-"""With more columns than this, the metric's own blocks of costs are quicker than a kernel's row by row."""
+
+Mapper = Callable[..., Iterable[Any]]
 
 
 class Choices(NamedTuple):
@@ -89,7 +89,7 @@ def own_costs(problem: Clustering, centres: np.ndarray, labels: np.ndarray, mapp
 def _columns(problem: Clustering, centres: np.ndarray) -> np.ndarray | None:
     """The centres as the kernels take them, if those compute the costs."""
     space: Any = problem.space
-    if space.has_coordinates and space.clients.shape[1] <= WIDEST * 4 and isinstance(space.clients, np.ndarray):
+    if space.has_coordinates:
         return exact.as_columns(space.metric.coordinates(problem.centre_values(centres)))
     return None
 

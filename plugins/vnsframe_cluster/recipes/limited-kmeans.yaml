@@ -5,6 +5,7 @@ initial:
   search: {initial: merge, stop: {iterations: 0}}
 shake:
   - relocate
+  - reshuffle
 local_search: allot
 objective: sum_of_squares
-stop: {converged: {gain: 5e-4, window: 30, per_centre: 0.25, small: 8, sampled: true}}
+stop: {converged: {gain: 5e-4, window: 30, per_centre: 0, small: 4, sampled: true}}

@@ -8,7 +8,7 @@ from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering,
 
 RISE = 1.6
 """What a broken limit's penalty is multiplied by after each descent. More mends it sooner, and at a higher cost."""
-MOST_SWEEPS = 100
+MOST_SWEEPS = 30
 """Under very large penalties, rounding could keep a descent going for ever."""
 
 
@@ -35,6 +35,8 @@ class Loading(NamedTuple):
     """[cluster]: the penalty for each unit by which its limits are broken."""
     changed: np.ndarray
     """[cluster]: the last sweep in which it changed. One more entry counts the sweeps."""
+    work: np.ndarray
+    """[1]: about how many clients have been looked at."""
     spare: int
     """The cluster of the outliers, which counts rows whatever their demand; or -1."""
     crumb: float
@@ -100,10 +102,13 @@ def try_choice(state: Loading, i: int, choice: int) -> bool:
     j, k, fine, load = state.label[i], state.near[i, choice], state.fine, state.load
     left, entered = load[j] - size(state, i, j), load[k] + size(state, i, k)
     base, leaving = state.costs[i, choice] - state.own[i] - fine[j] - fine[k], penalty(state, j, left)
-    best, ejected, to = min(base + leaving + penalty(state, k, entered), -state.crumb), -1, -1
-    gains, other = best < -state.crumb, state.first[k] if not (best < -state.crumb and entered <= state.high[k]) else -1
+    noise = state.crumb + 1e-13 * (state.rate[j] * load[j] + state.rate[k] * entered)
+    best, ejected, to = min(base + leaving + penalty(state, k, entered), -noise), -1, -1
+    gains = best < -noise
+    other = -1 if gains and entered <= state.high[k] else state.first[k]
     while other >= 0:
         room = best - base + state.own[other]
+        state.work[0] += 1
         for way in range(state.near.shape[1]):
             third = state.near[other, way]
             if state.costs[other, way] < room and third != k:
@@ -130,6 +135,7 @@ def descend(state: Loading) -> None:
     while moved and changed[-1] < last:
         moved, recent = False, changed[-1]
         changed[-1] += 1
+        state.work[0] += len(state.label)
         for i in range(len(state.label)):
             j = state.label[i]
             room, fresh = state.own[i] + fine[j] - state.crumb, changed[j] >= recent
@@ -164,10 +170,7 @@ def value(state: Loading) -> float:
 
 
 @kernel
-def mend(state: Loading, rounds: int) -> bool:
-    """Descend and press, up to so many times. Returns whether all limits are kept."""
-    for _ in range(rounds):
-        descend(state)
-        if not press(state):
-            return True
-    return False
+def mend(state: Loading) -> bool:
+    """Descend, and say whether all limits are kept. Those that are not are pressed."""
+    descend(state)
+    return not press(state)

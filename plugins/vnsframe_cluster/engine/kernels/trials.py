@@ -92,6 +92,7 @@ def recentre(state: Loading, sites: Sites, since: int) -> bool:
             for site in range(len(sums)):
                 sums[site] += costs[site]
             member = state.after[member]
+            state.work[0] += len(sums) // 64
         best = np.int64(state.centres[j])
         least = (sums[best] + rate * max(load - state.high[j], 0.0)) * (1 - 1e-5)
         for site in range(len(sums)):
@@ -172,17 +173,20 @@ def anneal(
     sites: Sites,
     copies: Copies,
     draws: np.ndarray,
-    heats: np.ndarray,
+    heat: float,
+    work: int,
     values: np.ndarray,
     least_rate: float,
     tune: np.ndarray,
-) -> None:
-    """A trial at each temperature, from a state that keeps the limits. `values` are the current and the best."""
+) -> int:
+    """Trials from a state that keeps the limits, until the work is done. `values` are the current and the best."""
     if values[0] == np.inf:
         values[0] = values[1] = total(state, sites)
-    for trial in range(len(heats)):
+    for trial in range(len(draws)):
+        if state.work[0] >= work:
+            return trial
         state.changed[-1] += 1
-        began, ceiling = state.changed[-1], values[0] - heats[trial] * np.log(1 - draws[trial, 4])
+        began, ceiling = state.changed[-1], values[0] - heat * np.log(1 - draws[trial, 4])
         cost = (
             recover(state, sites, began, ceiling, int(tune[5])) if disturb(state, sites, draws[trial], tune) else np.inf
         )
@@ -197,3 +201,4 @@ def anneal(
         for j in range(len(state.rate)):
             if state.changed[j] >= began:
                 state.rate[j] = min(max(state.rate[j] * tune[4], least_rate), 1e9 * least_rate)
+    return len(draws)
