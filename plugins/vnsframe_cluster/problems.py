@@ -145,9 +145,15 @@ class _Described(TableOptions, Clustering):
 
     def restore(self, described: Any) -> Solution:
         solution, labels = super().restore(described), np.array(described.get("labels", ()))
-        if not self.limits or labels.shape != self.space.weights.shape or not np.isin(labels, range(-1, self.n_clusters)).all():
+        if (
+            not self.limits
+            or labels.shape != self.space.weights.shape
+            or not np.isin(labels, range(-1, self.n_clusters)).all()
+        ):
             return solution
-        left_out = np.flatnonzero((labels < 0) & np.isfinite(self.assign(self.space.clients, solution.centre_values)[1]))
+        left_out = np.flatnonzero(
+            (labels < 0) & np.isfinite(self.assign(self.space.clients, solution.centre_values)[1])
+        )
         labels[left_out] = self.n_clusters
         if len(left_out) != self.limits.outliers:
             return solution

@@ -73,7 +73,13 @@ class Loader:
         return False
 
     def anneal(
-        self, sites: trials.Sites, count: int, work: float, heat: float, rng: np.random.Generator, expired: Callable[[], bool]
+        self,
+        sites: trials.Sites,
+        count: int,
+        work: float,
+        heat: float,
+        rng: np.random.Generator,
+        expired: Callable[[], bool],
     ) -> None:
         """From a state that keeps the limits to the best that so many trials find, or fewer if the work runs out."""
         copies, values = trials.Copies(self._live, self._live.copy(), self._live.copy()), np.full(2, np.inf)
@@ -81,7 +87,9 @@ class Loader:
         while (progress := max(done / count, spent[0] / work)) < 1 and not expired():
             draws = rng.random((1 + count // COOLING_STEPS, trials.DRAWS))
             until = int(spent[0] + 1 + min(work / COOLING_STEPS, WORK_IN_A_CALL))
-            done += trials.anneal(self.state, sites, copies, draws, heat * (1 - progress), until, values, self._rate, TUNE)
+            done += trials.anneal(
+                self.state, sites, copies, draws, heat * (1 - progress), until, values, self._rate, TUNE
+            )
         self._live[:] = copies.best
 
 

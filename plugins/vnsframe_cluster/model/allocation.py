@@ -12,7 +12,6 @@ from vnsframe_cluster.engine.kernels import choices, trials
 from vnsframe_cluster.engine.loadings import NO_SITES, SLACK, Loader
 from vnsframe_cluster.model import choosing, validation
 from vnsframe_cluster.model.assignment import BORDER, CHOICES, Assignment
-from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
 FINALISTS = 16, 6
@@ -45,6 +44,11 @@ class Allocation(Assignment):
         """The opening costs of its sites, if the problem has any."""
         costs = getattr(self.problem, "opening_costs", None)
         return 0.0 if costs is None else float(costs[self.centres].sum())
+
+    def part(self, slots: np.ndarray, clients: np.ndarray, sites: np.ndarray) -> Self:
+        """Some clusters on their own, with their clients and some sites. All three are in rising order."""
+        problem, centres = self._derived(clients, sites, slots, 1.0)
+        return type(self)(problem, centres, np.searchsorted(slots, self.labels[clients]), self.prices[slots])
 
     def recentre(self, rng: np.random.Generator, stride: float = 1.0) -> bool:
         """Move each centre to suit its clients, and say whether any moved. A mean goes `stride` times the way."""
@@ -181,7 +185,9 @@ class Allocation(Assignment):
         def add(blocks: list[slice]) -> np.ndarray:
             sums = np.zeros(origins.shape)
             for rows in blocks:
-                choices.add_rows(metric.coordinates(space.clients[rows]), weights[rows], self.labels[rows], origins, sums)
+                choices.add_rows(
+                    metric.coordinates(space.clients[rows]), weights[rows], self.labels[rows], origins, sums
+                )
             return sums
 
         if space.has_coordinates:
@@ -192,7 +198,9 @@ class Allocation(Assignment):
 
             rows = np.flatnonzero((self.labels >= 0) & (self.labels < k))
             shares = csr_array((weights[rows], (self.labels[rows], rows)), (k, len(weights)))
-            offsets = validation.as_dense(shares @ metric.embed(space.clients.astype(float, copy=False))) - mass * origins
+            offsets = (
+                validation.as_dense(shares @ metric.embed(space.clients.astype(float, copy=False))) - mass * origins
+            )
         means = origins + stride * offsets / np.where(mass > 0, mass, 1.0)
         return self.problem.as_centres(np.ascontiguousarray(means[:, : self.centres.shape[1]]))
 
@@ -226,14 +234,3 @@ class Allocation(Assignment):
                 closed[centres[slot]], centres[slot] = True, sites[totals.argmin()]
                 closed[centres[slot]] = stays[slot] = False
         return centres, stays
-
-
-def part_of(solution: Solution, slots: np.ndarray, clients: np.ndarray, sites: np.ndarray) -> Solution:
-    """Some clusters of a solution as a solution of their own, on their clients and these sites, in rising order."""
-    whole: Any = solution.problem
-    problem: Clustering = whole.restrict(clients, sites, None, len(slots)).with_limits(
-        **whole.limits.fields(clients, sites)
-    )
-    centres = solution.centres[slots] if solution.centres.ndim == 2 else np.searchsorted(sites, solution.centres[slots])
-    kept = solution._allotted
-    return Allocation(problem, centres, np.searchsorted(slots, kept.labels[clients]), kept.prices[slots]).freeze()

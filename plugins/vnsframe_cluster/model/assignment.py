@@ -55,6 +55,7 @@ class Assignment:
         """[slot]: whether its centre is known to suit its clients."""
         self._choices: Choices | None = None
         self._known: dict[str, Any] = {}
+        self._map: choosing.Mapper = run.map if run else map
         self._is_priced = prices is not None
         weights = problem.space.weights  # Rows without weight still go as near as they can.
         self._weights = np.array(weights) if weights.all() else np.maximum(weights, 1e-9 * weights[weights > 0].min())
@@ -98,12 +99,11 @@ class Assignment:
     def solve(self, flows: int = MOST_FLOWS) -> Self:
         """Assign the clients from nothing, whatever the deadline. With unit demands and enough flows, it is optimal."""
         run, self.run = self.run, None
-        self._map = run.map if run else map
         if self.limits.on_loads:
             if not self._is_priced:
                 self._guess_prices()
             self._set(labels=self._dealt())
-        width = FIRST_CHOICES if self.limits.on_loads else CHOICES
+        width = FIRST_CHOICES if self.limits.on_loads and not self._is_priced else CHOICES
         while flows > 0:
             before = self.prices
             if self.reassign(width) == math.inf and width < len(self.centres) and self._has_room:
@@ -160,12 +160,28 @@ class Assignment:
             border, width = 4 * border, 3 * width
         return not self.violation
 
+    def sample(self, size: int, rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+        """These centres on a uniform sample, with the limits in proportion, yet to be solved; and the sample's sites."""
+        space, n = self.problem.space, len(self.labels)
+        rows = np.sort(rng.choice(n, size, replace=False, shuffle=False))
+        rows = np.union1d(rows, [space.weights.argmax(), self._demand.argmax()])
+        if space.shared and self.centres.ndim == 1:
+            rows = np.union1d(rows, self.centres)
+        sites = rows if space.shared else np.arange(len(space.eligible))
+        problem, centres = self._derived(rows, sites, np.arange(len(self.centres)), len(rows) / n)
+        return type(self)(problem, centres, run=self.run), sites
+
+    def _derived(
+        self, clients: np.ndarray, sites: np.ndarray, slots: np.ndarray, share: float
+    ) -> tuple[Any, np.ndarray]:
+        part: Any = self.problem.restrict(clients, sites, None, len(slots))
+        centres = self.centres[slots] if self.centres.ndim == 2 else np.searchsorted(sites, self.centres[slots])
+        return part.with_limits(**self.limits.for_part(clients, sites, share)), centres
+
     def copy(self, run: Run[Any] | None = None) -> Self:
         other = copy.copy(self)
         other.run, other._known, other._map = run, dict(self._known), run.map if run else map
         return other
-
-    _map: Any = staticmethod(map)
 
     def _expired(self) -> bool:
         return self.run is not None and self.run.expired
@@ -238,17 +254,19 @@ class Assignment:
     def _guess_prices(self) -> None:
         size = max(ROWS_FOR_PRICES[0], ROWS_FOR_PRICES[1] * len(self.centres))
         if len(self.labels) > 4 * size:
-            sample, numbers = sample_of(self.problem, self.centres, size, np.random.default_rng(0))
-            guess = Assignment(sample, sample.renumbered(self.centres, numbers))
+            guess = self.sample(size, np.random.default_rng(0))[0]
             guess._map, guess.labels = self._map, guess._dealt()
             for _ in range(2):
                 guess.reassign(FIRST_CHOICES)
             self.prices = np.append(guess.prices[: len(self.centres)], self.prices[len(self.centres) :])
+            self._is_priced = True
 
     def _pin_heavy(self) -> None:
         """Place the heaviest clients whole, largest first, and let the others flow around them."""
         k, demand = len(self.centres), self._demand
-        heavy = np.flatnonzero((demand > HEAVY * np.median(demand[demand > 0])) & (self.labels >= 0) & (self.labels < k))
+        heavy = np.flatnonzero(
+            (demand > HEAVY * np.median(demand[demand > 0])) & (self.labels >= 0) & (self.labels < k)
+        )
         if not len(heavy):
             return
         heavy = heavy[np.argsort(-demand[heavy], kind="stable")][: HEAVY * k]
@@ -318,14 +336,3 @@ class Assignment:
         loader.state.rate[:] *= 1e7
         if loader.mend(self._expired):
             self._relabel(rows, loader)
-
-
-def sample_of(problem: Any, centres: np.ndarray, size: int, rng: np.random.Generator) -> tuple[Clustering, np.ndarray]:
-    """The problem on a uniform sample of the clients, with its limits in proportion; and each site's number there."""
-    space, n = problem.space, len(problem.space.weights)
-    rows = np.sort(rng.choice(n, size, replace=False, shuffle=False))
-    if space.shared and centres.ndim == 1:
-        rows = np.union1d(rows, centres)
-    sites, numbers = rows if space.shared else np.arange(len(space.eligible)), np.full(len(space.eligible), -1)
-    numbers[sites] = np.arange(len(sites))
-    return problem.restrict(rows, sites).with_limits(**problem.limits.fields(rows, sites, len(rows) / n)), numbers

@@ -138,7 +138,7 @@ class Limits:
             return self._evenest[0]
         return packing.pack(self.demand, *self.window(self.roomiest), self.outliers)
 
-    def fields(self, clients: np.ndarray, sites: np.ndarray, share: float = 1.0) -> dict[str, Any]:
+    def for_part(self, clients: np.ndarray, sites: np.ndarray, share: float = 1.0) -> dict[str, Any]:
         """What `with_limits` takes for some clients and sites. A sample's loads are a `share` of the whole's."""
         spare = 0.0 if share == 1 else 1.0 if self.counts_rows else float(self.demand[clients].max())
         scale = 1.0 if share == 1 else float(self.demand[clients].sum()) / self.total
@@ -147,7 +147,7 @@ class Limits:
             "size_min": max(self.least * scale - spare, 0.0),
             "size_max": self.most * scale + spare,
             "demand": None if self.counts_rows else self.demand[clients],
-            "outliers": 0 if share == 1 else round(self.outliers * share),
+            "outliers": 0 if share == 1 else math.ceil(self.outliers * share),
         } | ({} if self.capacity is None else {"capacity": self.capacity[sites] * scale + spare})
 
     def explain(self) -> list[str]:
@@ -169,7 +169,8 @@ class Limits:
         self._check_window()
         ranked = np.sort(self.demand) if out else self.demand
         lightest, heaviest = ranked[: len(ranked) - out], self.total - ranked[len(ranked) - self.n_rows :][:out].sum()
-        held, rest = "rows" if self.counts_rows else "demand", " without the outliers" * bool(out)
+        amount = "There are {} rows" if self.counts_rows else "The total demand is {}"
+        amount += " without the outliers" * bool(out)
         if lightest.max() > high.max() * (1 + ROUNDING):
             row = int(self.demand.argmax())
             raise LimitsError(
@@ -181,15 +182,13 @@ class Limits:
         if lightest.sum() > high.sum() * (1 + ROUNDING):
             sums = f"{k:,} × {_text(high[0])} = " if self.capacity is None else ""
             raise LimitsError(
-                f"The total {held}{rest} is {_text(lightest.sum())}, but {self._clusters} hold at most "
-                f"{sums}{_text(high.sum())}. Raise the limit, or the number of clusters.".replace("l rows", "l of rows")
+                f"{amount.format(_text(lightest.sum()))}, but {self._clusters} hold at most "
+                f"{sums}{_text(high.sum())}. Raise the limit, or the number of clusters."
             )
         if heaviest < low.sum() * (1 - ROUNDING):
             raise LimitsError(
-                f"The total {held}{rest} is {_text(heaviest)}, but {k:,} cluster(s) need at least {k:,} × "
-                f"{_text(low[0])} = {_text(low.sum())}. Lower the limit, or the number of clusters.".replace(
-                    "l rows", "l of rows"
-                )
+                f"{amount.format(_text(heaviest))}, but {k:,} cluster(s) need at least {k:,} × {_text(low[0])} = "
+                f"{_text(low.sum())}. Lower the limit, or the number of clusters."
             )
         if (large := np.count_nonzero(lightest > high.max() * (0.5 + ROUNDING))) > k:
             raise LimitsError(

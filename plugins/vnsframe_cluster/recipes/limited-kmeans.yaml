@@ -3,6 +3,13 @@ problem: {type: means, data: blobs, n_clusters: 15, balanced: true}
 initial:
   type: unlimited
   search: {initial: merge, stop: {iterations: 0}}
+opening:
+  type: subsample  # Many rows.
+  each:
+    shake: relocate
+    local_search: {type: allot, tolerance: 1e-2}
+    stop: {converged: {gain: 1e-3, window: 5, per_centre: 0.1}}
+  descent: {type: allot, tolerance: 0.05}
 shake:
   - relocate
   - reshuffle

@@ -8,6 +8,13 @@ initial:
     neighbourhood: all
     local_search: settle
     stop: {converged: {gain: 1e-3, sampled: true}}
+opening:
+  type: subsample  # Many rows.
+  each:
+    shake: relocate
+    local_search: {type: allot, tolerance: 1e-2}
+    stop: {converged: {gain: 1e-3, window: 5, per_centre: 0.1}}
+  descent: {type: allot, tolerance: 0.05}
 shake:
   - type: regroup
     each:
