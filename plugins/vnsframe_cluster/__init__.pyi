@@ -19,7 +19,7 @@ from .components.regions import (
     SiteNeighbourhood as SiteNeighbourhood,
     SiteSearch as SiteSearch,
 )
-from .components.regroup import Regroup as Regroup, Subsample as Subsample
+from .components.regroup import Regroup as Regroup
 from .components.relax import Relax as Relax
 from .components.sample import Sample as Sample
 from .components.screen import Screen as Screen

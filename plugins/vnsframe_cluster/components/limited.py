@@ -8,11 +8,20 @@ import numpy as np
 from attrs.validators import ge, le, lt
 
 from vnsframe import VNS, Component, Initial, InputError, LocalSearch, Neighbourhood, Run
+from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Random
 from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
+FEW_ROWS = 300
+"""With more rows, mending is so dear that it waits for a flow that beats that of the current solution."""
+SMALLER = 5
+"""A sample is at least so many times smaller than the data..."""
+LEAST_SAMPLE = 1500, 40
+"""...and is drawn only if it has so many rows, and so many for each cluster."""
+VAST = 10
+"""With so many times more rows than a sample has, further passes gain too little, and `converged` asks for none."""
 WORTH_SHOWING = 0.9995
 """A long descent reports its solution whenever it has fallen to this share of the best."""
 
@@ -30,6 +39,8 @@ class Unlimited(Initial[Solution]):
 
     search: VNS[Solution]
     """What solves the problem without limits. It needs an `initial`."""
+    sample: VNS[Solution] | None = None
+    """With many rows, what goes on from there on a sample, whose limits are in proportion."""
 
     def check(self, problem: Any) -> None:
         require_limits(self, problem)
@@ -42,10 +53,23 @@ class Unlimited(Initial[Solution]):
             weights = space.weights.copy()
             weights[np.argpartition(costs, -problem.limits.outliers)[-problem.limits.outliers :]] = 0
             free = problem.with_space(attrs.evolve(space, weights=weights)) if weights.any() else free
-        centres = self.search.solve(run.child(free, self.search.objective)).centres
-        allocation = Allocation(problem, centres, run=run).solve(flows=1)
-        allocation.make_room()
-        return allocation.freeze()
+        guide = self.search.solve(run.child(free, self.search.objective))
+        draft = Allocation(problem, guide.centres, run=run)
+        size = min(problem.sample_size, len(space.weights) // SMALLER)
+        if self.sample is not None and size >= min(
+            max(LEAST_SAMPLE[0], LEAST_SAMPLE[1] * problem.n_clusters), problem.sample_size
+        ):
+            part, sites = draft.sample(size, run.rng, guide.edit(run).labels)
+            found = self.sample.solve(run.child(part.problem, self.sample.objective), part.solve(flows=1).freeze())
+            draft = Allocation(
+                problem, problem.renumbered(found.centres, sites), None, Allocation.of(found).prices, run
+            )
+            if len(space.weights) > VAST * problem.sample_size and not draft.solve(flows=1).violation:
+                draft.recentre(run.rng)
+                run.memory(Converged, list).append(True)
+                return draft.freeze()
+        draft.solve(flows=1).make_room()
+        return draft.freeze()
 
 
 @attrs.frozen
@@ -67,6 +91,8 @@ class Allot(LocalSearch[Solution]):
     def search(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
         draft, goal, cost, stride = Allocation.of(solution, run), run.current.value, math.inf, self.stride
         draft.make_room()
+        if draft.splits and len(draft.labels) > FEW_ROWS and not draft.violation:
+            goal = min(goal, Allocation.of(run.current.solution).relaxed + draft.charges)
         while not run.expired:
             before, cost = cost, draft.reassign() + draft.charges
             if cost == math.inf:
@@ -81,6 +107,8 @@ class Allot(LocalSearch[Solution]):
                 stride = 1.0
             if not draft.recentre(run.rng, stride):
                 break
+        if draft.splits and cost > goal + self.tolerance * cost and not solution.violation:
+            return solution
         if draft.mend():
             draft.recentre(run.rng)
         return min(run.score(draft.freeze()), run.score(solution)).solution

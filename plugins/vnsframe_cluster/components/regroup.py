@@ -1,23 +1,17 @@
-"""Decomposition and sampling under limits."""
+"""Decomposition under limits."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 from attrs.validators import ge
 
-from vnsframe import VNS, LocalSearch, Neighbourhood, Run, StagedSearch
+from vnsframe import VNS, Neighbourhood, Run
 from vnsframe_cluster.components.decompose import _compact_groups, _split
 from vnsframe_cluster.components.limited import require_limits
-from vnsframe_cluster.components.pacing import Converged
-from vnsframe_cluster.components.sample import needs_sampling
 from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
-
-VAST = 10
-"""With so many times more rows than its sample, shakes of the whole are not worth their passes, and `converged` ends."""
 
 
 @attrs.frozen
@@ -69,37 +63,3 @@ class Regroup(Neighbourhood[Solution]):
         largest_first = sorted(range(count), key=lambda number: -len(clients[number]))
         run.map(solve, [(number, run.child(objective=self.each.objective, detached=True)) for number in largest_first])
         return Allocation(problem, centres, labels, whole.prices, run).freeze()
-
-
-@attrs.frozen
-class Subsample(StagedSearch[Solution]):
-    """Search a uniform sample of the clients, under limits in proportion, and then assign them all.
-
-    On data under twice its size it does nothing.
-    """
-
-    problem_type = Clustering
-
-    each: VNS[Solution]
-    """What searches the sample."""
-    descent: LocalSearch[Solution]
-    """What then improves the solution on all clients."""
-
-    def check(self, problem: Any) -> None:
-        require_limits(self, problem)
-
-    def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
-        problem, size = solution.problem, solution.problem.sample_size
-        if not needs_sampling(problem, size) or run.expired:
-            return
-        sample, sites = Allocation.of(solution, run).sample(size, run.rng)
-        found = self.each.solve(run.child(sample.problem, self.each.objective), sample.solve(flows=1).freeze())
-        centres, prices = problem.renumbered(found.centres, sites), Allocation.of(found).prices
-        if not run.expired:
-            lifted = Allocation(problem, centres, None, prices, run).solve(flows=1).freeze()
-            solution = min(run.score(lifted), run.score(solution)).solution
-        run.report(run.score(solution))
-        solution = self.descent.search(solution, neighbourhood, k, run)
-        if len(problem.space.weights) > VAST * size:
-            run.memory(Converged, list).append(True)
-        yield solution

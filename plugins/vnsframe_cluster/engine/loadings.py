@@ -11,7 +11,7 @@ FIRST_RATE = 0.3
 """The penalty for a mean demand too much, as a share of a client's mean cost. Less mends more cheaply, and slower."""
 MOST_ROUNDS = 120
 """How many times the penalties rise before the limits count as beyond mending."""
-MOST_WORK = 6000
+MOST_WORK = 15_000
 """...or how many times each client may be looked at."""
 WORK_IN_A_CALL = 2**20
 """How many clients trials look at before deadlines and Ctrl-C are heard."""

@@ -47,7 +47,7 @@ class Allocation(Assignment):
 
     def part(self, slots: np.ndarray, clients: np.ndarray, sites: np.ndarray) -> Self:
         """Some clusters on their own, with their clients and some sites. All three are in rising order."""
-        problem, centres = self._derived(clients, sites, slots, 1.0)
+        problem, centres = self._derived(clients, sites, slots)
         return type(self)(problem, centres, np.searchsorted(slots, self.labels[clients]), self.prices[slots])
 
     def recentre(self, rng: np.random.Generator, stride: float = 1.0) -> bool:

@@ -29,6 +29,8 @@ BORDER = 12
 """How many clients may move from a cluster towards each neighbour, while whole clients are fitted."""
 HEAVY = 4
 """A client of so many times the median demand is placed before the others, as are at most so many for each cluster."""
+GIANT = 0.3
+"""A heavy client that fills this share of a cluster stays put in later flows, which would mislead by splitting it."""
 ROWS_FOR_PRICES = 10_000, 100
 """First prices come from a sample of so many rows, or so many for each cluster, if the rows are far more."""
 
@@ -53,10 +55,12 @@ class Assignment:
         self.centres, self.labels = centres, np.full(len(problem.space.weights), -1, np.int32)
         self.centred = np.zeros(len(centres), bool)
         """[slot]: whether its centre is known to suit its clients."""
+        self.relaxed = math.inf
+        """The cost of the last flow, in which clients may be split."""
         self._choices: Choices | None = None
         self._known: dict[str, Any] = {}
         self._map: choosing.Mapper = run.map if run else map
-        self._is_priced = prices is not None
+        self._is_priced, self._was_whole = prices is not None, labels is not None
         weights = problem.space.weights  # Rows without weight still go as near as they can.
         self._weights = np.array(weights) if weights.all() else np.maximum(weights, 1e-9 * weights[weights > 0].min())
         self._demand = np.array(self.limits.demand)
@@ -98,7 +102,7 @@ class Assignment:
 
     def solve(self, flows: int = MOST_FLOWS) -> Self:
         """Assign the clients from nothing, whatever the deadline. With unit demands and enough flows, it is optimal."""
-        run, self.run = self.run, None
+        run, self.run, self._was_whole = self.run, None, False
         if self.limits.on_loads:
             if not self._is_priced:
                 self._guess_prices()
@@ -115,7 +119,7 @@ class Assignment:
             )
         if self._has_room and not self.mend():
             self._start_from_packing()
-        self.run = run
+        self.run, self.relaxed = run, math.inf
         return self
 
     def reassign(self, width: int = CHOICES) -> float:
@@ -123,10 +127,15 @@ class Assignment:
 
         That is infinite if the limits cannot be kept so, or if time ran out. Where clients were split, call `mend`.
         """
-        self._choices = self._choose(width)
-        return self._flow(*self._choices)
+        giants = self._heaviest(GIANT) if self.splits and self._was_whole else np.arange(0)
+        self.relaxed = self._flow(self._choose(width), giants)
+        return self.relaxed
 
-    def _flow(self, near: np.ndarray, costs: np.ndarray) -> float:
+    def _flow(self, choices: Choices, staying: np.ndarray) -> float:
+        near, costs = self._choices = choices
+        if len(staying):
+            near, costs = near.copy(), costs.copy()
+            near[staying, 1:], costs[staying, 1:] = -1, np.inf
         demand, prices, (low, high), k = self._demand, self.prices, self._window, len(self.centres)
         if self.limits.outliers and not (self.limits.on_loads and self.limits.counts_rows and prices[k]):
             dropped, prices = self._dearest(near[:, :-1], costs[:, :-1])
@@ -155,28 +164,37 @@ class Assignment:
             if len(rows) and loader.mend(self._expired):
                 self._relabel(rows, loader)
                 break
-            if self._expired() or border > BORDER:
+            if self.run is not None or border > BORDER:  # A search has other solutions to fall back on.
                 break
             border, width = 4 * border, 3 * width
-        return not self.violation
+        self._was_whole = not self.violation
+        return self._was_whole
 
-    def sample(self, size: int, rng: np.random.Generator) -> tuple[Self, np.ndarray]:
-        """These centres on a uniform sample, with the limits in proportion, yet to be solved; and the sample's sites."""
+    def sample(self, size: int, rng: np.random.Generator, groups: np.ndarray | None = None) -> tuple[Self, np.ndarray]:
+        """These centres on a uniform sample, with the limits in proportion, yet to be solved; and the sample's sites.
+
+        Each of the clients' `groups` is in it, however small, with its own share of the weight.
+        """
         space, n = self.problem.space, len(self.labels)
-        rows = np.sort(rng.choice(n, size, replace=False, shuffle=False))
-        rows = np.union1d(rows, [space.weights.argmax(), self._demand.argmax()])
-        if space.shared and self.centres.ndim == 1:
-            rows = np.union1d(rows, self.centres)
-        sites = rows if space.shared else np.arange(len(space.eligible))
-        problem, centres = self._derived(rows, sites, np.arange(len(self.centres)), len(rows) / n)
+        groups, one_of = np.zeros(n, int) if groups is None else groups, np.zeros(len(self.centres), int)
+        one_of[groups] = np.arange(n)
+        needed = [rng.choice(n, size, replace=False), one_of, [space.weights.argmax(), self._demand.argmax()]]
+        rows = np.unique(np.concatenate(needed + [self.centres] * (space.shared and self.centres.ndim == 1)))
+        sites, weights = rows if space.shared else np.arange(len(space.eligible)), space.weights[rows]
+        whole, drawn = (
+            np.bincount(groups, space.weights)[groups[rows]],
+            np.bincount(groups[rows], weights)[groups[rows]],
+        )
+        weights = weights * np.divide(whole * len(rows) / n, drawn, out=np.ones(len(rows)), where=drawn > 0)
+        problem, centres = self._derived(rows, sites, np.arange(len(self.centres)), weights)
         return type(self)(problem, centres, run=self.run), sites
 
     def _derived(
-        self, clients: np.ndarray, sites: np.ndarray, slots: np.ndarray, share: float
+        self, clients: np.ndarray, sites: np.ndarray, slots: np.ndarray, weights: np.ndarray | None = None
     ) -> tuple[Any, np.ndarray]:
-        part: Any = self.problem.restrict(clients, sites, None, len(slots))
+        part: Any = self.problem.restrict(clients, sites, weights, len(slots))
         centres = self.centres[slots] if self.centres.ndim == 2 else np.searchsorted(sites, self.centres[slots])
-        return part.with_limits(**self.limits.for_part(clients, sites, share)), centres
+        return part.with_limits(**self.limits.for_part(clients, sites, sample=weights is not None)), centres
 
     def copy(self, run: Run[Any] | None = None) -> Self:
         other = copy.copy(self)
@@ -261,27 +279,31 @@ class Assignment:
             self.prices = np.append(guess.prices[: len(self.centres)], self.prices[len(self.centres) :])
             self._is_priced = True
 
-    def _pin_heavy(self) -> None:
-        """Place the heaviest clients whole, largest first, and let the others flow around them."""
+    def _heaviest(self, share: float) -> np.ndarray:
+        """Largest first, the clients in clusters that are heavy, and fill over this share of a mean load."""
         k, demand = len(self.centres), self._demand
-        heavy = np.flatnonzero(
-            (demand > HEAVY * np.median(demand[demand > 0])) & (self.labels >= 0) & (self.labels < k)
-        )
-        if not len(heavy):
+        heavy = demand > max(HEAVY * self.limits.usual_demand, share * self.limits.total / k)
+        rows = np.flatnonzero(heavy & (self.labels >= 0) & (self.labels < k))
+        return rows[np.argsort(-demand[rows], kind="stable")][: HEAVY * k]
+
+    def _pin_heavy(self) -> None:
+        """Place the heaviest clients whole, and let the others flow around them."""
+        k, demand, (low, high) = len(self.centres), self._demand, self._window
+        if not len(heavy := self._heaviest(0.0)):
             return
-        heavy = heavy[np.argsort(-demand[heavy], kind="stable")][: HEAVY * k]
         near, costs = self._choices or self._choose(CHOICES)
-        room, labels = self._window[1][:k].copy(), self.labels.copy()
-        ranked = np.take_along_axis(near[heavy], np.argsort(self._priced(near[heavy], costs[heavy], heavy)), axis=1)
-        for i, options in zip(heavy, ranked.tolist(), strict=True):
-            fitting = (slot for slot in [labels[i], *options] if 0 <= slot < k and room[slot] >= demand[i])
-            labels[i] = next(fitting, room.argmax())
+        spare = max(self.limits.total - low[:k].sum() - np.maximum(demand - low[0], 0).sum(), 0.0)
+        full, labels = np.minimum(high, low + spare)[:k], self.labels.copy()
+        room, ranks = full.copy(), np.argsort(self._priced(near[heavy], costs[heavy], heavy))
+        for i, options in zip(heavy, np.take_along_axis(near[heavy], ranks, axis=1).tolist(), strict=True):
+            slots = (slot for slot in [labels[i], *options] if 0 <= slot < k and high[slot] >= demand[i])
+            labels[i] = next((slot for slot in slots if room[slot] >= min(demand[i], full[slot])), room.argmax())
             room[labels[i]] -= demand[i]
         self._set(labels=labels)
-        near, costs = self._choices = self._choose(FIRST_CHOICES)
-        near, costs = near.copy(), costs.copy()
-        near[heavy, 1:], costs[heavy, 1:] = -1, np.inf
-        self._flow(near, costs)
+        for width in (FIRST_CHOICES, 4 * FIRST_CHOICES):
+            if self._flow(self._choose(width), heavy) < math.inf:
+                break
+        self._choices = None
 
     def _loader(self, border: int, choices: Choices | None) -> tuple[np.ndarray, Loader]:
         """The clients that lose least by a move, so many for each pair of clusters."""
@@ -332,6 +354,7 @@ class Assignment:
         if other.violation or not math.isfinite(other.cost):
             return
         self._set(labels=other.labels)
+        self._was_whole = True
         rows, loader = self._loader(len(self.labels), self._choose(FIRST_CHOICES))
         loader.state.rate[:] *= 1e7
         if loader.mend(self._expired):

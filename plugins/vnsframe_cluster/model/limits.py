@@ -117,6 +117,10 @@ class Limits:
         return float(self.demand.sum())
 
     @functools.cached_property
+    def usual_demand(self) -> float:
+        return float(np.median(self.demand[self.demand > 0])) if self.total else 0.0
+
+    @functools.cached_property
     def usable(self) -> np.ndarray:
         """[site]: whether it may be opened, and can take the least load."""
         if self.capacity is None:
@@ -138,16 +142,15 @@ class Limits:
             return self._evenest[0]
         return packing.pack(self.demand, *self.window(self.roomiest), self.outliers)
 
-    def for_part(self, clients: np.ndarray, sites: np.ndarray, share: float = 1.0) -> dict[str, Any]:
-        """What `with_limits` takes for some clients and sites. A sample's loads are a `share` of the whole's."""
-        spare = 0.0 if share == 1 else 1.0 if self.counts_rows else float(self.demand[clients].max())
-        scale = 1.0 if share == 1 else float(self.demand[clients].sum()) / self.total
-        spare *= 0.999 if self.counts_rows else 1.0
+    def for_part(self, clients: np.ndarray, sites: np.ndarray, sample: bool) -> dict[str, Any]:
+        """What `with_limits` takes for some clients and sites. A sample's limits are in proportion, to within a row."""
+        demand = self.demand[clients]
+        scale, spare = (float(demand.sum()) / self.total, 0.999 * float(demand.max())) if sample else (1.0, 0.0)
         return {
             "size_min": max(self.least * scale - spare, 0.0),
             "size_max": self.most * scale + spare,
-            "demand": None if self.counts_rows else self.demand[clients],
-            "outliers": 0 if share == 1 else math.ceil(self.outliers * share),
+            "demand": None if self.counts_rows else demand,
+            "outliers": math.ceil(self.outliers * len(clients) / len(self.demand)) if sample else 0,
         } | ({} if self.capacity is None else {"capacity": self.capacity[sites] * scale + spare})
 
     def explain(self) -> list[str]:
@@ -240,7 +243,8 @@ class Limits:
         if self.counts_rows:
             return float(math.floor(mean)), float(math.ceil(mean))
         loads, leeway = self._evenest[1], self._leeway
-        return float(max(min(loads.min(), mean - leeway), 0.0)), float(max(loads.max(), mean + leeway))
+        level = packing.level(self.demand, self.n_clusters)
+        return float(max(min(loads.min(), level - leeway), 0.0)), float(max(loads.max(), level + leeway))
 
     @property
     def _leeway(self) -> float:

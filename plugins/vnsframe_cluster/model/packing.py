@@ -31,15 +31,19 @@ def pack(demand: np.ndarray, low: np.ndarray, high: np.ndarray, outliers: int) -
     return None if exact is None or excess(np.bincount(exact, demand, k + 1)[:k], low, high) else exact
 
 
+def level(demand: np.ndarray, k: int) -> float:
+    """The mean load of the clusters, without those that a single row fills beyond it."""
+    largest = np.sort(demand)[::-1][: k - 1]
+    return float(np.min((demand.sum() - np.append(0, np.cumsum(largest))) / np.arange(k, 0, -1)))
+
+
 def split_evenly(demand: np.ndarray, k: int, enough: float) -> np.ndarray:
     """Labels under which the greatest load is little above the least. A difference of `enough` ends the search."""
-    mean = np.full(k, demand.sum() / k)
-    found = [_exchanged(demand, mean - enough / 2, mean + enough / 2)]
-    if (
-        np.ptp(np.bincount(found[0], demand, k)) > enough
-        and (exact := _exactly(demand, mean, mean, 0, even=True)) is not None
-    ):
-        found.append(exact)
+    aims = np.maximum(np.sort(demand)[::-1][:k], level(demand, k))
+    found = [_exchanged(demand, aims - enough / 2, aims + enough / 2)]
+    if np.ptp(np.bincount(found[0], demand, k)) > enough + np.ptp(aims):
+        mean = np.full(k, demand.sum() / k)
+        found += [exact for exact in [_exactly(demand, mean, mean, 0, even=True)] if exact is not None]
     return min(found, key=lambda labels: np.ptp(np.bincount(labels, demand, k)))
 
 

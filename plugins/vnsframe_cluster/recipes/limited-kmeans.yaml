@@ -2,17 +2,20 @@
 problem: {type: means, data: blobs, n_clusters: 15, balanced: true}
 initial:
   type: unlimited
-  search: {initial: merge, stop: {iterations: 0}}
-opening:
-  type: subsample  # Many rows.
-  each:
+  search:
+    initial: merge
+    opening:
+      type: sample
+      each: {shake: breathe, local_search: hartigan, stop: {converged: {gain: 2e-3, window: 20, per_centre: 0}}}
+    stop: {iterations: 1}
+  sample:
     shake: relocate
-    local_search: {type: allot, tolerance: 1e-2}
-    stop: {converged: {gain: 1e-3, window: 5, per_centre: 0.1}}
-  descent: {type: allot, tolerance: 0.05}
+    local_search: {type: allot, tolerance: 0.02, hope: 0.4}
+    stop: {converged: {gain: 3e-3, window: 4, per_centre: 0}}
 shake:
   - relocate
-  - reshuffle
+  - type: regroup
+    each: {shake: [{type: reshuffle, work: 3e4}, relocate], local_search: allot, stop: {iterations: 3}}
 local_search: allot
 objective: sum_of_squares
-stop: {converged: {gain: 5e-4, window: 30, per_centre: 0, small: 4, sampled: true}}
+stop: {converged: {gain: 5e-4, window: 24, per_centre: 0, small: 4, sampled: true}}
