@@ -14,7 +14,7 @@ from vnsframe import InputError
 from vnsframe_cluster import Function, Medoids, Metric, VNSKMedoids
 from vnsframe_cluster.components.halving import central_sites
 from vnsframe_cluster.engine import supplied_layout
-from vnsframe_cluster.metrics import warping
+from vnsframe_cluster.model import series as series_module
 from vnsframe_cluster.metrics.warping import Dtw
 
 
@@ -75,7 +75,7 @@ def test_series_of_many_lengths_cost_what_dtaidistance_says(seed, window, shape)
     flat = [one.reshape(len(one), -1) for one in series]
     expected = dtw.distance_matrix(flat, window=window and min(window, 99), use_c=True, use_ndim=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(warping, "CELLS_IN_A_CALL", rng.choice([1, 2**22]))
+        patch.setattr(series_module, "CELLS_IN_A_CALL", rng.choice([1, 2**22]))
         costs, few = Dtw(window).pairwise(series, series), Dtw(window).pairwise(series[:2], series)
     np.testing.assert_allclose(costs, expected, rtol=1e-12)
     np.testing.assert_array_equal(costs, costs.T)
