@@ -1,7 +1,9 @@
 from .capabilities import (
     ListsNeighbours as ListsNeighbours,
     MeasuresDistance as MeasuresDistance,
+    MoveTable as MoveTable,
     OffersMoves as OffersMoves,
+    TabulatesMoves as TabulatesMoves,
 )
 from .compatibility import check_search as check_search
 from .components.acceptance import (
@@ -17,6 +19,7 @@ from .components.acceptance import (
 )
 from .components.change import Adaptive as Adaptive, Cyclic as Cyclic, Pipe as Pipe, Sequential as Sequential
 from .components.descent import BestImprovement as BestImprovement, FirstImprovement as FirstImprovement
+from .components.destroy_repair import Destroy as Destroy, DestroyRepair as DestroyRepair, Repair as Repair
 from .components.multi_start import MultiStart as MultiStart, Restart as Restart
 from .components.stopping import (
     Iterations as Iterations,
@@ -24,6 +27,7 @@ from .components.stopping import (
     Stagnation as Stagnation,
     Target as Target,
 )
+from .components.tabu import Tabu as Tabu
 from .errors import (
     ComponentError as ComponentError,
     InputError as InputError,

@@ -55,6 +55,14 @@ class Problem(Component, Generic[S]):
         """The solution as JSON data."""
         return solution
 
+    def restore(self, described: Any) -> S:
+        """The solution that `describe` gave this data for. Raise InputError if it is not one of this instance."""
+        return described
+
+    def violation(self, solution: S) -> float:
+        """How far the solution is from feasible: 0 if it is feasible."""
+        return 0.0
+
     def measures(self, solution: S) -> dict[str, float]:
         """Figures to report beside the objective."""
         return {}
@@ -68,17 +76,19 @@ class Objective(Component, Generic[S]):
     """How good is this solution?"""
 
     kind = "objective"
+    maximise: ClassVar[bool] = False
+    """Whether higher values are better."""
 
     @abstractmethod
     def evaluate(self, solution: S, run: Run[S]) -> float:
-        """The value of the solution; lower is better."""
+        """The value of the solution. It must not change during a run."""
 
     def exact(self, solution: S, run: Run[S]) -> float:
         """The value to report, for an objective whose `evaluate` reads caches or works in low precision."""
         return self.evaluate(solution, run)
 
     def fallback(self, solution: S, run: Run[S]) -> tuple[float, ...]:
-        """What ranks solutions whose value is infinite."""
+        """What ranks solutions whose value is the worst there is, an infinity. Lower is better."""
         return ()
 
 
@@ -94,6 +104,9 @@ class Neighbourhood(Component, Generic[S]):
     def sizes(self, run: Run[S]) -> int:
         """The largest k; the smallest is 1."""
         return 1
+
+    def learn(self, outcome: Outcome, run: Run[S]) -> None:
+        """Called with what became of an iteration that it shook."""
 
 
 class LocalSearch(Component, Generic[S]):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from vnsframe.components import acceptance, change, descent, multi_start, stopping
+from vnsframe.components import acceptance, change, descent, destroy_repair, multi_start, stopping, tabu
 from vnsframe.interfaces import Component
 from vnsframe.registry.hooks import hookimpl
 from vnsframe.vns import VNS
@@ -15,6 +15,8 @@ def vnsframe_components() -> list[type[Component]]:
         VNS,
         descent.FirstImprovement,
         descent.BestImprovement,
+        tabu.Tabu,
+        destroy_repair.DestroyRepair,
         multi_start.MultiStart,
         multi_start.Restart,
         acceptance.Better,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import attrs
 
 from vnsframe.errors import ComponentError
-from vnsframe.interfaces import Initial, Objective, S
+from vnsframe.interfaces import Initial, Objective, Problem, S
 from vnsframe.threads import in_threads
 
 if TYPE_CHECKING:
@@ -32,18 +32,23 @@ class Outcome(enum.IntEnum):
 
 @attrs.define(eq=False)
 class Scored(Generic[S]):
-    """A solution with its value. `a < b` says that a is better."""
+    """A solution with its value. `a < b` says that a is better: nearer to feasible or, failing that, cheaper."""
 
     solution: S
     value: float
     fallback: tuple[float, ...] = ()
+    cost: float = attrs.Factory(lambda self: self.value, takes_self=True)
+    """The value, negated if it is maximised."""
+    violation: float = 0.0
 
     def __lt__(self, other: Scored[S]) -> bool:
-        return self.value < other.value or (self.value == other.value and self.fallback < other.fallback)
+        if self.violation != other.violation:
+            return self.violation < other.violation
+        return self.cost < other.cost or (self.cost == other.cost and self.fallback < other.fallback)
 
 
 class Record(NamedTuple):
-    """A new best solution: one row of a run's history."""
+    """A new best solution: one row of a run's history. An infeasible one has the worst value, an infinity."""
 
     seconds: float
     iteration: int
@@ -74,22 +79,26 @@ class Run(Generic[S]):
     def __init__(self, problem: Any, objective: Objective[S], rng: np.random.Generator, threads: int = 1) -> None:
         self.problem = problem
         self.objective = objective
+        self.sign = -1 if objective.maximise else 1
+        self.constrained = getattr(type(problem), "violation", Problem.violation) is not Problem.violation
         self.rng = rng
         self.threads = threads
         self.clock: Callable[[], float] = problem.clock
         self.started = self.clock()
         self.deadline = math.inf
-        self.bound = -math.inf
+        self.bound = -self.sign * math.inf
         self.initial: Initial[S] | None = None
         self.level = 1
+        self.opened = False
         self.iteration = 0
         self.k = 1
         self.sizes = 1
         self.progress = 0.0
         self.history: list[Record] = []
         self.tallies: dict[tuple[str, int], Tally] = {}
+        self.memories: dict[int, tuple[object, Any]] = {}
+        self._caches: dict[int, tuple[object, Any]] = {}
         self._cancelled = threading.Event()
-        self._memories: dict[int, tuple[object, Any]] = {}
         self._reports_to: Run[S] | None = None
 
     @property
@@ -111,34 +120,46 @@ class Run(Generic[S]):
         self._cancelled.set()
 
     def memory(self, owner: object, create: Callable[[], T]) -> T:
-        """What `owner` keeps for the length of this run, made by `create` on first use."""
-        if id(owner) not in self._memories:
-            self._memories[id(owner)] = (owner, create())  # Holding the owner keeps its id from being reused.
-        return self._memories[id(owner)][1]
+        """What `owner` keeps for the length of this run, made by `create` on first use. Checkpoints save it."""
+        if id(owner) not in self.memories:
+            self.memories[id(owner)] = (owner, create())  # Holding the owner keeps its id from being reused.
+        return self.memories[id(owner)][1]
+
+    def cache(self, owner: object, create: Callable[[], T]) -> T:
+        """Like `memory`, for what only saves time. Checkpoints leave it out."""
+        if id(owner) not in self._caches:
+            self._caches[id(owner)] = (owner, create())
+        return self._caches[id(owner)][1]
 
     def score(self, solution: S) -> Scored[S]:
-        """The solution with its value under the run's objective."""
+        """The solution with its value under the run's objective, and its violation."""
         value = self.objective.evaluate(solution, self)
-        if -math.inf <= value < math.inf:
-            return Scored(solution, value)
-        if math.isnan(value):
+        cost, violation = self.sign * float(value), self._violation(solution) if self.constrained else 0.0
+        if cost < math.inf:
+            return Scored(solution, value, (), cost, violation)
+        if math.isnan(cost):
             raise ComponentError(f"The objective '{self.objective.name}' returned NaN.")
-        return Scored(solution, value, self.objective.fallback(solution, self))
+        return Scored(solution, value, self.objective.fallback(solution, self), cost, violation)
+
+    def _violation(self, solution: S) -> float:
+        if math.isnan(violation := float(self.problem.violation(solution))):
+            raise ComponentError(f"The problem '{self.problem.name}' returned a violation of NaN.")
+        return max(violation, 0.0)
 
     def report(self, candidate: Scored[S]) -> None:
         """Keep the candidate if it is the best so far. A long local search may call this before it returns."""
         if not self.history or candidate < self.best:
-            self.best = candidate
-            self.history.append(Record(self.seconds, self.iteration, candidate.value))
+            self.best, value = candidate, self.sign * math.inf if candidate.violation else candidate.value
+            self.history.append(Record(self.seconds, self.iteration, value))
             if self._reports_to is not None:
                 self._reports_to.report(candidate)
 
     def stalled(self, gain: float = 0.0) -> int:
-        """For how many iterations the best value has not fallen by more than this share of itself."""
-        history, best = self.history, self.best.value
+        """For how many iterations the best value has not improved by more than this share of itself."""
+        history, best = self.history, self.sign * self.history[-1].value
         if not (gain and math.isfinite(best)):
             return self.iteration - history[-1].iteration
-        near = bisect.bisect_left(history, -(best + gain * abs(best)), key=lambda record: -record.value)
+        near = bisect.bisect_left(history, -(best + gain * abs(best)), key=lambda record: -self.sign * record.value)
         return self.iteration - history[near].iteration
 
     def tally(self, name: str, size: int) -> Tally:

@@ -11,7 +11,7 @@ from vnsframe.components.change import Sequential
 from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
+def as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
 
 
@@ -21,21 +21,21 @@ class Slots(LocalSearch[S]):
 
     initial: Initial[S] | None = None
     """Builds the start, unless one is given."""
-    opening: tuple[LocalSearch[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    opening: tuple[LocalSearch[S], ...] = attrs.field(default=(), converter=as_tuple)
     """Local searches that are run once each, in turn, from the start. Each of their stages is an iteration."""
-    shake: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    shake: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=as_tuple)
     """Where each iteration jumps. k runs through the sizes of each neighbourhood in turn."""
-    neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=_as_tuple)
+    neighbourhood: tuple[Neighbourhood[S], ...] = attrs.field(default=(), converter=as_tuple)
     """What the local search explores. k indexes it when there is no shake. Nested, the default is the parent's."""
     local_search: LocalSearch[S] | None = None
     """Improves the shaken solution. It may be another search."""
     objective: Objective[S] | None = None
-    """What to minimise. Nested, the default is the parent's."""
+    """What to minimise or maximise. Nested, the default is the parent's."""
     acceptance: Acceptance[S] = attrs.field(factory=Better)
     """Whether a candidate replaces the current solution."""
     change: Change = attrs.field()
     """Which k comes next. The default is sequential: at the last size a shake wraps, and a search without one stays."""
-    stop: tuple[Stop, ...] = attrs.field(default=(), converter=_as_tuple)
+    stop: tuple[Stop, ...] = attrs.field(default=(), converter=as_tuple)
     """The first rule that is met ends the search."""
 
     @change.default

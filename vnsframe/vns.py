@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from vnsframe.compatibility import check_search
-from vnsframe.errors import InputError
+from vnsframe.errors import ComponentError, InputError
 from vnsframe.interfaces import S
 from vnsframe.result import Result
 from vnsframe.run import Outcome, Run, Tally
@@ -77,7 +77,7 @@ class VNS(Slots[S]):
             change k
         """
         ladder = self._begin(run, start)
-        if not self._finished(run):
+        if not (run.opened or self._finished(run)):
             yield from self._open(run)
         while not self._finished(run):
             shake, size, explored, reach, tally = ladder[run.k - 1]
@@ -98,6 +98,8 @@ class VNS(Slots[S]):
             else:
                 outcome = Outcome.REJECTED
 
+            if shake is not None:
+                shake.learn(outcome, run)
             tally.tries += 1
             tally.successes += improved
             tally.seconds += run.clock() - began
@@ -111,12 +113,16 @@ class VNS(Slots[S]):
         for rule in self.stop:
             rule.begin(run)
         run.initial = self.initial or run.initial
-        if start is None:
+        if start is None and not run.history:  # A run that has a history is being resumed.
             if self.initial is None:
                 raise InputError("The search needs an `initial` component or a start.")
             start = self.initial.build(run)
-        run.start = run.current = run.score(start)
-        run.report(run.start)
+            if start is None:
+                raise ComponentError(f"The initial '{self.initial.name}' returned None, not a solution.")
+        if start is not None:
+            run.start = run.current = run.score(start)
+            run.report(run.start)
+            run.opened = False
 
         explored = self._explored
         ladder: list[tuple[Any, int, Any, int, Tally]] = []
@@ -138,6 +144,7 @@ class VNS(Slots[S]):
         if self.shake and self.local_search is not None and not run.expired:
             run.report(run.score(self.local_search.search(run.current.solution, self._explored, 1, run)))
             run.current = run.best
+        run.opened = not run.expired
 
     def _opening_stages(self, run: Run[S]) -> Iterator[Outcome]:
         for searcher in self.opening:

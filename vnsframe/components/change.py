@@ -88,5 +88,10 @@ class Adaptive(_Roaming):
         weights = run.memory(self, lambda: [1.0] * run.sizes)
         weight = weights[run.k - 1]
         weights[run.k - 1] = max(weight + self.reaction * (improved - weight), self.floor)
-        totals = list(itertools.accumulate(weights))
-        return bisect.bisect_left(totals, run.rng.random() * totals[-1]) + 1
+        return roulette(weights, run) + 1
+
+
+def roulette(weights: list[float], run: Run[Any]) -> int:
+    """A position, drawn with odds in proportion to its weight."""
+    totals = list(itertools.accumulate(weights))
+    return bisect.bisect_left(totals, run.rng.random() * totals[-1])

@@ -46,9 +46,9 @@ class Stagnation(Stop):
 
 @attrs.frozen
 class Target(Stop):
-    """Stop once the objective is at or below this value."""
+    """Stop once a feasible solution is at least as good as this value."""
 
     value: float
 
     def progress(self, run: Run[Any]) -> float:
-        return float(run.best.value <= self.value)
+        return float(run.best.cost <= run.sign * self.value and not run.best.violation)
