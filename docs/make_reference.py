@@ -23,7 +23,7 @@ from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
 from vnsframe_cluster.model import validation
 
 PAGE = Path(__file__).with_name("reference.md")
-BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_baselines")
+BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_discrete", "vnsframe_baselines")
 
 RECIPES = """\
 ## Recipes
@@ -41,13 +41,14 @@ OVERRIDES = [
 COMMANDS = """\
 ## Commands
 
-The status is 0 on success, 1 for input that cannot be used, 2 for a malformed command line and 130 after Ctrl-C.
-Progress, warnings and errors go to standard error.
+The status is 0 on success, 1 for input that cannot be used, 2 for a malformed command line and 130 after Ctrl-C
+or SIGTERM. Progress, warnings and errors go to standard error.
 """
 FORMATS = f"""\
 ## Stored formats
 
 `--out` writes these files, and refuses a folder that holds one of them unless `--force` is given.
+With `--checkpoint` it also writes [`checkpoint.json`](long-runs.md).
 The result carries `format: {RESULT.version}` and the recipe `format: {RECIPE.version}`.
 Each earlier format is still read. JSON has no infinity, so it is written as null. A resolved recipe
 has `<in memory>` for data that came as an array, and is refused until that is given again. It repeats a run exactly

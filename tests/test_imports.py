@@ -88,8 +88,9 @@ def test_no_module_imports_a_higher_layer(package):
 
 def test_the_framework_knows_nothing_of_clustering_and_the_solver_nothing_of_its_baselines():
     forbidden = {
-        "vnsframe": {"vnsframe_cluster", "vnsframe_baselines", "numba", "llvmlite", "sklearn"},
+        "vnsframe": {"vnsframe_cluster", "vnsframe_discrete", "vnsframe_baselines", "numba", "llvmlite", "sklearn"},
         "vnsframe_cluster": {"vnsframe_baselines"},
+        "vnsframe_discrete": {"vnsframe_cluster", "vnsframe_baselines", "numba", "llvmlite", "sklearn"},
         "vnsframe_baselines": {"numba", "llvmlite"},
     }
     found = {(module, used.split(".")[0]) for module, tree in TREES.items() for used, _ in imports(tree)}

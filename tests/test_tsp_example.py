@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from vnsframe import InputError, Registry, load_recipe
+from vnsframe import InputError, load_recipe
 from vnsframe.cli import main
 from vnsframe.testing import check_component
+from vnsframe_discrete import Insert, Random, Reverse
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "tsp-plugin"
 
@@ -53,21 +54,11 @@ def test_the_recipe_runs_without_a_data_file_and_passes_its_checks():
 
 @pytest.mark.parametrize("cities", [5, 9])
 def test_every_component_keeps_its_contract_and_every_delta_is_true(cities):
-    from vnsframe_tsp.neighbourhoods import OrOpt, TwoOpt
-    from vnsframe_tsp.problem import TSP, Length, RandomTour
+    from vnsframe_tsp.problem import TSP, DoubleBridge, Length
 
     problem = TSP(np.random.default_rng(1).uniform(0, 100, (cities, 2)))
-    for cls in (cls for cls, plugin in Registry.load().components.items() if plugin == "vnsframe_tsp"):
-        check_component(problem if cls is TSP else cls(), problem=problem, initial=RandomTour(), objective=Length())
-
-    run = load_recipe("tsp-gvns", problem=problem).search.new_run(problem, seed=0)
-    tour = RandomTour().build(run)
-    for neighbourhood in (TwoOpt(), OrOpt()):
-        for k in range(1, neighbourhood.sizes(run) + 1):
-            deltas, neighbours = neighbourhood.price(tour, k, run), list(neighbourhood.neighbours(tour, k, run))
-            changes = [run.score(neighbour).value - run.score(tour).value for neighbour in neighbours]
-            assert changes == deltas[np.isfinite(deltas)].tolist()
-            assert all(sorted(neighbour) == list(range(cities)) for neighbour in neighbours)
+    for component in (problem, Length(), DoubleBridge(), Reverse(), Insert()):
+        check_component(component, problem=problem, initial=Random(), objective=Length())
 
 
 @pytest.mark.parametrize(("fault", "message"), [({"kind": "GEO"}, "not GEO"), ({"dimension": 50}, "has 48 cities")])

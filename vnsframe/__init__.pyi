@@ -46,6 +46,7 @@ from .interfaces import (
     StagedSearch as StagedSearch,
     Stop as Stop,
 )
+from .recipes.checkpoints import Checkpoint as Checkpoint
 from .recipes.recipe import Recipe as Recipe, load_recipe as load_recipe, load_search as load_search
 from .recipes.yaml_text import read_yaml as read_yaml
 from .registry.fields import components_of as components_of

@@ -45,5 +45,6 @@ def vnsframe_commands() -> list[Callable[..., Any]]:
     from vnsframe.cli.list_command import list_
     from vnsframe.cli.run_command import run
     from vnsframe.cli.show_command import show
+    from vnsframe.cli.tune_command import tune
 
-    return [run, compare, list_, show]
+    return [run, compare, tune, list_, show]

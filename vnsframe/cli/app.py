@@ -5,6 +5,7 @@ import gc
 import importlib.metadata
 import io
 import logging
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from vnsframe.cli.groups import with_groups
-from vnsframe.cli.progress import INTERRUPTED
+from vnsframe.cli.progress import INTERRUPTED, handling
 from vnsframe.errors import ComponentError, InputError
 from vnsframe.output.text import printable
 from vnsframe.registry.registry import Registry
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # Collecting the imported libraries at exit would take a third of a second.
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), handling(signal.default_int_handler, signal.SIGTERM):
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
         handler = _Notices(logging.WARNING)
         logging.root.addHandler(handler)
@@ -42,17 +43,33 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def build_app(registry: Registry) -> typer.Typer:
     """The application with every command of the registry. Help is plain text, since Rich is slow to import."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = _new_app()
     app.callback()(_root)
     owners: dict[str, str] = {}
     for command, plugin in sorted(registry.commands.items(), key=lambda item: item[1] != "vnsframe"):
-        name = command.__name__.strip("_").replace("_", "-")
+        name = getattr(command, "__name__", repr(command)).strip("_").replace("_", "-")
         if name in owners:
             warnings.warn(f"The command '{name}' of '{plugin}' is hidden by that of '{owners[name]}'.", stacklevel=1)
+            continue
+        try:
+            flat = with_groups(command)
+            if plugin != "vnsframe":  # Typer looks at a command only when it builds them all.
+                (trial := _new_app()).command()(flat)
+                typer.main.get_command(trial)
+        except Exception as error:
+            warnings.warn(
+                f"The command '{name}' of '{plugin}' is left out: {type(error).__name__}: {error}", stacklevel=1
+            )
         else:
             owners[name] = plugin
-            app.command(name)(with_groups(command))
+            app.command(name)(flat)
     return app
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(
+        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
 
 
 def _version(wanted: bool) -> None:

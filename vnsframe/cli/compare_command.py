@@ -5,20 +5,17 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
-from vnsframe.cli import options
-from vnsframe.cli.folder import OutputFolder, print_json
+from vnsframe.cli.experiment_options import ExperimentArgument, ExperimentOptions
+from vnsframe.cli.folder import print_json
 from vnsframe.cli.progress import INTERRUPTED
 from vnsframe.cli.summary import print_table
 from vnsframe.errors import InputError
-from vnsframe.output.comparison_files import JOURNAL
 from vnsframe.output.text import printable
 from vnsframe.output.versions import COMPARISON
-from vnsframe.threads import usable_cores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,47 +24,15 @@ if TYPE_CHECKING:
     from vnsframe.experiments.running.journal import Entry
 
 
-def compare(
-    source: Annotated[str, typer.Argument(metavar="EXPERIMENT", help="A YAML file, or the name of a bundled one.")],
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change the experiment, as in seeds=30. Repeatable."),
-    ] = None,
-    seconds: options.TimeOption = None,
-    out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="FOLDER", help="Keep the journal and the report here, and resume from here."),
-    ] = None,
-    force: options.ForceOption = False,
-    json: options.JsonOption = False,
-    plugins: options.PluginOption = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", min=1, metavar="N", help="Runs to make at once. The default is all usable cores."),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Make the runs on this Dask cluster.")
-    ] = None,
-) -> None:
+def compare(source: ExperimentArgument, options: ExperimentOptions) -> None:
     """Run recipes × instances × seeds, and compare the results."""
     from vnsframe.experiments import Comparison, load_experiment
-    from vnsframe.experiments.results.comparison import input_files, report_files, run_experiment
-    from vnsframe.experiments.running.journal import Journal
 
-    if jobs and scheduler:
-        raise InputError("A cluster has its own workers, so --jobs cannot go with --scheduler.")
-    budget = [] if seconds is None else [f"seconds={seconds}"]
-    experiment = load_experiment(source, [*(overrides or ()), *budget], plugins=plugins or ())
-    folder = journal = None
-    if out:
-        journal, inputs = Journal(out / JOURNAL), [source, *(plugins or ()), *input_files(experiment)]
-        files = report_files(experiment)
-        folder = OutputFolder(out, force, files, usual=False, resume=journal.path.exists(), inputs=inputs)
-
+    experiment = load_experiment(source, options.changes, plugins=options.plugins or ())
+    folder, out = options.folder(source, experiment), options.out
     finished, total = {}, len({task.key for task in experiment.tasks})
-    entries = run_experiment(experiment, journal, jobs or usable_cores(), scheduler)
-    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(entries):
-        for entry in _with_progress(entries, total):
+    with contextlib.suppress(KeyboardInterrupt), options.runner() as runner:
+        for entry in with_progress(runner.entries(experiment), total):
             finished[entry.key] = entry
     if interrupted := len(finished) < total:
         resume = " The same command goes on from there." if out else ""
@@ -76,11 +41,10 @@ def compare(
     comparison = Comparison(experiment, finished)
     if folder and not interrupted:
         comparison.save(folder)
-    if json:
-        tables = {name: _records(getattr(comparison, name)) for name in ("runs", "summary", "ranks", "tests")}
-        print_json({"format": COMPARISON.version, "measure": comparison.measure, "cancelled": interrupted, **tables})
+    if options.json:
+        print_json({"format": COMPARISON.version, "cancelled": interrupted, **comparison_document(comparison)})
     elif finished:
-        _print_comparison(comparison)
+        print_comparison(comparison)
         if not interrupted:
             print(f"\nSaved in {out}: open report.html." if out else "\nAdd --out FOLDER for the tests and the report.")
     if interrupted:
@@ -89,7 +53,16 @@ def compare(
         raise InputError(f"{len(errors):,} of {total:,} runs failed. The first: {errors[0]}")
 
 
-def _with_progress(entries: Iterator[Entry], total: int) -> Iterator[Entry]:
+def comparison_document(comparison: Comparison) -> dict[str, object]:
+    """The tables as lists of rows, with each run's solution in its row."""
+    names = "runs", "summary", "ranks", "tests", "friedman", "records"
+    tables = {name: records(getattr(comparison, name)) for name in names}
+    for row, (_, entry) in zip(tables["runs"], comparison.finished, strict=True):
+        row["solution"] = entry.solution
+    return {"measure": comparison.measure, **tables}
+
+
+def with_progress(entries: Iterator[Entry], total: int) -> Iterator[Entry]:
     if not sys.stderr.isatty():
         yield from entries
         return
@@ -105,11 +78,11 @@ def _with_progress(entries: Iterator[Entry], total: int) -> Iterator[Entry]:
             yield entry
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, object]]:
+def records(table: pd.DataFrame) -> list[dict[str, object]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _print_comparison(comparison: Comparison) -> None:
+def print_comparison(comparison: Comparison) -> None:
     from vnsframe.experiments.results.tables import as_text, numeric_columns
 
     def show(title: str, table: pd.DataFrame) -> None:
@@ -122,5 +95,7 @@ def _print_comparison(comparison: Comparison) -> None:
         show(instance, rows.drop(columns="instance").dropna(axis=1, how="all"))
     if len(comparison.experiment.instances) > 1 and comparison.ranks["mean rank"].notna().any():
         show("All instances", comparison.ranks)
+    if len(comparison.records):
+        show("Better than the best known: a new record, or a fault in the problem's code", comparison.records)
     if len(comparison.failures):
         show("Failed runs", comparison.failures)

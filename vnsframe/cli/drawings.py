@@ -25,15 +25,11 @@ class Drawings:
     """They are named before the run, so that a refusal loses nothing. Of two with one name, the first is drawn."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._witness = recipe, _Witness()
+        self._recipe, self.watchers = recipe, [_Witness()]
+        """Stopping rules to add to the search, so that there is a run to draw."""
         self.files: dict[str, Callable[..., Any]] = {}
         self._collect(recipe.problem)
         self._collect(recipe.search)
-
-    def watched(self) -> Recipe:
-        """The recipe to run, so that there is a run to draw."""
-        search = self._recipe.search
-        return attrs.evolve(self._recipe, search=attrs.evolve(search, stop=(*search.stop, self._witness)))
 
     def images(self) -> dict[str, bytes]:
         """The content of each file. A figure that fails is left out with a warning, so that the result is not lost."""
@@ -43,7 +39,7 @@ class Drawings:
         for file, draw in self.files.items():
             try:
                 with styled(), contextlib.redirect_stdout(sys.stderr):
-                    images[file] = image(draw(self._recipe, self._witness.runs[0]), "png")
+                    images[file] = image(draw(self._recipe, self.watchers[0].runs[0]), "png")
             except Exception as error:
                 warnings.warn(f"{file} could not be drawn: {type(error).__name__}: {error}", stacklevel=1)
         return images

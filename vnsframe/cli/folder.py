@@ -27,13 +27,16 @@ FILES = {
     "trace.csv": "One row for each new best solution: `seconds`, `iteration`, `objective`.",
     "convergence.png": "The best objective against time.",
 }
+CHECKPOINT_FILE = "checkpoint.json"
 KEYS = {
     "format": "The version of this format.",
     "objective": "The exact value of the best solution.",
+    "feasible": "Whether it is feasible. If none that was found is, it is the one that came nearest.",
+    "violation": "How far it is from feasible.",
     "initial_objective": "The exact value of the start.",
     "iterations": "How many the outermost search made.",
     "seconds": "The time of the search, without reading the data.",
-    "cancelled": "Whether Ctrl-C ended the run.",
+    "cancelled": "Whether Ctrl-C or SIGTERM ended the run.",
     "seed": "The seed that was given or drawn.",
     "measures": "Further figures that the problem gives for the solution, by name.",
     "tallies": "For each `neighbourhood` and `size`: its `tries`, `successes` and `seconds`.",
@@ -48,6 +51,8 @@ def result_document(recipe: Recipe, result: Result[Any], figures: Iterable[str] 
     return {
         "format": RESULT.version,
         "objective": result.objective,
+        "feasible": result.feasible,
+        "violation": result.violation,
         "initial_objective": result.initial_objective,
         "iterations": result.iterations,
         "seconds": result.seconds,
@@ -91,8 +96,10 @@ class OutputFolder(LockedFolder):
             command.call_on_close(self.close)
         self._force = force
         names, comparison = [*(FILES if usual else ()), *extra], saved_comparison(path)
+        if usual and not force:
+            self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))
-        self.replaced = set(names)
+        self.replaced = {*names, *([CHECKPOINT_FILE] if usual else [])}
         for earlier in (_saved_result(path, set(names)) - comparison, comparison):
             if earlier.intersection(names):
                 self.replaced |= earlier

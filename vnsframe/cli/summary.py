@@ -52,6 +52,9 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
     start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
     figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
+    if result.violation:
+        print("No feasible solution was found. The result is the one that came nearest.\n")
+        figures["violation of the result"] = result.violation
     print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
     ending = "Interrupted after " if result.cancelled else ""
     iterations = f"{result.iterations:,} iteration{'' if result.iterations == 1 else 's'}"
@@ -62,8 +65,8 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
 
 
 def _aim(recipe: Recipe) -> str:
-    searcher = recipe.search.local_search
-    return f"Objective: {recipe.objective_title}; lower is better." + (
+    searcher, better = recipe.search.local_search, "higher" if recipe.maximises else "lower"
+    return f"Objective: {recipe.objective_title}; {better} is better." + (
         f" Searcher: {searcher.name}." if searcher else ""
     )
 

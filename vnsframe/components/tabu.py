@@ -19,7 +19,7 @@ from vnsframe.interfaces import S
 from vnsframe.output.files import to_json
 from vnsframe.run import Run, Scored
 
-TENURES = (0.1, 2.0)
+TENURES = (0.2, 5.0)
 """The range of the default tenure, as multiples of the square root of the number of moves. Longer ones roam further."""
 RECENT_SOLUTIONS = 100
 """The default tenure where whole solutions are barred, which bars far less than a trait does."""
@@ -39,7 +39,7 @@ class Tabu(Stepping[S]):
     """For how many steps a step may not be undone, on average. By default each search draws one to suit its moves."""
     patience: int = attrs.field(default=1000, validator=ge(1))
     """How many steps in a row without a better solution end it."""
-    penalty_rate: float = attrs.field(default=1.1, validator=gt(1))
+    penalty_rate: float = attrs.field(default=1.02, validator=gt(1))
     """What the penalty is multiplied by after a step to an infeasible solution, and divided by after any other."""
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:

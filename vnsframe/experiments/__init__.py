@@ -2,5 +2,6 @@
 
 from vnsframe.experiments.plan.experiment import Experiment, load_experiment
 from vnsframe.experiments.results.comparison import Comparison, compare
+from vnsframe.experiments.tuning.tuner import Tuning, tune
 
-__all__ = ["Comparison", "Experiment", "compare", "load_experiment"]
+__all__ = ["Comparison", "Experiment", "Tuning", "compare", "load_experiment", "tune"]

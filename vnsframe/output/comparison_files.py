@@ -5,13 +5,15 @@ from pathlib import Path
 
 JOURNAL = "journal.jsonl"
 TABLES = ("runs.csv", "tables.md", "tables.tex")
+TUNED = ("best.yaml", "trials.csv")
 PAGE = "report.html"
 SIGNATURE = b"nor compiling is timed. Made by vnsframe"
 """From the foot of the page, as every release has written it."""
+TUNED_SIGNATURE = "# Found by vnsframe tune"
 
 
 def saved_comparison(folder: Path) -> set[str]:
-    """The tables, figures and page of an earlier comparison. Its figures are the pictures that its page embeds."""
+    """The files of an earlier comparison or tuning. Its figures are the pictures that its page embeds."""
     page = (folder / PAGE).read_bytes() if (folder / PAGE).is_file() else b""
     if SIGNATURE in page:
         pictures = (file for file in folder.glob("*.png") if file.is_file() and 0 < file.stat().st_size < len(page))
@@ -20,4 +22,6 @@ def saved_comparison(folder: Path) -> set[str]:
         names = [*TABLES] if (folder / "result.json").exists() else [*TABLES, PAGE]
     else:
         names = []
+    if (folder / TUNED[0]).is_file() and (folder / TUNED[0]).read_bytes().startswith(TUNED_SIGNATURE.encode()):
+        names += TUNED
     return {name for name in names if (folder / name).is_file()}

@@ -1,5 +1,6 @@
 """Writing files that are whole or absent, and the JSON in them."""
 
+import glob
 import json
 import math
 import os
@@ -24,6 +25,12 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def remove_leftovers(path: Path) -> None:
+    """Remove the temporary files that a kill during `replacing` has left."""
+    for file in path.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(path.name)}"):
+        file.unlink()
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Write the whole file or leave it as it was. Text becomes UTF-8."""
     with replacing(path) as temporary:
@@ -31,10 +38,10 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def to_json(data: Any) -> str:
-    """Strict JSON on one line: arrays become lists, and infinity and NaN become null."""
+    """Strict JSON on one line: arrays become lists, any key text, and infinity and NaN null."""
     try:
         return json.dumps(data, allow_nan=False, default=_as_builtin)
-    except ValueError:  # Walking a million labels in Python is slow, so it is done only when needed.
+    except (ValueError, TypeError):  # Walking a million labels in Python is slow, so it is done only when needed.
         return json.dumps(_finite(data), default=_as_builtin)
 
 
@@ -47,7 +54,7 @@ def _as_builtin(value: Any) -> Any:
 def _finite(data: Any) -> Any:
     data = data.tolist() if hasattr(data, "tolist") else data
     if isinstance(data, Mapping):
-        return {key: _finite(value) for key, value in data.items()}
+        return {key if isinstance(key, str) else str(key): _finite(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [_finite(item) for item in data]
     return None if isinstance(data, float) and not math.isfinite(data) else data

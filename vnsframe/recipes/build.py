@@ -8,7 +8,7 @@ import numbers
 import os
 import reprlib
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableSequence, Sequence, Set
 from pathlib import Path
 from typing import Any, Literal
 
@@ -104,7 +104,8 @@ class Assembler:
         if data is None and type(None) in options:
             return None
         if len(options) > 1:
-            for option in options:
+            # A string is a list of one only where it can be nothing else.
+            for option in sorted(options, key=lambda one: isinstance(data, str) and _is_list(one)):
                 with contextlib.suppress(_MismatchError):
                     return self._value(data, option)
             raise _MismatchError
@@ -153,6 +154,11 @@ class Assembler:
             return self.create(cls, given)
 
 
+def _is_list(annotation: Any) -> bool:
+    lists = list, tuple, set, frozenset, Iterable, Collection, Sequence, MutableSequence, Set
+    return (typing.get_origin(annotation) or annotation) in lists
+
+
 class _MismatchError(Exception):
     """The data is not of the annotated type."""
 
@@ -193,8 +199,10 @@ _converter.register_structure_hook(Path, lambda data, _: _absolute(data))
 
 def _structure(data: Any, annotation: Any) -> Any:
     origin = typing.get_origin(annotation)
-    if origin in (list, tuple) and isinstance(data, str | Mapping):  # cattrs would take its letters or its keys.
-        raise _MismatchError
+    if _is_list(annotation) and isinstance(data, str | Mapping):  # cattrs would take letters or keys.
+        if isinstance(data, Mapping):
+            raise _MismatchError
+        data = [data]
     try:
         return plain(_converter.structure(plain(data) if origin is Literal else data, annotation))
     except cattrs.StructureHandlerNotFoundError as error:

@@ -1,11 +1,14 @@
 """Changing a recipe's data by `a.b=VALUE`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from vnsframe.errors import InputError
 from vnsframe.recipes.yaml_text import MAX_DEPTH, Text, parse_yaml
+
+Overrides = Iterable[str] | Mapping[str, Any]
+"""Texts such as `a.b=VALUE`, whose values are YAML, or a mapping from paths to values."""
 
 
 class Leftover(Text):
@@ -21,19 +24,27 @@ def spelling(key: Any) -> Any:
     return "neighbourhood" if key == "neighborhood" else key
 
 
-def apply_overrides(data: Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
-    """A changed copy of the data. Values are YAML, and a number in a path picks from a list, counting from 0."""
+def apply_overrides(data: Mapping[str, Any], overrides: Overrides) -> dict[str, Any]:
+    """A changed copy of the data. A number in a path picks from a list, counting from 0."""
     changed = dict(data)
-    for override in [overrides] if isinstance(overrides, str) else overrides:
-        place = f"--set {override}"
-        path, equals, value = override.partition("=")
+    for place, path, value in _changes(overrides):
         keys = [_Override.at(key.strip(), place, Path.cwd()) for key in path.split(".")]
-        if not (equals and all(keys)):
+        if not all(keys):
             raise InputError(f"{place}: Write KEY=VALUE, such as stop.iterations=50.")
         if len(keys) > MAX_DEPTH:
             raise InputError(f"{place}: This is nested deeper than the limit of {MAX_DEPTH} levels.")
-        changed = put(changed, keys, parse_yaml(value, place, Path.cwd(), numbered=False))
+        changed = put(changed, keys, value)
     return changed
+
+
+def _changes(overrides: Overrides) -> Iterator[tuple[str, str, Any]]:
+    """The place, the path and the value of each."""
+    if isinstance(overrides, Mapping):
+        yield from ((f"The override '{path}'", str(path), value) for path, value in overrides.items())
+        return
+    for override in [overrides] if isinstance(overrides, str) else overrides:
+        place, (path, equals, value) = f"--set {override}", override.partition("=")
+        yield place, path if equals else "", parse_yaml(value, place, Path.cwd(), numbered=False)
 
 
 def put(node: Any, keys: list[Text], value: Any) -> Any:
@@ -52,7 +63,7 @@ def put(node: Any, keys: list[Text], value: Any) -> Any:
         node = {} if node in (None, [], ()) else {"type": node}
     old = next((item for name, item in node.items() if spelling(name) == spelling(key)), None)
     kept = {name: item for name, item in node.items() if spelling(name) != spelling(key)}
-    if key == "type" and value != old:
+    if key == "type" and not (value is old or (isinstance(value, str) and value == old)):
         kept = {_left_over(name): item for name, item in kept.items()}
     return kept | {key: put(old, rest, value)}
 

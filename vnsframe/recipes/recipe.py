@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -16,11 +16,14 @@ from vnsframe.interfaces import Problem
 from vnsframe.output.versions import RECIPE
 from vnsframe.recipes.build import Assembler
 from vnsframe.recipes.dump import describe_component
-from vnsframe.recipes.overrides import apply_overrides
+from vnsframe.recipes.overrides import Overrides, apply_overrides
 from vnsframe.recipes.yaml_text import read_yaml
 from vnsframe.registry.registry import Registry
 from vnsframe.result import Result
 from vnsframe.vns import VNS, Callback
+
+if TYPE_CHECKING:
+    from vnsframe.recipes.checkpoints import Checkpoint
 
 Source = str | Path | Mapping[str, Any]
 
@@ -54,9 +57,28 @@ class Recipe:
         objective = self.search.objective
         return "objective" if objective is None else objective.title or objective.name.replace("_", " ")
 
-    def run(self, threads: int = 1, callbacks: Iterable[Callback] = (), *, check: bool = False) -> Result[Any]:
-        """Run the search on the problem; see `VNS.run`."""
-        return self.search.run(self.problem, seed=self.seed, threads=threads, callbacks=callbacks, check=check)
+    @property
+    def maximises(self) -> bool:
+        return self.search.objective is not None and self.search.objective.maximise
+
+    def run(
+        self,
+        threads: int = 1,
+        callbacks: Iterable[Callback] = (),
+        *,
+        check: bool = False,
+        start: Any = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> Result[Any]:
+        """Run the search on the problem; see `VNS.run`. If the checkpoint's file exists, go on from there."""
+        search, callbacks = self.search.checked() if check else self.search, tuple(callbacks)
+        if checkpoint is None:
+            return search.run(self.problem, seed=self.seed, start=start, threads=threads, callbacks=callbacks)
+        run = search.new_run(self.problem, seed=self.seed, threads=threads, open_ended=bool(callbacks))
+        resume = checkpoint.path if checkpoint.path.exists() else None
+        with checkpoint.keeping(search, run, self.resolved(), resume) as kept:
+            kept.solve(run, None if resume else start, callbacks)
+        return Result.of(run)
 
     def resolved(self) -> dict[str, Any]:
         """The recipe as plain data, with every default filled in and every path absolute."""
@@ -74,7 +96,7 @@ class Recipe:
 
 def load_recipe(
     source: Source,
-    overrides: Iterable[str] = (),
+    overrides: Overrides = (),
     *,
     problem: Problem[Any] | None = None,
     registry: Registry | None = None,
@@ -106,7 +128,7 @@ def load_recipe(
 
 
 def load_search(
-    source: Source, problem_type: type, overrides: Iterable[str] = (), *, registry: Registry | None = None
+    source: Source, problem_type: type, overrides: Overrides = (), *, registry: Registry | None = None
 ) -> VNS[Any]:
     """A recipe's search alone, for problems of this class. It is checked against each problem when it runs."""
     registry = registry or Registry.load()
@@ -123,7 +145,7 @@ def _read(source: Source, registry: Registry) -> dict[str, Any]:
     return dict(data)
 
 
-def _upgraded(data: dict[str, Any], overrides: Iterable[str], registry: Registry) -> dict[str, Any]:
+def _upgraded(data: dict[str, Any], overrides: Overrides, registry: Registry) -> dict[str, Any]:
     """Overrides come first, since they are written for the recipe as its user sees it."""
     data = apply_overrides(data, overrides)
     for upgrade in registry.upgrades if data.get("format") != RECIPE.version else ():

@@ -4,10 +4,11 @@ import ast
 import functools
 import inspect
 import itertools
+import sys
 import textwrap
 import types
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import attrs
@@ -25,12 +26,21 @@ def parameters(cls: type) -> dict[str, "attrs.Attribute[Any]"]:
 def parameter_type(cls: type, name: str) -> Any:
     """A parameter's annotation, evaluated where its class was written. Any, if that cannot be done."""
     field = parameters(cls)[name]
-    owner = next((base for base in cls.__mro__ if field.name in inspect.get_annotations(base)), cls)
+    owner = next((base for base in cls.__mro__ if field.name in _annotated(base)), cls)
     holder = type("Holder", (), {"__annotations__": {name: field.type or Any}, "__module__": owner.__module__})
     try:
         return typing.get_type_hints(holder, localns={owner.__name__: owner})[name]
     except NameError:  # Its type was imported for the type checker alone.
         return Any
+
+
+def _annotated(cls: type) -> Iterable[str]:
+    """The names that a class annotates. From Python 3.14, asking plainly would evaluate the annotations."""
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+    return inspect.get_annotations(cls)
 
 
 def parameter_docs(cls: type) -> dict[str, str]:
@@ -73,6 +83,13 @@ def parts(component: Component) -> Iterator[Component]:
             yield item
 
 
+def walk(component: Component) -> Iterator[Component]:
+    """The component and all that it holds, at any depth."""
+    yield component
+    for part in parts(component):
+        yield from walk(part)
+
+
 def components_of(module: types.ModuleType) -> list[type[Component]]:
     """The component classes that a module defines, but for those whose names begin with an underscore."""
     return [
@@ -99,5 +116,5 @@ def provides(cls: type, wanted: type | tuple[type, ...]) -> bool:
 
 
 def _members(cls: type) -> set[str]:
-    names = (name for base in cls.__mro__ for name in (*vars(base), *inspect.get_annotations(base)))
+    names = (name for base in cls.__mro__ for name in (*vars(base), *_annotated(base)))
     return {name for name in names if not name.startswith("_")}

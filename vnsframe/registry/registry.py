@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import sys
 import traceback
 import warnings
@@ -37,7 +38,7 @@ class Registry:
         registry = cls()
         for entry in entry_points(group="vnsframe"):
             try:
-                registry._manager.register(entry.load(), entry.name)
+                registry._register(entry.load(), entry.name)
             except Exception as error:
                 registry._leave_out(entry.name, error)
         for plugin in dict.fromkeys(plugins):
@@ -122,6 +123,19 @@ class Registry:
         implied = {"vnsframe_components": hooks.hookimpl(lambda: defined)}
         plugin = ModuleType(name)
         vars(plugin).update(implied | vars(module))
+        self._register(plugin, name)
+
+    def _register(self, plugin: object, name: str) -> None:
+        """pluggy would pass over a hook that is misspelt or unmarked in silence."""
+        known = [hook for hook in vars(hooks) if hook.startswith("vnsframe_")]
+        for title, _ in inspect.getmembers(plugin, inspect.isroutine):
+            marks = self._manager.parse_hookimpl_opts(plugin, title)
+            if marks is not None and (marks.get("specname") or title) not in known:
+                warnings.warn(
+                    f"The plugin '{name}' has the unknown hook '{title}'. {suggest(title, known)}", stacklevel=2
+                )
+            elif marks is None and title in known:
+                warnings.warn(f"The plugin '{name}' must mark its hook '{title}' with @hookimpl.", stacklevel=2)
         self._manager.register(plugin, name)
 
     def _collect(self, hook: str, convert: Callable[[Any], Any]) -> dict[Any, str]:

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from vnsframe.capabilities import MoveTable
 from vnsframe.errors import ComponentError
 from vnsframe.interfaces import Component, Objective
 from vnsframe.registry.fields import parameters
@@ -155,7 +156,21 @@ def _evaluate(self: Any, evaluate: Any, solution: Any, run: Run[Any]) -> float:
         float(value), exact := _unchecked(self).exact(solution, run)
     ):
         raise broken(self, f"gave {value} for a solution whose exact value is {exact}")
+    _check_steady(self, evaluate, solution, float(value), run)
     return value  # type: ignore[return-value]
+
+
+def _check_steady(self: Any, evaluate: Any, solution: Any, value: float, run: Run[Any]) -> None:
+    """The first and the latest solution that it valued must still have their values."""
+    earlier: list[tuple[Any, Snapshot, float]] = run.cache(self, list)
+    for old, state, was in earlier:
+        if not state.changed() and not _agree(now := evaluate(old, run), was):
+            raise broken(
+                self,
+                f"gave a solution the value {was}, and later {now}. A value must not change during a run: "
+                "leave penalties to the problem's `violation`",
+            )
+    earlier[1:] = [(solution, snapshot(solution, run), value)]
 
 
 def _sizes(self: Any, sizes: Any, run: Run[Any]) -> int:
@@ -193,10 +208,39 @@ def _moves(self: Any, moves: Any, solution: Any, k: int, run: Run[Any]) -> Itera
     before = exact_value(solution, run) if self.prices(run.objective) else math.inf
     for delta, move in _watched(self, moves, solution, k, run):
         if math.isfinite(before):
-            after = exact_value(self.apply(solution, move, run), run)
-            if not _agree(before + delta, after, abs(before)):
-                raise broken(self, f"priced the move {move!r} at {delta}, but it changes the value by {after - before}")
+            _check_delta(self, move, delta, before, exact_value(self.apply(solution, move, run), run))
         yield delta, move
+
+
+def _table(self: Any, table: Any, solution: Any, k: int, run: Run[Any]) -> MoveTable:
+    with _unchanged(self, snapshot(solution, run), *_data(run)):
+        found = table(solution, k, run)
+    before, plain = exact_value(solution, run), _unchecked(self)
+    for n, move in enumerate(found.moves.T.tolist() if math.isfinite(before) else ()):
+        neighbour = plain.apply(solution, found.moves[:, n], run)
+        _check_delta(self, move, found.deltas[n], before, exact_value(neighbour, run))
+        if found.violations is not None:
+            said, real = found.violations[n], max(run.problem.violation(neighbour), 0)
+            if not _agree(said, real, 1e-4):
+                raise broken(self, f"gave the move {move!r} a violation of {said}, but it leads to one of {real}")
+    return found
+
+
+def _check_delta(self: Any, move: Any, delta: float, before: float, after: float) -> None:
+    if not _agree(before + delta, after, abs(before)):
+        raise broken(self, f"priced the move {move!r} at {delta}, but it changes the value by {after - before}")
+
+
+def _destroy(self: Any, destroy: Any, solution: Any, share: float, run: Run[Any]) -> Any:
+    with _unchanged(self, snapshot(solution, run), *_data(run)):
+        return destroy(solution, share, run)
+
+
+def _repair(self: Any, repair: Any, ruin: Any, run: Run[Any]) -> Any:
+    """It may change its ruin, unless that shares something with the current solution."""
+    with _unchanged(self, *([snapshot(run.current.solution, run)] if run.history else []), *_data(run)):
+        repaired = repair(ruin, run)
+    return _product(self, repaired, run)
 
 
 def _search(self: Any, search: Any, solution: Any, neighbourhood: Any, k: int, run: Run[Any]) -> Any:
@@ -240,7 +284,16 @@ def _progress(self: Any, progress: Any, run: Run[Any]) -> float:
 _CHECKS: dict[str, dict[str, Any]] = {
     "initial": {"build": _build},
     "objective": {"evaluate": _evaluate},
-    "neighbourhood": {"sizes": _sizes, "draw": _draw, "neighbours": _neighbours, "moves": _moves, "apply": _apply},
+    "neighbourhood": {
+        "sizes": _sizes,
+        "draw": _draw,
+        "neighbours": _neighbours,
+        "moves": _moves,
+        "apply": _apply,
+        "table": _table,
+    },
+    "destroy": {"destroy": _destroy},
+    "repair": {"repair": _repair},
     "local_search": {"search": _search, "stages": _stages},
     "acceptance": {"accept": _accept},
     "change": {"next_k": _next_k},

@@ -14,6 +14,7 @@ import attrs
 import numpy as np
 
 from vnsframe.capabilities import ListsNeighbours, OffersMoves
+from vnsframe.components.destroy_repair import Destroy, Repair
 from vnsframe.components.stopping import Iterations
 from vnsframe.interfaces import Component, Initial, Neighbourhood, Objective, Problem
 from vnsframe.run import Outcome, Run
@@ -41,6 +42,8 @@ def check_component(
 
     Beyond all that `--check` verifies, the component must keep no state, and draw only from the run's generator.
     """
+    if isinstance(component, Destroy | Repair):
+        raise TypeError(f"A {component.kind} is checked through a `DestroyRepair` that holds it. Check that.")
     if component.kind not in _EXERCISES:
         raise TypeError(f"A {component.kind} is checked through the problem that holds it. Check that problem.")
     given: dict[str, Any] = {"problem": problem, "initial": initial, "objective": objective}
@@ -100,6 +103,10 @@ def _problem(problem: Any, search: Any, run: Run[Any]) -> list[Any]:
     measures = problem.measures(one)
     if not all(isinstance(name, str) and isinstance(value, numbers.Real) for name, value in measures.items()):
         raise broken(problem, f"has measures that are not numbers by name: {measures}")
+    if type(problem).restore is not Problem.restore:
+        was, now = exact_value(one, run), exact_value(problem.restore(json.loads(described)), run)
+        if not math.isclose(was, now, rel_tol=TOLERANCE):
+            raise broken(problem, f"restores a solution whose value was {was} as one whose value is {now}")
     if hasattr(problem, "distance"):
         if (distance := problem.distance(one, one)) != 0:
             raise broken(problem, f"puts a solution at a distance of {distance} from itself")
@@ -134,9 +141,10 @@ def _neighbourhood(neighbourhood: Any, search: Any, run: Run[Any]) -> list[Any]:
             deltas = [delta for delta, _ in itertools.islice(neighbourhood.moves(start, k, run), _NEIGHBOURS)]
         if values and deltas is not None and len(deltas) < _NEIGHBOURS:
             value = exact_value(start, run)
-            if min(values) < value + min([0, *deltas]) - TOLERANCE * abs(value):
+            least = min([0, *(run.sign * delta for delta in deltas)])
+            if min(run.sign * (one - value) for one in values) < least - TOLERANCE * abs(value):
                 raise broken(neighbourhood, f"offers no move to its best neighbour at size {k}")
-        seen += [values, deltas]
+        seen += [values, deltas, neighbourhood.table(start, k, run) if hasattr(neighbourhood, "table") else None]
     return seen
 
 

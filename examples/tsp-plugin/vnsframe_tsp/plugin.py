@@ -7,10 +7,9 @@ from vnsframe import Component, hookimpl
 
 @hookimpl
 def vnsframe_components() -> list[type[Component]]:
-    from vnsframe_tsp.neighbourhoods import DoubleBridge, OrOpt, TwoOpt
-    from vnsframe_tsp.problem import TSP, Length, RandomTour
+    from vnsframe_tsp.problem import TSP, DoubleBridge, Length
 
-    return [TSP, Length, RandomTour, TwoOpt, OrOpt, DoubleBridge]
+    return [TSP, Length, DoubleBridge]
 
 
 @hookimpl

@@ -83,7 +83,7 @@ class Knn(SiteNeighbourhood):
         return 1 if self.growth == 1 or room <= 1 else 1 + math.ceil(math.log(room, self.growth))
 
     def region(self, solution: Solution, k: int, run: Run[Solution]) -> Region:
-        last: list[Any] = run.memory(self, list)
+        last: list[Any] = run.cache(self, list)
         if not (last and last[0] is solution and last[1] == k):
             last[:] = solution, k, self._build(solution, self.growth ** (k - 1), run)
         return last[2]

@@ -123,7 +123,7 @@ class SiteSearch(LocalSearch[Solution]):
         region = neighbourhood.region(solution, k, run) if named else Region(problem.space.candidates)
         if not self.deterministic:
             return self._search(solution, region, run)
-        last: list[Any] = run.memory(self, list)
+        last: list[Any] = run.cache(self, list)
         if not (last and last[0] is solution and all(map(np.array_equal, last[1], list[Any](region)))):
             last[:] = solution, region, self._search(solution, region, run)
         return last[2]

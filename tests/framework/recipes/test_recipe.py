@@ -205,7 +205,7 @@ def test_a_search_loads_from_a_mapping_without_a_problem(registry):
     [
         (["problem=circle", "local_search=halve"], "'halve' does not work on the problem 'circle'.*best_improvement"),
         (["problem=circle", "acceptance=skewed"], "'skewed' does not work on the problem 'circle'"),
-        (["local_search=best_improvement"], "needs a `neighbourhood`.*first_improvement with stride"),
+        (["local_search=best_improvement"], "needs a `neighbourhood`.*first_improvement, tabu with stride"),
         (["local_search=best_improvement", "neighbourhood=jitter"], "cannot explore 'jitter'.*with stride"),
         (
             ["neighbourhood=jitter", "local_search={type: vns, local_search: best_improvement, stop: {target: 0}}"],

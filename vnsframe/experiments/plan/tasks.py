@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import functools
 import hashlib
 import importlib.metadata
 import json
+import pickle
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
+import cloudpickle
 
+from vnsframe.components.stopping import Target
 from vnsframe.errors import InputError
-from vnsframe.interfaces import Component
+from vnsframe.experiments.plan.fingerprints import fingerprint
+from vnsframe.interfaces import Component, Problem
 from vnsframe.output.files import write_atomically
-from vnsframe.recipes.dump import IN_MEMORY
-from vnsframe.recipes.recipe import Recipe, load_recipe
+from vnsframe.recipes.build import Assembler
+from vnsframe.recipes.dump import IN_MEMORY, describe_component
+from vnsframe.recipes.recipe import Recipe, load_search
 from vnsframe.recipes.yaml_text import Text
-from vnsframe.registry.fields import parameters, parts
+from vnsframe.registry.fields import parameters, walk
 from vnsframe.registry.registry import Registry
 
 
@@ -31,33 +38,52 @@ class Task:
     """The resolved recipe, without a seed."""
     files: dict[str, str]
     """The name under which each of its data files travels."""
-    plugins: tuple[str, ...]
+    plugins: dict[str, str]
     """The same for the plugin files."""
     digest: str
     """Stands for the recipe, the contents of its files, and the versions of its plugins."""
     goal: str
     """The same for the problem and the objective alone."""
     objective_title: str
+    maximise: bool
+    target: float | None
+    objects: dict[str, str]
+    """For a `problem` or a `search` that no recipe could describe, the name under which it travels."""
+    originals: dict[str, Any]
+    """Those objects themselves, in the process that planned the task."""
 
     @property
     def key(self) -> str:
         """What the journal knows this run by."""
         return f"{self.digest}-{self.seed}"
 
+    @property
+    def needs(self) -> list[str]:
+        """The names of all that travels with it."""
+        return [*self.files.values(), *self.plugins.values(), *self.objects.values()]
+
     def unpack(self, folder: Path) -> Recipe:
         """A new recipe, and so a new problem, from the files that `stage` put in the folder."""
-        registry = _registry(tuple(folder / name for name in self.plugins))
+        registry = _registry(folder, tuple(self.plugins.items()))
 
         def locate(text: str) -> str:
             return Text.at(str(folder / self.files[text]) if text in self.files else text, "", folder)
 
-        return load_recipe(_map_text(self.resolved, locate), registry=registry, seed=self.seed)
+        data = _map_text(self.resolved, locate)
+        held = copy.deepcopy(self.originals) or {
+            part: pickle.loads((folder / name).read_bytes()) for part, name in self.objects.items()
+        }
+        problem = Assembler(registry).field("problem", held.get("problem", data["problem"]), Problem)
+        return Recipe(problem, held.get("search") or load_search(data, type(problem), registry=registry), self.seed)
 
 
 @functools.cache
-def _registry(plugins: tuple[Path, ...]) -> Registry:
-    """Importing a plugin file again would compile its functions again."""
-    return Registry.load(plugins)
+def _registry(folder: Path, plugins: tuple[tuple[str, str], ...]) -> Registry:
+    """Importing a plugin again would compile its functions again. It runs in its own place, if it is there too."""
+    files = [(Path(path), folder / name) for path, name in plugins]
+    return Registry.load(
+        own if own.is_file() and own.read_bytes() == sent.read_bytes() else sent for own, sent in files
+    )
 
 
 def stage(files: Mapping[str, bytes], folder: Path) -> None:
@@ -73,36 +99,84 @@ class Packer:
     def __init__(self, registry: Registry, plugins: list[Path]) -> None:
         self.registry = registry
         self.files: dict[str, bytes] = {}
-        self._names: dict[str, str] = {}
-        self._plugins = tuple(self._add(str(plugin)) for plugin in dict.fromkeys(plugins))
+        self._add = functools.cache(self._add_file)
+        self._hash = functools.cache(_hash_file)
+        self._plugins = {str(plugin.absolute()): self._add(str(plugin)) for plugin in plugins}
         entries = importlib.metadata.entry_points(group="vnsframe")
         self._versions = {entry.name: entry.dist.version for entry in entries if entry.dist}
+        self._packages = frozenset(entry.module.partition(".")[0] for entry in entries)
 
     def pack(self, name: str, instance: str, recipe: Recipe) -> Task:
-        components = [*_walk(recipe.problem), *_walk(recipe.search)]
+        search, parts = recipe.search, {"problem": recipe.problem, "search": recipe.search}
+        components = [component for part in parts.values() for component in walk(part)]
         files = {path: self._add(path) for component in components for path in _paths(component)}
         resolved = {key: value for key, value in recipe.resolved().items() if key != "seed"}
-        if IN_MEMORY in json.dumps(resolved):
-            raise InputError("It holds an object, such as an array, that a recipe cannot. Save that to a file.")
         portable = _map_text(resolved, lambda text: files.get(text, text))
         versions = sorted({self._versions.get(self.registry.components.get(type(c), ""), "") for c in components})
-        digest, goal = _digest(portable, self._plugins, versions), _digest(portable["problem"], portable["objective"])
-        return Task(name, instance, 0, resolved, files, self._plugins, digest, goal, recipe.objective_title)
 
-    def _add(self, path: str) -> str:
-        if path not in self._names:
-            if not Path(path).is_file():
-                raise InputError(f"{path} is not a file.")
-            content = Path(path).read_bytes()
-            self._names[path] = f"{hashlib.sha256(content).hexdigest()[:32]}/{Path(path).name}"
-            self.files[self._names[path]] = content
-        return self._names[path]
+        originals = {key: part for key, part in parts.items() if not self._is_describable(part)}
+        prints = {key: fingerprint(part, self._packages) for key, part in originals.items()}
+        objects = {key: self._add_object(part, prints[key]) for key, part in originals.items()}
+        # Any text may name a file, since a plugin need not declare its paths.
+        undeclared = [found for text in _texts(parts) if text not in files and (found := self._hash(text))]
+        digest = _digest(portable, list(self._plugins.values()), versions, *prints.values(), *undeclared)
+
+        assert search.objective is not None
+        own = None if self._is_describable(search.objective) else fingerprint(search.objective, self._packages)
+        goal = _digest(portable["problem"], portable["objective"], prints.get("problem"), own)
+        target = next((rule.value for rule in search.stop if isinstance(rule, Target)), None)
+        aim = recipe.objective_title, recipe.maximises, target
+        return Task(name, instance, 0, resolved, files, self._plugins, digest, goal, *aim, objects, originals)
+
+    def _is_describable(self, part: Component) -> bool:
+        """Whether a worker can build an equal component from its description."""
+        for component in walk(part):
+            unlisted = not attrs.has(type(component)) and getattr(component, "__dict__", None)
+            if type(component) not in self.registry.components or unlisted:
+                return False
+            if any(getattr(value, "ndim", 0) for value in _values(component)):
+                return False
+        return IN_MEMORY not in json.dumps(describe_component(part))
+
+    def _add_file(self, path: str) -> str:
+        if not Path(path).is_file():
+            raise InputError(f"{path} is not a file.")
+        content = Path(path).read_bytes()
+        self.files[name := f"{hashlib.sha256(content).hexdigest()[:32]}/{Path(path).name}"] = content
+        return name
+
+    def _add_object(self, part: Component, known_by: str) -> str:
+        """Pickled for the way to a worker alone. Nothing that is saved holds it."""
+        if (name := f"{known_by}/object") not in self.files:
+            try:
+                self.files[name] = cloudpickle.dumps(part)
+            except Exception as error:
+                raise InputError(f"The {part.kind} '{part.name}' cannot be copied for each run: {error}") from error
+        return name
 
 
-def _walk(component: Component) -> Iterator[Component]:
-    yield component
-    for part in parts(component):
-        yield from _walk(part)
+def _hash_file(text: str) -> str | None:
+    """None if the text names no file."""
+    with contextlib.suppress(OSError, ValueError, RuntimeError):
+        if (path := Path(text).expanduser()).is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def _values(component: Component) -> list[Any]:
+    if not attrs.has(cls := type(component)):
+        return list(getattr(component, "__dict__", {}).values())
+    return [getattr(component, field.name) for field in parameters(cls).values()]
+
+
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str | Path):
+        yield str(data)
+    elif isinstance(data, Component | dict):
+        yield from _texts(_values(data) if isinstance(data, Component) else list(data.values()))
+    elif isinstance(data, list | tuple):
+        yield from (text for item in data if not isinstance(item, int | float) for text in _texts(item))
 
 
 def _paths(component: Component) -> Iterator[str]:

@@ -11,9 +11,16 @@ import attrs
 
 from vnsframe.errors import InputError
 from vnsframe.experiments.plan.sections import Section, moved, refusal, written
+from vnsframe.interfaces import Problem
 from vnsframe.recipes.overrides import put
+from vnsframe.recipes.recipe import Recipe
 from vnsframe.recipes.yaml_text import read_yaml
+from vnsframe.registry.fields import parameters
 from vnsframe.registry.registry import Registry
+from vnsframe.vns import VNS
+
+LIMITS = ("seconds", "iterations", "target")
+"""The keys of an instance that say when its runs end, unless its problem has a parameter of that name."""
 
 
 @attrs.frozen
@@ -47,8 +54,12 @@ def _dotted(changes: Mapping[Any, Any], prefix: str = "") -> dict[Any, Any]:
 
 
 def _read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
+    if isinstance(source, Recipe):
+        return {"problem": source.problem, **_read_recipe(source.search, registry)}
+    if isinstance(source, VNS):
+        return {name: getattr(source, field.name) for name, field in parameters(VNS).items()}
     if not isinstance(source, str | Path):
-        raise InputError(f"`recipe` must be a file or the name of a bundled recipe, not {written(source)}.")
+        raise InputError(f"`recipe` must be a file, the name of a bundled recipe or a search, not {written(source)}.")
     try:
         path = registry.find_recipe(source, getattr(source, "folder", Path()))
     except InputError as error:
@@ -57,11 +68,28 @@ def _read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
 
 
 def instance_variants(section: Section) -> Iterator[Variant]:
+    """An entry gives keys of the recipe's problem or, in Python, a whole problem under `problem`."""
     keys = {key: value for key, value in section.data.items() if key not in ("best_known", "grid")}
     if (best_known := section.value("best_known", float)) is not None and section.grid_size() > 1:
         raise refusal(section.placed("best_known"), "One `best_known` cannot hold for a whole grid of instances.")
     for name, point in section.grid_points():
         yield Variant(name, str(section.key), keys | point, _cells(point), best_known)
+
+
+def on_instance(recipe: Variant, instance: Variant, registry: Registry) -> tuple[Mapping[str, Any], Section]:
+    """The recipe's data with the instance's problem, and the instance's own budget and target."""
+    keys, data = dict(instance.data), recipe.data
+    if isinstance(keys.get("problem"), Problem):
+        data = {**data, "problem": keys.pop("problem")}
+    problem = keys.get("type", data.get("problem"))
+    problem = problem.get("type") if isinstance(problem, Mapping) else problem
+    classes = [
+        type(problem),
+        *(cls for cls in registry.of_kind("problem") if isinstance(problem, str) and cls.name == problem),
+    ]
+    fields = {name for cls in classes for name in parameters(cls)}
+    limits = {key: keys.pop(key) for key in list(keys) if key in LIMITS and key not in fields}
+    return changed(data, keys, "problem"), Section(instance.name, limits)
 
 
 def _cells(point: dict[Any, Any]) -> dict[str, Any]:

@@ -4,35 +4,46 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import itertools
-from collections.abc import Generator, Iterator
+import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from vnsframe.errors import InputError
-from vnsframe.experiments.plan.experiment import Experiment, load_experiment
+from vnsframe.experiments.plan.experiment import EFFORTS, Experiment, load_experiment
 from vnsframe.experiments.plan.tasks import Task
+from vnsframe.experiments.results.targets import lead, time_to
 from vnsframe.experiments.running.journal import Entry, Journal
-from vnsframe.experiments.running.workers import on_cluster, on_this_machine
+from vnsframe.experiments.running.runner import Runner
 from vnsframe.output.comparison_files import JOURNAL, PAGE, TABLES, saved_comparison
 from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.recipes.overrides import Overrides
 from vnsframe.recipes.recipe import Source
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from vnsframe.experiments.results.statistics import Standings
+
 
 def compare(
-    source: Source | Experiment, *, out: str | Path | None = None, jobs: int = 1, scheduler: str | None = None
+    source: Source | Experiment,
+    overrides: Overrides = (),
+    *,
+    plugins: Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Comparison:
     """Run an experiment. With `out`, resume from the journal in that folder, and save the report there."""
-    experiment = source if isinstance(source, Experiment) else load_experiment(source)
-    with contextlib.nullcontext() if out is None else _claimed(Path(out), experiment) as folder:
-        journal = Journal(folder.path / JOURNAL) if folder else None
-        finished = {entry.key: entry for entry in run_experiment(experiment, journal, jobs, scheduler)}
-        comparison = Comparison(experiment, finished)
+    if isinstance(source, Experiment) and (overrides or plugins):
+        raise InputError("This experiment is loaded already. Give the overrides and plugins to `load_experiment`.")
+    experiment = source if isinstance(source, Experiment) else load_experiment(source, overrides, plugins=plugins)
+    with contextlib.nullcontext() if out is None else claimed(Path(out), experiment) as folder:
+        with Runner(Journal(folder.path / JOURNAL) if folder else None, jobs, scheduler) as runner:
+            comparison = Comparison(experiment, {entry.key: entry for entry in runner.entries(experiment)})
         if folder:
             comparison.save(folder)
     return comparison
@@ -50,34 +61,14 @@ def input_files(experiment: Experiment) -> set[str]:
 
 
 @contextlib.contextmanager
-def _claimed(path: Path, experiment: Experiment) -> Iterator[LockedFolder]:
+def claimed(path: Path, experiment: Experiment, further: Iterable[str] = ()) -> Iterator[LockedFolder]:
     """Python has no `--force`, so it replaces an earlier comparison and nothing else."""
     with LockedFolder(path) as folder:
         folder.replaced = saved_comparison(path)
-        others = (name for name in report_files(experiment) if name not in folder.replaced)
+        others = (name for name in (*report_files(experiment), *further) if name not in folder.replaced)
         folder.refuse_holding(others, "Choose another folder.")
         folder.protect(input_files(experiment))
         yield folder
-
-
-def run_experiment(
-    experiment: Experiment, journal: Journal | None, jobs: int, scheduler: str | None
-) -> Generator[Entry, None, None]:
-    """The journal's successful runs, and then the others as they finish."""
-    if jobs < 1:
-        raise InputError(f"There must be at least 1 job, not {jobs}.")
-    tasks, stored = {task.key: task for task in experiment.tasks}, journal.read() if journal else {}
-    done = {key: stored[key] for key in tasks if key in stored and stored[key].error is None}
-    missing, files = [task for key, task in tasks.items() if key not in done], experiment.files
-    workers = on_cluster(missing, files, scheduler) if scheduler else on_this_machine(missing, files, jobs)
-    with contextlib.closing(workers):
-        for entry in itertools.chain(done.values(), workers if missing else ()):
-            task = tasks[entry.key]
-            if journal and entry.key not in done:
-                journal.append(entry, recipe=task.recipe, instance=task.instance, seed=task.seed)
-            if entry.error is None:
-                experiment.check_measure(task, entry.measures)
-            yield entry
 
 
 @attrs.frozen(slots=False)
@@ -112,6 +103,20 @@ class Comparison:
         names = dict.fromkeys(name for _, entry in self.finished for name in entry.measures)
         return [name for name in names if name != self.measure]
 
+    @property
+    def sign(self) -> int:
+        """What makes lower better."""
+        return -1 if self.experiment.maximise else 1
+
+    def best_known(self, instance: str) -> float | None:
+        """Of the measure. Where that is an effort, an instance's `best_known` is an objective instead."""
+        return None if self.measure in EFFORTS else self.experiment.best_known(instance)
+
+    @functools.cached_property
+    def solutions(self) -> dict[tuple[str, str, int], Any]:
+        """By recipe, instance and seed: each run's best solution, as its problem describes it."""
+        return {(task.recipe, task.instance, task.seed): e.solution for task, e in self.finished if not e.error}
+
     @functools.cached_property
     def runs(self) -> pd.DataFrame:
         """The tidy table: one row for each run. A failed run has an `error`, and no figures."""
@@ -119,25 +124,27 @@ class Comparison:
 
         recipes = {recipe.name: recipe for recipe in self.experiment.recipes}
         instances = {instance.name: instance for instance in self.experiment.instances}
+        constrained = any(entry.violation for _, entry in self.finished)
         rows = []
         for task, entry in self.finished:
             row: dict[str, Any] = {"recipe": task.recipe, "instance": task.instance, "seed": task.seed}
             row |= {name: getattr(entry, name) for name in ("objective", "seconds", "initial_objective")}
             row["iterations"] = None if entry.error else entry.iterations
-            for extra in (entry.measures, recipes[task.recipe].point, instances[task.instance].point):
+            own = {"time to best": math.nan if entry.error else entry.history[-1][0]}
+            if (target := self.experiment.target(task)) is not None:
+                own["time to target"] = time_to(entry, target, -1 if task.maximise else 1)
+            if constrained:
+                own["violation"] = math.nan if entry.error else entry.violation
+            for extra in (own, entry.measures, recipes[task.recipe].point, instances[task.instance].point):
                 row |= {f"{name} (2)" if name in row else name: value for name, value in extra.items()}
-            if best := instances[task.instance].best_known:
-                row["gap %"] = 100 * self.sign * (row.get(self.measure, float("nan")) - best) / abs(best)
+            if best := self.best_known(task.instance):
+                value = math.nan if entry.violation else row.get(self.measure, math.nan)
+                row["gap %"] = 100 * self.sign * (value - best) / abs(best)
             rows.append(row | {"error": entry.error})
         first = ["recipe", "instance", "seed", "objective", "seconds", "initial_objective", "iterations"]
         names = dict.fromkeys([*first, self.measure, *(name for row in rows for name in row)])
         table = pd.DataFrame(rows, columns=[*(name for name in names if name != "error"), "error"])
         return table.astype({"iterations": "Int64"})
-
-    @property
-    def sign(self) -> int:
-        """What makes lower better."""
-        return -1 if self.experiment.maximise else 1
 
     @functools.cached_property
     def failures(self) -> pd.DataFrame:
@@ -145,56 +152,124 @@ class Comparison:
         failed = self.runs[self.runs["error"].notna()].groupby(["instance", "recipe", "error"], sort=False)
         return failed["seed"].agg(seeds=lambda seeds: " ".join(map(str, seeds))).reset_index()
 
-    def values(self, measure: str) -> pd.DataFrame:
-        """One column for each recipe, and one row for each instance and seed. NaN stands for no result."""
-        runs = self.runs.set_index(["instance", "seed", "recipe"]).reindex(columns=[measure])[measure].astype(float)
+    @functools.cached_property
+    def records(self) -> pd.DataFrame:
+        """For each instance whose best known value was beaten, the run that beat it furthest."""
+        import pandas as pd
+
+        rows = []
+        for instance, values in self.values(self.measure).stack().dropna().groupby("instance", sort=False):
+            _, seed, recipe = best = (self.sign * values).idxmin()
+            if (known := self.best_known(instance)) is not None and lead(values[best], known, self.sign) > 0:
+                rows.append((instance, known, values[best], recipe, seed))
+        return pd.DataFrame(rows, columns=["instance", "best known", "found", "recipe", "seed"])
+
+    def _grades(self, measure: str) -> pd.Series:
+        """For each run, 0 if it counts."""
+        import numpy as np
+        import pandas as pd
+
+        from vnsframe.experiments.results.statistics import FAILED, INFEASIBLE, MISSED
+
+        runs = self.runs.reindex(columns=list(dict.fromkeys([measure, "time to target"]))).astype(float)
+        racing = measure == self.measure and measure in EFFORTS
+        aimed = [racing and self.experiment.stops_at(task) is not None for task, _ in self.finished]
+        faults = {
+            FAILED: np.array([entry.error is not None for _, entry in self.finished], bool),
+            INFEASIBLE: np.array([entry.violation > 0 for _, entry in self.finished], bool),
+            MISSED: (np.array(aimed, bool) & runs["time to target"].isna()) | runs[measure].isna(),
+        }
+        return pd.Series(np.select(list(faults.values()), list(faults)), runs.index)
+
+    def _spread(self, column: pd.Series) -> pd.DataFrame:
+        """A figure of each run, in one column for each recipe, and one row for each instance and seed."""
+        runs = column.set_axis(self.runs.set_index(["instance", "seed", "recipe"]).index).astype(float)
         names = [recipe.name for recipe in self.experiment.recipes]
         return runs.unstack().reindex(index=runs.index.droplevel("recipe").unique(), columns=names)
 
+    def _counted(self, measure: str) -> pd.Series:
+        return self.runs.reindex(columns=[measure])[measure].astype(float).where(self._grades(measure) == 0)
+
+    def values(self, measure: str) -> pd.DataFrame:
+        """One column for each recipe, and one row for each instance and seed. NaN stands for no result that counts."""
+        return self._spread(self._counted(measure))
+
     @functools.cached_property
-    def _ranked(self) -> pd.DataFrame:
-        """Lower is better here. Rows that an interruption left incomplete would count unfairly, and are left out."""
-        counts = self.runs.groupby(["instance", "seed"], sort=False).size()
-        return self.sign * self.values(self.measure).loc[counts.index[counts == len(self.experiment.recipes)]]
+    def standings(self) -> Standings:
+        """Rows that an interruption left incomplete would count unfairly, and are left out."""
+        from vnsframe.experiments.results.statistics import Standings
+
+        violations = [entry.violation or math.nan for _, entry in self.finished]
+        values = (self.sign * self._counted(self.measure)).fillna(dict(enumerate(violations)))
+        grades = self._spread(self._grades(self.measure)).dropna()
+        return Standings(self._spread(values).loc[grades.index], grades)
 
     @functools.cached_property
     def summary(self) -> pd.DataFrame:
-        """One row for each instance and recipe: the measure over the seeds, and the means of the other figures."""
+        """For each instance and recipe: the measure over the runs that count, and the means of other figures."""
         import numpy as np
 
         from vnsframe.experiments.results.statistics import mean_ranks
 
         means = [name for name in ("gap %", "seconds", *self.other_measures) if name in self.runs]
-        groups = self.runs.astype({self.measure: float}).groupby(["instance", "recipe"], sort=False)
+        keys = [self.runs["instance"], self.runs["recipe"]]
         best, worst = ("max", "min") if self.experiment.maximise else ("min", "max")
         with np.errstate(invalid="ignore"):
-            table = groups[self.measure].agg(runs="count", best=best, mean="mean", sd="std", worst=worst)
+            groups = self._counted(self.measure).groupby(keys, sort=False)
+            table = groups.agg(runs="count", best=best, mean="mean", sd="std", worst=worst)
         table["sd"] = table["sd"].mask(table["sd"] < 1e-12 * table["mean"].abs(), 0.0)  # Rounding, not spread.
-        ranks = {name: mean_ranks(rows) for name, rows in self._ranked.groupby("instance", sort=False)}
+        ranks = {name: mean_ranks(rows) for name, rows in self.standings.by_instance().items()}
         table["rank"] = [ranks[instance][recipe] if instance in ranks else np.nan for instance, recipe in table.index]
-        return table.join(groups[means].mean().rename(columns={name: f"{name} (2)" for name in table})).reset_index()
+        if any(entry.violation for _, entry in self.finished):
+            table["infeasible"] = (self.runs["violation"] > 0).groupby(keys, sort=False).sum()
+        if "time to target" in self.runs:
+            aimed = {task.instance for task, _ in self.finished if self.experiment.target(task) is not None}
+            hits = self.runs["time to target"].groupby(keys, sort=False).count()
+            table["hits"] = hits.where(hits.index.isin(aimed, level="instance"))
+        others = self.runs[means].groupby(keys, sort=False).mean()
+        return table.join(others.rename(columns={name: f"{name} (2)" for name in table})).reset_index()
+
+    @functools.cached_property
+    def table(self) -> pd.DataFrame:
+        """What journals print. A column is a pair: a recipe, and `best`, `mean gap %`, `hits` or `time to best`."""
+        from vnsframe.experiments.results.paper_table import paper_table
+
+        return paper_table(self).cells
 
     @functools.cached_property
     def ranks(self) -> pd.DataFrame:
         """Each recipe's mean rank over all instances and seeds, best first."""
         from vnsframe.experiments.results.statistics import mean_ranks
 
-        ranks = mean_ranks(self._ranked).sort_values(kind="stable")
+        ranks = mean_ranks(self.standings).sort_values(kind="stable")
         return ranks.rename_axis("recipe").reset_index(name="mean rank")
 
     @functools.cached_property
     def tests(self) -> pd.DataFrame:
-        """Wilcoxon tests: on each instance paired by seed, and on all instances paired by their means."""
+        """Wilcoxon tests and effect sizes: on each instance paired by seed, and on all instances by their means."""
         import pandas as pd
 
         from vnsframe.experiments.results.statistics import ALL, TEST_COLUMNS, paired_tests
 
-        groups = self._ranked.groupby("instance", sort=False)
-        families = [*groups, *([(ALL, groups.mean())] if len(groups) > 1 else [])]
-        tables = [paired_tests(values).assign(instance=name) for name, values in families]
+        families = {name: paired_tests(rows) for name, rows in self.standings.by_instance().items()}
+        tables = [table.assign(instance=name) for name, table in families.items()]
+        if len(families) > 1:
+            tables.append(paired_tests(self.standings, across=True).assign(instance=ALL))
         return (pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()).reindex(
             columns=["instance", *TEST_COLUMNS]
         )
+
+    @functools.cached_property
+    def friedman(self) -> pd.DataFrame:
+        """For three or more recipes: on each instance with the seeds as blocks, and on all with their means."""
+        import pandas as pd
+
+        from vnsframe.experiments.results.statistics import ALL, friedman
+
+        families = [*self.standings.by_instance().items(), (ALL, self.standings.means())]
+        usable = [(name, rows) for name, rows in families if len(rows.values) > 1 and len(self.experiment.recipes) > 2]
+        rows = [(name, len(rows.values), *friedman(rows)) for name, rows in usable]
+        return pd.DataFrame(rows, columns=["instance", "blocks", "statistic", "p"])
 
     def save(self, folder: str | Path | LockedFolder) -> None:
         """Write the tables, the figures and the report, in place of those of an earlier comparison."""
@@ -203,5 +278,5 @@ class Comparison:
         if isinstance(folder, LockedFolder):
             save(self, folder)
         else:
-            with _claimed(Path(folder), self.experiment) as claimed:
-                save(self, claimed)
+            with claimed(Path(folder), self.experiment) as locked:
+                save(self, locked)

@@ -13,7 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
 from vnsframe.experiments.plan.charts import Chart
-from vnsframe.experiments.results.statistics import growth
+from vnsframe.experiments.plan.experiment import EFFORTS
+from vnsframe.experiments.plan.tasks import Task
+from vnsframe.experiments.results.statistics import ROUNDING, growth
 from vnsframe.experiments.running.journal import Entry
 from vnsframe.output.style import PALETTE, image, styled
 from vnsframe.output.text import format_cell
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
 MAX_RECIPES = 20
 MAX_PANELS = 30
 MARKERS = "os^vDPX<>*"
+EARLIEST = 1e-6
+"""In seconds. A logarithmic axis has no 0."""
+SHOWN = 0.03
+"""The least share of the fall from the start that a convergence plot shows. More gives more context and less detail."""
 
 
 def chart_table(comparison: Comparison, chart: Chart) -> pd.DataFrame:
@@ -44,6 +50,10 @@ class Plotter:
         self.recipes = [recipe.name for recipe in comparison.experiment.recipes if recipe.name in leaders]
         self._colours = dict(zip(self.recipes, PALETTE, strict=False))
         self._values = comparison.values(comparison.measure)
+        self._runs: dict[str, list[tuple[Task, Entry]]] = {}
+        for task, entry in comparison.finished:
+            if task.recipe in self._colours:
+                self._runs.setdefault(task.instance, []).append((task, entry))
 
     def chart(self, chart: Chart) -> bytes:
         """As PNG."""
@@ -59,19 +69,55 @@ class Plotter:
             self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure)
             return image(figure, "svg")
 
-    def curves(self, runs: dict[str, dict[str, list[Entry]]]) -> bytes:
-        """As SVG: a panel for each objective, with the runs of each recipe that minimises it."""
+    def curves(self, instance: str) -> bytes:
+        """As SVG: a panel for each objective, with the runs of each recipe that has it."""
+        comparison = self.comparison
+        panels: dict[tuple[str, bool], dict[str, list[Entry]]] = {}
+        for task, entry in self._runs[instance]:
+            if not entry.error:
+                panels.setdefault((task.objective_title, task.maximise), {}).setdefault(task.recipe, []).append(entry)
+        of_objective = comparison.measure in ("objective", *EFFORTS) and len(panels) == 1
         with styled():
-            figure = Figure((9, 3 * math.ceil(len(runs) / 3) + 0.3), layout="constrained")
+            figure = Figure((9, 3 * math.ceil(len(panels) / 3) + 0.3), layout="constrained")
             lines: dict[str, Any] = {}
-            for axes, (title, recipes) in zip(_grid(figure, len(runs), 3), runs.items(), strict=False):
-                lines |= self._draw_curves(axes, {name: recipes[name] for name in self.recipes if name in recipes})
+            for axes, ((title, maximise), recipes) in zip(_grid(figure, len(panels), 3), panels.items(), strict=False):
+                known = (
+                    comparison.experiment.best_known(instance) if of_objective or title == comparison.measure else None
+                )
+                lines |= self._draw_curves(axes, recipes, -1 if maximise else 1, known)
                 axes.set(xlabel="seconds", ylabel=title)
-            names = [name for name in self.recipes if name in lines]
-            columns = max(1, 100 // (8 + max(map(len, names), default=0)))
-            figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(names) / columns))
-            figure.legend([lines[name] for name in names], names, loc="outside lower center", ncols=columns)
-            return image(figure, "svg")
+            return self._with_legend(figure, lines)
+
+    def times_to_target(self, instance: str) -> bytes | None:
+        """As SVG: the share of each recipe's runs that had reached the target by each time. None if no run did."""
+        runs, target = self.comparison.runs, self.comparison.experiment.target
+        if "time to target" not in runs:
+            return None
+        runs = runs[(runs["instance"] == instance) & runs["recipe"].isin(self.recipes)]
+        if runs["time to target"].isna().all():
+            return None
+        first, last = max(runs["time to target"].min(), EARLIEST) / 1.5, max(runs["seconds"].max(), EARLIEST) * 1.1
+        targets = {format_cell(value, 10) for task, _ in self._runs[instance] if (value := target(task)) is not None}
+        with styled():
+            figure, lines = Figure((9, 3), layout="constrained"), {}
+            axes = figure.subplots()
+            for name, waits in runs.groupby("recipe", sort=False)["time to target"]:
+                times = np.sort(waits.dropna().clip(lower=EARLIEST))
+                shares = np.array([*range(len(times) + 1), len(times)]) / len(waits)
+                style = {"color": self._colours[name], "marker": ".", "markevery": slice(1, -1)}
+                [lines[name]] = axes.step([first, *times, last], shares, where="post", **style)
+            axes.set(xlabel="seconds", ylabel=f"share that reached {' or '.join(sorted(targets))}", ylim=(-0.03, 1.03))
+            axes.set_xlim(first, last)
+            _logarithmic(axes, "x")
+            axes.grid()
+            return self._with_legend(figure, lines)
+
+    def _with_legend(self, figure: Figure, lines: dict[str, Any]) -> bytes:
+        names = [name for name in self.recipes if name in lines]
+        columns = max(1, 100 // (8 + max(map(len, names), default=0)))
+        figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(names) / columns))
+        figure.legend([lines[name] for name in names], names, loc="outside lower center", ncols=columns)
+        return image(figure, "svg")
 
     def _panels(self, chart: Chart) -> Figure:
         values, instances = self.comparison.values(chart.measure), chart.instances[:MAX_PANELS]
@@ -114,19 +160,41 @@ class Plotter:
         figure.legend(lines, labels, loc="outside right center")
         return figure
 
-    def _draw_curves(self, axes: Axes, recipes: dict[str, list[Entry]]) -> dict[str, Any]:
+    def _draw_curves(
+        self, axes: Axes, recipes: dict[str, list[Entry]], sign: int, known: float | None
+    ) -> dict[str, Any]:
         """The median of the best value so far, in a band from the first to the third quartile."""
-        lines = {}
+        lines, curves = {}, []
         for name, entries in recipes.items():
-            first = max(1e-6, min(entry.history[0][0] for entry in entries))
-            times = np.geomspace(first, max(first, *(entry.seconds for entry in entries)) * 1.01, 80)
-            low, median, high = quartiles(entries, times)
+            first = max(EARLIEST, min(entry.history[0][0] for entry in entries))
+            times = np.geomspace(first, max(first, *(entry.seconds for entry in entries)) * 1.01, 160)
+            low, median, high = quartiles(entries, times, sign)
             colour = self._colours[name]
             [lines[name]] = axes.step(times, median, where="post", color=colour, marker="o", markevery=[-1], ms=4)
             axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
+            curves.append((times, sign * low, sign * median, sign * high))
+        _zoom_in(axes, curves, sign, known)
         _logarithmic(axes, "x" if np.isfinite(axes.dataLim.x0) else "")
+        if known is not None:
+            axes.axhline(known, color="0.2", linestyle="--", linewidth=0.8)
+            place = {"xycoords": ("axes fraction", "data"), "xytext": (3, 2), "textcoords": "offset points"}
+            axes.annotate("best known", (0, known), fontsize=8, **place)
         axes.grid()
         return lines
+
+
+def _zoom_in(axes: Axes, curves: list[tuple[np.ndarray, ...]], sign: int, known: float | None) -> None:
+    """Show where the curves end and how they come there, which the fall from the start would squash into a line."""
+    times, low, median, high = np.array(curves).transpose(1, 0, 2)  # As costs, each [recipe, time].
+    if not np.isfinite(median).any():
+        return
+    best = np.nanmin([*low.ravel(), math.nan if known is None else sign * known])
+    ends = np.nanmax(np.fmax(median, high)[:, -1], initial=best) - best
+    span = max(1.5 * ends, SHOWN * (np.nanmax(median) - best))
+    if span > ROUNDING * abs(best):
+        span = min(span, np.nanmax(np.fmax(median, high)) - best)
+        axes.set_ylim(*sorted([sign * (best - 0.08 * span), sign * (best + 1.08 * span)]))
+        axes.set_xlim(times[low <= best + 1.08 * span].min(initial=times.max()) / 1.5, times.max() * 1.2)
 
 
 def _cut_off_stray(axes: Axes, samples: list[np.ndarray]) -> None:
@@ -143,15 +211,15 @@ def _cut_off_stray(axes: Axes, samples: list[np.ndarray]) -> None:
         axes.text(end, drawn[-1] + 1 - lift, note, ha="right", va="center", fontsize=7.5)
 
 
-def quartiles(entries: list[Entry], times: np.ndarray) -> np.ndarray:
-    """Of the runs' best values by each time. A run with no start yet counts as the worst, and NaN stands for that."""
+def quartiles(entries: list[Entry], times: np.ndarray, sign: int = 1) -> np.ndarray:
+    """Of the runs' best values by each time, best first. NaN stands for none yet, which counts as the worst."""
     bests = []
     for entry in entries:
         seconds, values = np.array(entry.history).T
-        bests.append(np.append(np.inf, values)[np.searchsorted(seconds, times * (1 + 1e-9), "right")])
+        bests.append(np.append(np.inf, sign * values)[np.searchsorted(seconds, times * (1 + 1e-9), "right")])
     # Interpolating towards infinity would give NaN even where the quartile is finite.
     found = np.mean([np.quantile(bests, [0.25, 0.5, 0.75], axis=0, method=way) for way in ("lower", "higher")], axis=0)
-    return np.where(np.isfinite(found), found, np.nan)
+    return np.where(np.isfinite(found), sign * found, np.nan)
 
 
 def _logarithmic(axes: Axes, which: str) -> None:

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-import pandas as pd
 
 from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.results import statistics, tables
+from vnsframe.experiments.results.paper_table import paper_table
 from vnsframe.experiments.results.plotter import Plotter, chart_table
-from vnsframe.experiments.running.journal import Entry
 from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.recipes.yaml_text import dump_yaml
 
 if TYPE_CHECKING:
     from vnsframe.experiments.results.comparison import Comparison
@@ -38,11 +38,11 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
             raise InputError(
                 f"No run has the measure '{chart.measure}' of '{chart.name}'. {suggest(chart.measure, known)}"
             )
-    titled = list(_titled_tables(comparison))
-    markdown = (f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(table)}" for title, table in titled)
-    yield "tables.md", "\n".join(markdown)
-    latex = (f"% {' '.join(title.split())}\n{tables.to_latex(table)}" for title, table in titled)
-    yield "tables.tex", "\n".join(latex)
+    titled, method = list(_titled_tables(comparison)), _setting(comparison)
+    markdown = [f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(*table)}" for title, *table in titled]
+    yield "tables.md", "\n".join([*markdown, f"## Setting\n\n{tables.escape_markdown(method)}\n"])
+    latex = (f"% {' '.join(title.split())}\n{tables.to_latex(*table)}" for title, *table in titled)
+    yield "tables.tex", "\n".join([f"% {' '.join(method.split())}\n", *latex])
     plotter = Plotter(comparison)
     images = {chart.name: plotter.chart(chart) for chart in comparison.experiment.charts}
     for name, image in images.items():
@@ -50,15 +50,40 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
     yield "report.html", _page(comparison, plotter, images)
 
 
-def _titled_tables(comparison: Comparison) -> Iterator[tuple[str, pd.DataFrame]]:
+def _titled_tables(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
+    """Each title and table, and perhaps which cells are bold."""
+    yield from ((f"Results by {comparison.measure}", *page) for page in paper_table(comparison).pages())
     yield f"Summary of {comparison.measure}", comparison.summary
     yield "Mean ranks", comparison.ranks
     for chart in comparison.experiment.charts:
         yield chart.title, chart_table(comparison, chart)
-    if len(comparison.tests):
-        yield "Wilcoxon tests", comparison.tests
-    if len(comparison.failures):
-        yield "Failed runs", comparison.failures
+    optional = {
+        "Friedman tests": comparison.friedman,
+        "Wilcoxon tests": comparison.tests,
+        "Better than the best known": comparison.records,
+        "Failed runs": comparison.failures,
+    }
+    yield from ((title, table) for title, table in optional.items() if len(table))
+
+
+def _setting(comparison: Comparison) -> str:
+    machines = dict.fromkeys(
+        entry.machine or "an unrecorded machine" for _, entry in comparison.finished if not entry.error
+    )
+    return f"{comparison.headline} Run on {'; and on '.join(machines) or 'no machine with success'}."
+
+
+def _parameters(comparison: Comparison) -> dict[str, str]:
+    """As YAML: each recipe's search on the first instance, and each instance's problem and stopping rules."""
+    searches: dict[str, Any] = {}
+    instances: dict[str, Any] = {}
+    for task in comparison.experiment.tasks:
+        if task.recipe not in searches:
+            searches[task.recipe] = {k: v for k, v in task.resolved.items() if k not in ("format", "problem") and v}
+        if task.instance not in instances:
+            instances[task.instance] = {key: task.resolved[key] for key in ("problem", "stop")}
+    shown = dict(list(instances.items())[:MAX_PLOTTED_INSTANCES])
+    return {**{f"Recipe {name}": dump_yaml(data) for name, data in searches.items()}, "Instances": dump_yaml(shown)}
 
 
 def _page(comparison: Comparison, plotter: Plotter, images: dict[str, bytes]) -> str:
@@ -73,6 +98,9 @@ def _page(comparison: Comparison, plotter: Plotter, images: dict[str, bytes]) ->
         charts=[(c, images[c.name], chart_table(comparison, c)) for c in comparison.experiment.charts],
         instances=list(_instances(comparison, plotter)),
         tests=tests,
+        pages=paper_table(comparison).pages(),
+        setting=_setting(comparison),
+        parameters=_parameters(comparison),
         plotted=len(plotter.recipes),
         version=importlib.metadata.version("vnsframe"),
         all_instances=statistics.ALL,
@@ -83,18 +111,16 @@ def _page(comparison: Comparison, plotter: Plotter, images: dict[str, bytes]) ->
 
 
 def _instances(comparison: Comparison, plotter: Plotter) -> Iterator[dict[str, Any]]:
-    runs: dict[str, dict[str, dict[str, list[Entry]]]] = {}
-    for task, entry in comparison.finished:
-        if not entry.error and task.recipe in plotter.recipes:
-            objectives = runs.setdefault(task.instance, {})
-            objectives.setdefault(task.objective_title, {}).setdefault(task.recipe, []).append(entry)
-    best_known = {instance.name: instance.best_known for instance in comparison.experiment.instances}
+    succeeded = {
+        task.instance for task, entry in comparison.finished if not entry.error and task.recipe in plotter.recipes
+    }
     for n, (name, summary) in enumerate(comparison.summary.groupby("instance", sort=False)):
-        plotted = name in runs and n < MAX_PLOTTED_INSTANCES
+        plotted = name in succeeded and n < MAX_PLOTTED_INSTANCES
         yield {
             "name": name,
-            "best_known": best_known[name],
+            "best_known": comparison.experiment.best_known(name),
             "summary": summary.drop(columns="instance").dropna(axis=1, how="all"),
             "boxes": plotted and plotter.boxes(name),
-            "curves": plotted and plotter.curves(runs[name]),
+            "curves": plotted and plotter.curves(name),
+            "waits": plotted and plotter.times_to_target(name),
         }

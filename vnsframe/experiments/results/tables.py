@@ -1,24 +1,53 @@
 """Tables as text: for the terminal and the page, and as CSV, Markdown and LaTeX."""
 
+import itertools
 import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
 from vnsframe.output.text import FORMULA, format_cell
 
-PRECISE = ("best", "mean", "worst")
+PRECISE = ("best", "mean", "worst", "best known", "found")
 """The columns in which recipes may differ only in late digits."""
+GAPS = ("gap %", "mean gap %")
+LATEX = {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+    "−": "-",
+    "×": r"$\times$",
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[*"},  # After the end of a row, they would be read as its options.
+}
+
+
+def heading(column: Any) -> str:
+    """A column's name without its group."""
+    return column[-1] if isinstance(column, tuple) else column
+
+
+def groups(table: pd.DataFrame) -> list[tuple[str, int]]:
+    """The headings above the columns' own, if there are any, and how many columns each spans."""
+    names = table.columns.get_level_values(0) if table.columns.nlevels > 1 else []
+    return [(name, len(list(columns))) for name, columns in itertools.groupby(names)]
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """The table with every cell formatted."""
-    table = table.round({"gap %": 5})  # Finer gaps are the rounding of the best known value.
-    cells = {
-        name: [format_cell(None if pd.isna(value) else value, 7 if name in PRECISE else 4) for value in table[name]]
-        for name in table
-    }
-    return pd.DataFrame(cells, dtype=object)
+
+    def cell(value: Any, name: str) -> str:
+        if pd.isna(value):
+            return format_cell(None)
+        # Finer gaps are the rounding of the best known value.
+        return format_cell(round(value, 5) if name in GAPS else value, 7 if name in PRECISE else 4)
+
+    return pd.DataFrame({name: [cell(value, heading(name)) for value in table[name]] for name in table}, dtype=object)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[int]:
@@ -35,13 +64,25 @@ def to_csv(table: pd.DataFrame) -> str:
     return table.assign(**words).rename(columns=defused).to_csv(index=False, lineterminator="\n")
 
 
-def to_markdown(table: pd.DataFrame) -> str:
-    def line(cells: Any) -> str:
-        return "| " + " | ".join(map(escape_markdown, cells)) + " |\n"
+def marked_rows(
+    table: pd.DataFrame, bold: pd.DataFrame | None, escape: Callable[[str], str], embolden: Callable[[str], str]
+) -> list[list[str]]:
+    """The formatted cells in some markup."""
+    return [
+        [embolden(escape(cell)) if bold is not None and bold.iat[i, j] else escape(cell) for j, cell in enumerate(row)]
+        for i, row in enumerate(as_text(table).to_numpy())
+    ]
+
+
+def to_markdown(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(cells) + " |\n"
 
     right = numeric_columns(table)
-    rule = "|" + "".join(" ---: |" if n in right else " --- |" for n in range(table.shape[1])) + "\n"
-    return line(table.columns) + rule + "".join(map(line, as_text(table).to_numpy()))
+    names = (": ".join(filter(None, name)) if isinstance(name, tuple) else name for name in table.columns)
+    rule = ("---:" if n in right else "---" for n in range(table.shape[1]))
+    rows = marked_rows(table, bold, escape_markdown, "**{}**".format)
+    return "".join(map(line, [map(escape_markdown, names), rule, *rows]))
 
 
 def escape_markdown(text: str) -> str:
@@ -49,9 +90,23 @@ def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
-def to_latex(table: pd.DataFrame) -> str:
+def to_latex(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     """A `tabular` with the rules of the booktabs package."""
-    right = numeric_columns(table)
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    right, spans = numeric_columns(table), groups(table)
     columns = "".join("r" if n in right else "l" for n in range(table.shape[1]))
-    with pd.option_context("styler.render.max_elements", table.size + 1):
-        return as_text(table).to_latex(index=False, escape=True, column_format=columns)
+    head = [line(escape_latex(heading(name)) for name in table.columns)]
+    if spans:
+        ends = itertools.accumulate(span for _, span in spans)
+        rules = (rf"\cmidrule(lr){{{end - n + 1}-{end}}}" for (name, n), end in zip(spans, ends, strict=True) if name)
+        head[:0] = line(rf"\multicolumn{{{n}}}{{c}}{{{escape_latex(name)}}}" for name, n in spans), " ".join(rules)
+    rows = map(line, marked_rows(table, bold, escape_latex, r"\textbf{{{}}}".format))
+    lines = rf"\begin{{tabular}}{{{columns}}}", r"\toprule", *head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"
+    return "\n".join(lines) + "\n"
+
+
+def escape_latex(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(LATEX))

@@ -1,8 +1,12 @@
 """Carrying out one task, under the same conditions on every worker."""
 
 import contextlib
+import functools
+import importlib.metadata
+import json
 import os
 import platform
+import re
 import sys
 import threading
 import time
@@ -16,8 +20,10 @@ from vnsframe.components.stopping import Seconds
 from vnsframe.errors import ComponentError, InputError
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.running.journal import Entry
+from vnsframe.output.files import to_json
 from vnsframe.recipes.recipe import Recipe
 from vnsframe.run import Record, Run
+from vnsframe.threads import usable_cores
 
 MAX_HISTORY = 200
 
@@ -59,12 +65,27 @@ def _timed(key: str, recipe: Recipe) -> Entry:
         ended=time.time(),
         measures={name: float(value) for name, value in recipe.problem.measures(result.solution).items()},
         history=_thinned(result.history),
+        violation=result.violation,
+        solution=json.loads(to_json(recipe.problem.describe(result.solution))),
+        machine=machine(),
     )
 
 
 def _thinned(history: list[Record]) -> list[list[float]]:
-    step = -(-len(history) // MAX_HISTORY)
-    return [[round(record.seconds, 6), float(record.value)] for record in (*history[:-1:step], history[-1])]
+    """The latest records are all kept, since they say when a target was reached."""
+    early, late = history[: -MAX_HISTORY // 2], history[-MAX_HISTORY // 2 :]
+    step = max(-(-2 * len(early) // MAX_HISTORY), 1)
+    return [[round(record.seconds, 6), float(record.value)] for record in (*early[::step], *late)]
+
+
+@functools.cache
+def machine() -> str:
+    """What a paper says of the computer."""
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text(encoding="utf-8")) if info.exists() else None
+    processor = named[1] if named else platform.processor() or platform.machine()
+    system = f"{platform.system()} {platform.release()}, Python {platform.python_version()}"
+    return f"{processor}, {usable_cores()} usable cores, {system}, NumPy {importlib.metadata.version('numpy')}"
 
 
 def _worker() -> str:

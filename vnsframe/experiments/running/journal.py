@@ -4,10 +4,14 @@ import json
 import math
 import os
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from vnsframe.output.versions import JOURNAL
+
+LATER = ("violation", "solution", "machine")
+"""The keys that the lines of release 0.1.0 lack."""
 
 
 @attrs.frozen
@@ -28,6 +32,10 @@ class Entry:
     began: float = math.nan
     ended: float = math.nan
     """Both in seconds since 1970."""
+    violation: float = 0.0
+    solution: Any = attrs.field(default=None, repr=False)
+    """As the problem describes it."""
+    machine: str = ""
 
 
 @attrs.frozen
@@ -36,12 +44,14 @@ class Journal:
 
     def read(self) -> dict[str, Entry]:
         """The last entry under each key. A line that a kill or a full disk has torn is passed over."""
-        entries = {}
+        entries, names = {}, attrs.fields_dict(Entry)
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             try:
                 data = json.loads(line)
                 if (version := data["format"]) == JOURNAL.version:
-                    entries[data["key"]] = Entry(**{name: data[name] for name in attrs.fields_dict(Entry)})
+                    entries[data["key"]] = Entry(
+                        **{name: data[name] for name in names if name in data or name not in LATER}
+                    )
             except (ValueError, TypeError, KeyError):
                 continue
             JOURNAL.check(version, self.path)
@@ -49,7 +59,7 @@ class Journal:
 
     def append(self, entry: Entry, **labels: object) -> None:
         """Add a line that is on the disk when this returns. The labels are for people who read the file."""
-        line = json.dumps({"format": JOURNAL.version, **labels, **attrs.asdict(entry)}).encode() + b"\n"
+        line = json.dumps({"format": JOURNAL.version, **labels, **attrs.asdict(entry, recurse=False)}).encode() + b"\n"
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a+b") as file:
             file.seek(max(0, file.tell() - 1))

@@ -1,98 +1,102 @@
 """Handing tasks to processes on this machine, or to a Dask cluster. Entries come back as the runs finish."""
 
+import contextlib
+import functools
 import logging
-import multiprocessing
-import signal
+import queue
 import tempfile
+import threading
 import warnings
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from typing import Any
+
+import attrs
 
 from vnsframe.errors import InputError
 from vnsframe.experiments.plan.tasks import Task, stage
 from vnsframe.experiments.running.execution import execute
 from vnsframe.experiments.running.journal import Entry
+from vnsframe.experiments.running.processes import DIED, Process
 
 CONNECT_SECONDS = 10
-DIED = "The worker's process died during this run. It may have crashed, or run out of memory."
+
+Workers = Callable[[Sequence[Task], Mapping[str, bytes]], Iterator[Entry]]
+"""Carries out tasks that need these files. It may be called again, and keeps its processes in between."""
 
 
-def on_this_machine(tasks: Sequence[Task], files: Mapping[str, bytes], jobs: int) -> Generator[Entry, None, None]:
+@contextlib.contextmanager
+def on_this_machine(jobs: int) -> Iterator[Workers]:
     """With one job, the runs are made in this process."""
-    with tempfile.TemporaryDirectory(prefix="vnsframe-") as name:
-        stage(files, folder := Path(name))
-        if jobs == 1:
-            yield from (execute(task, folder) for task in tasks)
-            return
-        pending = {task.key: task for task in tasks}
-        while pending:
-            yield from _pooled(pending, list(pending), folder, jobs)
-            # Any that remain were lost with a process. The culprit is among the first, and shows itself when alone.
-            for key in list(pending)[:jobs]:
-                yield from _pooled(pending, [key], folder, jobs)
-                if pending.pop(key, None):
-                    yield Entry(key, error=DIED)
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vnsframe-")))
+        threads, idle = stack.enter_context(ThreadPoolExecutor(jobs)), queue.LifoQueue[Process]()
+        for _ in range(jobs):
+            idle.put(process := Process())
+            stack.callback(process.close)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+
+        def in_a_process(task: Task) -> Entry:
+            process = idle.get()
+            try:
+                return process.run(task, folder)
+            finally:
+                idle.put(process)
+
+        def work(tasks: Sequence[Task], files: Mapping[str, bytes]) -> Iterator[Entry]:
+            stage(files, folder)
+            if jobs == 1:
+                return (execute(task, folder) for task in tasks)
+            return (future.result() for future in as_completed([threads.submit(in_a_process, task) for task in tasks]))
+
+        yield work
 
 
-def _pooled(pending: dict[str, Task], keys: Iterable[str], folder: Path, jobs: int) -> Iterator[Entry]:
-    """Run these tasks and take them out of `pending`, until all are done or a process dies."""
-    from joblib import Parallel, delayed, parallel_config
-    from joblib.externals.loky.process_executor import TerminatedWorkerError
-
-    calls = [delayed(_in_process)(pending[key], folder) for key in keys]
-    with parallel_config("loky", inner_max_num_threads=1):
-        parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    entries = parallel(calls)
-    try:
-        for entry in entries:
-            del pending[entry.key]
-            yield entry
-    except TerminatedWorkerError:
-        return
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib remarks on the tasks that this cancels.
-            entries.close()
-
-
-def _in_process(task: Task, folder: Path) -> Entry:
-    if multiprocessing.parent_process():  # A terminal sends Ctrl-C to the workers too, but their parent ends them.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    return execute(task, folder)
-
-
-def on_cluster(tasks: Sequence[Task], files: Mapping[str, bytes], address: str) -> Generator[Entry, None, None]:
+@contextlib.contextmanager
+def on_cluster(address: str) -> Iterator[Workers]:
     """The files are tasks themselves, not scattered data, so the scheduler can supply them again if a worker dies."""
     try:
-        from distributed import Client, KilledWorker, as_completed
+        import distributed
         from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("A cluster needs Dask. Install it with: pip install 'vnsframe[dask]'") from None
     try:
         get_address_host_port(address)  # A client that fails on a malformed address hangs when it is collected.
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    shipped: dict[str, Any] = {}
 
-    with client:
-        if not client.nthreads():
-            logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
+    def work(tasks: Sequence[Task], files: Mapping[str, bytes]) -> Iterator[Entry]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            shipped = {name: client.submit(bytes, content, pure=False) for name, content in files.items()}
-        needed = [{name: shipped[name] for name in (*task.files.values(), *task.plugins)} for task in tasks]
-        futures = client.map(_on_dask_worker, tasks, needed, pure=False)
+            shipped.update({name: client.submit(bytes, files[name], pure=False) for name in files.keys() - shipped})
+        needed = [{name: shipped[name] for name in task.needs} for task in tasks]
+        futures = client.map(_on_dask_worker, [attrs.evolve(task, originals={}) for task in tasks], needed, pure=False)
         keys = {future.key: task.key for future, task in zip(futures, tasks, strict=True)}
-        for future in as_completed(futures, loop=client.loop):
+        for future in distributed.as_completed(futures, loop=client.loop):
             try:
                 yield future.result()
-            except KilledWorker:
+            except distributed.KilledWorker:
                 yield Entry(keys[future.key], error=DIED)
             except Exception as error:
                 raise InputError(f"The cluster at {address} failed: {type(error).__name__}: {error}") from error
 
+    with client:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
+        yield work
+
+
+_one_at_a_time = threading.Lock()
+_process_of_dask_worker = functools.cache(Process)
+
 
 def _on_dask_worker(task: Task, files: Mapping[str, bytes]) -> Entry:
+    """In a process of its own: Dask blames the death of a worker on all the tasks that it had been given."""
     from distributed import get_worker
 
-    stage(files, folder := Path(get_worker().local_directory, "vnsframe"))
-    return execute(task, folder)
+    with _one_at_a_time:
+        stage(files, folder := Path(get_worker().local_directory, "vnsframe"))
+        return _process_of_dask_worker().run(task, folder)

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from vnsframe import InputError
@@ -70,7 +69,7 @@ def test_a_huge_grid_is_refused_with_the_figure_before_it_is_listed(trial):
         ("seeds: 3", "seeds: [1, 1]", "line 7: .*distinct"),
         ("seeds: 3", "seeds: 0", "line 7: .*count from 1"),
         ("seeds: 3", "format: 9", "format 9"),
-        ("seeds: 3", "maximise: true", "always minimised"),
+        ("seeds: 3", "maximise: true", "objective itself says"),
         ("seeds: 3", "figures: {a: {instances: [neer]}}", "line 7: .*Did you mean 'near'"),
         ("seeds: 3", "figures: {../a: {}}", "will name a file"),
         ("shake.width", "shake.widht", "'timid' cannot run on 'near'. trial.yaml, line 3: .*Did you mean 'width'"),
@@ -93,12 +92,6 @@ def test_a_mistake_is_named_before_anything_runs(folder, trial, old, new, messag
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         trial()
-
-
-def test_an_array_is_refused_since_the_journal_could_not_know_it():
-    source = {"recipes": ["walk.yaml"], "instances": {"mine": {"data": np.eye(2)}}}
-    with pytest.raises(InputError, match="Save that to a file"):
-        load_experiment(source, plugins=["walk.py"])
 
 
 def test_unlike_objectives_are_not_ranked_against_each_other(trial):

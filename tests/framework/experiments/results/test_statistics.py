@@ -36,9 +36,9 @@ def test_ranks_share_ties_ignore_rounding_and_put_failures_last():
 def test_tests_are_paired_and_name_the_better_recipe():
     base = np.arange(10) * 100.0
     tests = paired_tests(pd.DataFrame({"a": base + 1, "b": base, "c": [*base[:-1], np.nan]}))
-    assert tests[["wins", "ties", "losses"]].to_numpy().tolist() == [[0, 0, 10], [0, 0, 9], [0, 9, 0]]
-    assert tests["Holm p"].tolist() == pytest.approx([3 * 2 / 1024, 2 * 2 / 512, 1])
-    assert tests.better.tolist() == ["b", "c", ""]
+    assert tests[["wins", "ties", "losses"]].to_numpy().tolist() == [[0, 0, 10], [1, 0, 9], [1, 9, 0]]
+    assert tests["Holm p"].tolist() == pytest.approx([3 * 2 / 1024, 2 * stats.wilcoxon([-1] * 9 + [9]).pvalue, 1])
+    assert tests.better.tolist() == ["b", "", ""]
 
 
 def test_many_recipes_are_tested_against_the_first_alone():

@@ -35,7 +35,8 @@ def test_a_torn_last_line_costs_only_its_own_run(trial, journal):
     first = compare(trial(), out="out").runs
     journal.write_bytes(journal.read_bytes()[:-40])
     second = compare(trial(), out="out").runs
-    assert second.drop(columns="seconds").equals(first.drop(columns="seconds"))
+    times = ["seconds", "time to best", "time to target"]
+    assert second.drop(columns=times).equals(first.drop(columns=times))
     assert second.seconds[:-1].equals(first.seconds[:-1])
     assert added_by(trial(), journal) == []
 

@@ -1,0 +1,7 @@
+# Iterated tabu search for a permutation, by swaps. Name yours with --set problem=... --set objective=...
+initial: random
+shake: {type: swap, most: 10}
+neighbourhood: swap
+local_search: tabu
+acceptance: better_or_equal
+stop: {seconds: 10}

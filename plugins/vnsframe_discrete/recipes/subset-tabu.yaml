@@ -1,0 +1,7 @@
+# Iterated tabu search for a subset, by exchanges. Name yours with --set problem=... --set objective=...
+initial: random
+shake: {type: exchange, most: 10}
+neighbourhood: exchange
+local_search: tabu
+acceptance: better_or_equal
+stop: {seconds: 10}

@@ -1,0 +1,102 @@
+"""Knowing an object again in another session, so that the journal can hold runs that were composed in Python."""
+
+import functools
+import hashlib
+import secrets
+import sys
+import sysconfig
+import types
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
+_METHODS = (property, functools.cached_property, classmethod, staticmethod, types.FunctionType)
+
+
+def fingerprint(value: Any, known: frozenset[str]) -> str:
+    """It changes with the object's data, with the user's code in it, and with the globals that the code reads.
+
+    Code from installed libraries, and from the `known` packages, goes by its name.
+    """
+    digest = hashlib.sha256()
+    for token in _Reader(known).tokens(value):
+        digest.update(token.encode(errors="replace") + b"\0")
+    return digest.hexdigest()[:32]
+
+
+@attrs.frozen
+class _Reader:
+    known: frozenset[str]
+    seen: dict[int, tuple[int, Any]] = attrs.Factory(dict)
+
+    def tokens(self, value: Any) -> Iterator[str]:
+        if value is None or isinstance(value, bool | int | float | str | bytes):
+            yield repr(value)
+        elif id(value) in self.seen:
+            yield f"again {self.seen[id(value)][0]}"
+        else:
+            if not isinstance(value, tuple | frozenset):  # Whether equal constants are one object is chance.
+                self.seen[id(value)] = len(self.seen), value
+            yield from ("(", type(value).__name__)
+            for part in self._parts(value):
+                yield from self.tokens(part)
+            yield ")"
+
+    def _parts(self, value: Any) -> Any:
+        if isinstance(value, types.ModuleType):
+            own = [] if self._is_library(value.__name__) else vars(value).items()
+            return value.__name__, {name: item for name, item in own if not name.startswith("__")}
+        if isinstance(value, type | types.FunctionType) and self._is_library(value.__module__):
+            return value.__module__, value.__qualname__, getattr(value, "__wrapped__", None)
+        if isinstance(value, type):
+            members = {n: m for n, m in vars(value).items() if isinstance(m, _METHODS) or not n.startswith("_")}
+            return value.__qualname__, value.__bases__, {n: m for n, m in members.items() if _is_written(n, m)}
+        if isinstance(value, types.FunctionType):
+            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            return value.__code__, value.__defaults__, value.__kwdefaults__, used, cells
+        if isinstance(value, types.CodeType):
+            return value.co_code, value.co_consts, value.co_names
+        if isinstance(value, _METHODS) or hasattr(value, "py_func") or hasattr(value, "__wrapped__"):
+            return [getattr(value, name, None) for name in ("fget", "func", "__wrapped__", "py_func")]
+        if isinstance(value, Mapping):
+            return [part for pair in value.items() for part in pair]
+        if isinstance(value, list | tuple | set | frozenset):
+            return value if isinstance(value, list | tuple) else sorted(value, key=repr)
+        if attrs.has(cls := type(value)):
+            fields = (field for field in attrs.fields(cls) if field.init and not field.alias.startswith("_"))
+            return cls, [getattr(value, field.name) for field in fields]
+        if hasattr(value, "__dict__") and (hasattr(cls, "kind") or not self._is_library(cls.__module__)):
+            cached = {name for name in vars(value) if isinstance(getattr(cls, name, None), functools.cached_property)}
+            return cls, {name: item for name, item in vars(value).items() if name not in cached}
+        return [_hashed(value)]
+
+    def _is_library(self, module: str | None) -> bool:
+        file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
+        package = (module or "").partition(".")[0]
+        return package in self.known or package in sys.stdlib_module_names or file.startswith(_INSTALLED)
+
+
+def _is_written(name: str, member: Any) -> bool:
+    """Not what attrs and Python add to a class. attrs keeps the cached properties of a class in its `__getattr__`."""
+    generated = getattr(getattr(member, "__code__", None), "co_filename", "").startswith("<attrs")
+    return (name == "__getattr__" or not generated) and not isinstance(member, types.MemberDescriptorType)
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
+
+
+def _hashed(value: Any) -> str:
+    """What cannot be known again must never be taken for what it was before."""
+    import joblib
+
+    try:
+        return joblib.hash(value, "sha1")
+    except Exception:
+        return secrets.token_hex()

@@ -1,0 +1,229 @@
+"""Tuning: Optuna proposes parameters, races judge them, and runs that were held back test the winner.
+
+Optuna's study is not stored. Its proposals follow from a seed and the results, so the journal brings them all back.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import random
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from vnsframe.errors import InputError, suggest
+from vnsframe.experiments.plan.experiment import DEFAULT_SEEDS, Plan, check_size
+from vnsframe.experiments.plan.sections import refusal, written
+from vnsframe.experiments.plan.variants import Variant, changed
+from vnsframe.experiments.results.comparison import Comparison, claimed
+from vnsframe.experiments.running.journal import Journal
+from vnsframe.experiments.running.runner import Runner
+from vnsframe.experiments.tuning.domains import read_domains
+from vnsframe.experiments.tuning.race import WIDEST_GAIN, Race, Showing
+from vnsframe.output.comparison_files import JOURNAL, TUNED, TUNED_SIGNATURE
+from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.recipes.dump import describe_value
+from vnsframe.recipes.overrides import Overrides
+from vnsframe.recipes.recipe import Source, load_recipe
+from vnsframe.recipes.yaml_text import dump_yaml, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_TRIALS, DEFAULT_BATCH = 40, 4
+HELD_BACK = 3
+"""By default, one instance in so many is kept for the test."""
+COMPANIONS = 20
+"""With how many settings of the other keys a value is tried, before it is refused as one that never works."""
+
+
+def tune(
+    source: Source,
+    overrides: Overrides = (),
+    *,
+    plugins: Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Tuning:
+    """Tune the recipe of an experiment. With `out`, resume from the journal there, and save the result there."""
+    tuner = Tuner(Plan(source, overrides, plugins))
+    with contextlib.nullcontext() if out is None else claimed(Path(out), tuner.whole, TUNED) as folder:
+        with Runner(Journal(folder.path / JOURNAL) if folder else None, jobs, scheduler) as runner:
+            tuning = tuner.tune(runner)
+        if folder:
+            tuning.save(folder)
+    return tuning
+
+
+@attrs.frozen(slots=False)
+class Tuning:
+    parameters: dict[str, Any]
+    """The best value of each key; empty if nothing beat the original."""
+    recipe: dict[str, Any] = attrs.field(repr=False)
+    """The resolved recipe with those values."""
+    trials: pd.DataFrame = attrs.field(repr=False)
+    comparison: Comparison = attrs.field(repr=False)
+    """Of the original and the tuned recipe, on what was held back."""
+    unseen: bool = attrs.field(repr=False)
+    """Whether instances were held back, and not just seeds."""
+
+    @functools.cached_property
+    def _gains(self) -> Any:
+        return self.comparison.standings.gains("tuned", "original", relative=True)
+
+    @property
+    def p(self) -> float:
+        """Of the Wilcoxon test on the relative differences of all the pairs of runs."""
+        from vnsframe.experiments.results.statistics import wilcoxon
+
+        return wilcoxon(self._gains)
+
+    @property
+    def better(self) -> str | None:
+        """`tuned` or `original`, if the difference is significant."""
+        from vnsframe.experiments.results.statistics import LEVEL, signed_ranks
+
+        return None if self.p >= LEVEL else "tuned" if signed_ranks(self._gains).sum() > 0 else "original"
+
+    @property
+    def verdict(self) -> str:
+        if not self.parameters:
+            return "No trial beat the original recipe."
+        gains, held = self._gains, "instances and seeds" if self.unseen else "seeds (there is no instance to spare)"
+        finding = (
+            f"the {self.better} recipe is significantly better" if self.better else "neither is significantly better"
+        )
+        counts = f"{sum(gains > 0)} wins, {sum(gains == 0)} ties and {sum(gains < 0)} losses for the tuned recipe"
+        return f"On unseen {held}, {finding}: {counts}, p = {self.p:.2g}."
+
+    def save(self, folder: LockedFolder) -> None:
+        from vnsframe.experiments.results.tables import to_csv
+
+        with folder.saving():
+            self.comparison.save(folder)
+            folder.write(TUNED[0], f"{TUNED_SIGNATURE}. {self.verdict}\n{dump_yaml(self.recipe)}")
+            folder.write(TUNED[1], to_csv(self.trials))
+
+
+class Tuner:
+    """The `tune` section of an experiment, read and checked."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, section = plan, plan.top.section("tune")
+        section.allow("parameters", "trials", "batch", "test", "test_seeds", "seed")
+        if len(plan.recipes) != 1:
+            raise refusal(plan.top.placed("recipes"), f"Tuning takes one recipe, not {len(plan.recipes):,}.")
+        self.domains = read_domains(section.section("parameters"))
+        defaults = {"trials": DEFAULT_TRIALS, "batch": DEFAULT_BATCH, "test_seeds": DEFAULT_SEEDS, "seed": 0}
+        counts = {name: section.value(name, int, default) for name, default in defaults.items()}
+        for name, count in counts.items():
+            if not (least := int(name != "seed")) <= count < 2**32:
+                raise refusal(section.placed(name), f"'{name}' must be a whole number from {least}.")
+        self.trials, self.batch, test_seeds, self.seed = counts.values()
+        self.test_seeds = range(max(plan.seeds) + 1, max(plan.seeds) + 1 + test_seeds)
+
+        names = [instance.name for instance in plan.instances]
+        held = list(map(str, section.value("test", list[Any], names[::-HELD_BACK] if len(names) > 1 else [])))
+        if unknown := [name for name in held if name not in names]:
+            raise refusal(section.placed("test"), f"There is no instance '{unknown[0]}'. {suggest(unknown[0], names)}")
+        self.training = [instance for instance in plan.instances if instance.name not in held]
+        self.held_back = [instance for instance in plan.instances if instance.name in held]
+        if not self.training:
+            raise refusal(section.placed("test"), "`test` holds back every instance, so none is left to tune on.")
+        check_size(self.trials + 1, len(self.training), list(plan.seeds))
+        check_size(2, len(self.held_back or self.training), test_seeds)
+
+        self.original = Variant("original", "original", plan.recipes[0].data, {})
+        self.whole = attrs.evolve(plan.experiment([self.original], plan.instances, plan.seeds), charts=())
+        """The original on every instance, which names all the inputs."""
+        self._check_domains()
+
+    def tune(self, runner: Runner, tell: Callable[[str], None] = lambda _: None) -> Tuning:
+        import pandas as pd
+
+        study, race = _study(self.seed), Race(self.plan, self.training, runner)
+        leader, best, score = self.original, {}, 0.0
+        rows = []
+        for first in range(0, self.trials, self.batch):
+            trials = [study.ask() for _ in range(min(self.batch, self.trials - first))]
+            points = [self.domains.draw(trial, "") for trial in trials]
+            entrants = [self._variant(f"trial {t.number + 1}", point) for t, point in zip(trials, points, strict=True)]
+            refused = {one.name: Showing(0, -WIDEST_GAIN, False, why) for one in entrants if (why := self._fault(one))}
+            showings = refused | race.run(leader, [one for one in entrants if one.name not in refused])
+            before = score
+            for trial, point, entrant in zip(trials, points, entrants, strict=True):
+                showing = showings[entrant.name]
+                study.tell(trial, reached := before + showing.gain)
+                cells = {str(key): v if isinstance(v, int | float) else written(v) for key, v in point.items()}
+                figures = {"runs": showing.runs, "gain %": 100 * reached, "error": showing.error}
+                rows.append({"trial": trial.number + 1, **cells, **figures})
+                if showing.finished and reached > score:
+                    leader, best, score = entrant, point, reached
+            tell(f"{len(rows):,} of {self.trials:,} trials. The leader is {leader.name}, with a gain of {score:.2%}.")
+        if all(row["error"] for row in rows):
+            raise InputError(f"Every trial failed. The first: {rows[0]['error']}")
+
+        tuned = self._variant("tuned", best)
+        test = self.plan.experiment([self.original, tuned], self.held_back or self.training, self.test_seeds)
+        test = attrs.evolve(test, charts=())
+        comparison = Comparison(test, {entry.key: entry for entry in runner.entries(test)})
+        found = describe_value(plain(best))
+        return Tuning(found, self._resolved(tuned), pd.DataFrame(rows), comparison, bool(self.held_back))
+
+    def _variant(self, name: str, point: Mapping[Any, Any]) -> Variant:
+        return Variant(name, name, changed(self.original.data, point), {})
+
+    def _fault(self, variant: Variant) -> str | None:
+        """Why it cannot run, as where two choices do not go together."""
+        try:
+            for instance in self.training:
+                self.plan.task(variant, instance)
+        except InputError as error:
+            return str(error)
+        return None
+
+    def _check_domains(self) -> None:
+        """Each choice, and each end of a range, must work with some values of the other keys."""
+        extremes = {key: list(domain.extremes()) for key, domain in self.domains.parts.items()}
+        chance, instance = random.Random(0), self.training[0]
+        for key, values in extremes.items():
+            for value in values:
+                others = ({k: chance.choice(v) for k, v in extremes.items()} for _ in range(COMPANIONS))
+                errors = []
+                for point in ({}, *others):
+                    try:
+                        self.plan.recipe(self._variant("", point | {key: value}), instance)
+                        break
+                    except InputError as error:
+                        errors.append(error)
+                else:
+                    raise InputError(f"'{key}' cannot be {written(value)}. {errors[0]}")
+            if str(key).partition(".")[0] in ("objective", "problem") and not self.plan.top.data.get("measure"):
+                raise refusal(key, f"Tuning '{key}' changes what is measured. Name a `measure` that stays the same.")
+
+    def _resolved(self, variant: Variant) -> dict[str, Any]:
+        """With the recipe's own problem and stopping rules where they are complete, and else an instance's."""
+        try:
+            resolved = load_recipe(variant.data, registry=self.plan.registry).resolved()
+        except InputError:
+            resolved = self.plan.recipe(variant, self.training[0]).resolved()
+            if isinstance(resolved["stop"], dict) and "target" not in (variant.data.get("stop") or {}):
+                resolved["stop"].pop("target", None)
+        return resolved | {"seed": variant.data.get("seed")}
+
+
+def _study(seed: int) -> Any:
+    try:
+        import optuna
+    except ImportError:
+        raise InputError("Tuning needs Optuna. Install it with: pip install 'vnsframe[tune]'") from None
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        return optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
+    finally:
+        optuna.logging.set_verbosity(verbosity)

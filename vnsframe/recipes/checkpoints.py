@@ -1,0 +1,204 @@
+"""Saving a run as it goes, and going on with it.
+
+The whole state is noted only between iterations. Where that is all there is to a search, a resumed run repeats what
+followed, and ends as an unbroken one does. Otherwise it also gets whatever had been found since.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+import math
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe.components.stopping import Iterations
+from vnsframe.errors import InputError
+from vnsframe.interfaces import Problem, StagedSearch, Stop
+from vnsframe.output.files import remove_leftovers, to_json, write_atomically
+from vnsframe.output.tagged import tagged, untagged
+from vnsframe.output.versions import CHECKPOINT
+from vnsframe.recipes.stored import read_document
+from vnsframe.registry.fields import walk
+from vnsframe.run import Record, Run, Scored, Tally
+from vnsframe.vns import VNS
+
+PAUSE, PAUSE_PER_SECOND = 0.02, 50
+"""The seconds between two notes of the state: at least, and for each second that a note takes. They are made again."""
+SOLUTIONS = ("start", "current", "best")
+MAY_CHANGE = ("stop", "format", "start_title")
+"""The keys in which a resumed recipe may differ."""
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    return read_document(path, CHECKPOINT, "recipe", "every", "state")
+
+
+@attrs.frozen
+class Checkpoint:
+    """Where a run is saved, and how often."""
+
+    path: Path = attrs.field(converter=Path)
+    every: float = attrs.field(default=60.0, validator=attrs.validators.gt(0))
+    """In seconds."""
+
+    @contextlib.contextmanager
+    def keeping(
+        self, search: VNS[Any], run: Run[Any], recipe: dict[str, Any], resume: Path | None
+    ) -> Iterator[VNS[Any]]:
+        """The search to solve the new run with. It is saved within the block, and when the block is left."""
+        keeper = _Keeper(self, search, run, json.loads(to_json(recipe)))
+        if resume:
+            keeper.restore(read_checkpoint(resume), resume)
+        remove_leftovers(self.path)
+        done = threading.Event()
+
+        def save_regularly() -> None:
+            while not done.wait(min(self.every, threading.TIMEOUT_MAX)):
+                keeper.try_to_save()
+
+        (saver := threading.Thread(target=save_regularly, daemon=True)).start()  # An iteration may take hours.
+        try:
+            yield attrs.evolve(search, stop=(*search.stop, keeper))
+            if run.progress >= 1 and run.opened and not run.expired:
+                keeper.note()
+        finally:
+            done.set()
+            saver.join()
+            keeper.try_to_save()
+
+
+@attrs.define(eq=False)
+class _Keeper(Stop):
+    """A rule that never ends a search. The loop asks it between iterations, which is when the state is whole."""
+
+    _checkpoint: Checkpoint
+    _search: VNS[Any]
+    _run: Run[Any]
+    _recipe: dict[str, Any]
+    _noted: dict[str, Any] | None = None
+    _due: float = 0.0
+    _stored: dict[int, tuple[Any, Any]] = attrs.Factory(dict)
+    """The solutions that were last saved, by their ids. Describing a large one is slow."""
+    _lock: threading.Lock = attrs.Factory(threading.Lock)
+
+    def progress(self, run: Run[Any]) -> float:
+        if time.perf_counter() >= self._due and (run.opened or not run.iteration):
+            if first := self._noted is None:  # What cannot be saved must be refused now, not hours later.
+                self._load(self._store(run.start.solution))
+            if first or not run.expired:
+                self.note()
+            if first:
+                self.save()
+        return 0.0
+
+    def note(self) -> None:
+        run, began, memories, whole = self._run, time.perf_counter(), {}, True
+        names = {id(component): str(n) for n, component in enumerate(walk(self._search))}
+        for owner, memory in run.memories.values():
+            try:
+                name = f"{owner.__module__}:{owner.__qualname__}" if isinstance(owner, type) else names[id(owner)]
+                memories[name] = tagged(memory)
+            except (TypeError, KeyError):
+                whole = False
+        generator = {"state": run.rng.bit_generator.state, "children": _seeds(run).n_children_spawned}
+        state = {"opened": run.opened, "k": run.k, "generator": generator, "memories": memories}
+        self._noted = state | self._progress() | {"whole": whole and not run.expired}
+        self._due = time.perf_counter() + max(PAUSE, PAUSE_PER_SECOND * (time.perf_counter() - began))
+
+    def try_to_save(self) -> None:
+        """A full disk must cost neither the run nor its result."""
+        try:
+            self.save()
+        except OSError as error:
+            warnings.warn(f"The checkpoint could not be saved: {error}", stacklevel=1)
+
+    def save(self) -> None:
+        with self._lock:
+            if (noted := self._noted) is None:
+                return
+            state = noted if self._repeats(noted) else noted | self._progress() | {"current": self._run.best}
+            solutions = [state[name].solution for name in SOLUTIONS]
+            self._stored = {id(one): self._stored.get(id(one)) or (one, self._store(one)) for one in solutions}
+            state = state | {"history": [[float(x) for x in row] for row in self._run.history[: state["history"]]]}
+            for name, solution in zip(SOLUTIONS, solutions, strict=True):
+                state[name] = {"value": float(state[name].value), **self._stored[id(solution)][1]}
+            document = {"format": CHECKPOINT.version, "recipe": self._recipe, "every": self._checkpoint.every}
+            write_atomically(self._checkpoint.path, json.dumps(document | {"state": state}))
+
+    def _progress(self) -> dict[str, Any]:
+        run = self._run
+        tallies = [
+            [*key, tally.tries, int(tally.successes), tally.seconds] for key, tally in run.tallies.copy().items()
+        ]
+        counts = {"iteration": run.iteration, "seconds": run.seconds, "bound": float(run.bound), "tallies": tallies}
+        return counts | {"history": len(run.history)} | {name: getattr(run, name) for name in SOLUTIONS}
+
+    def _repeats(self, noted: dict[str, Any]) -> bool:
+        """Whether a run that goes on from the note is sure to find again what was found since, at little cost."""
+        run, search = self._run, self._search
+        counted = run.deadline == math.inf or any(isinstance(rule, Iterations) for rule in search.stop)
+        staged = any(isinstance(searcher, StagedSearch) for searcher in search.opening)
+        return noted["whole"] and counted and not staged and run.clock() < run.deadline
+
+    def _store(self, solution: Any) -> dict[str, Any]:
+        """Plain data is kept as it is, since a description may turn a tour or round a number."""
+        with contextlib.suppress(TypeError):
+            return {"plain": tagged(solution)}
+        problem = self._run.problem
+        if type(problem).restore is Problem.restore:
+            raise InputError(f"For a checkpoint, the problem '{problem.name}' needs `describe` and `restore`.")
+        return {"described": json.loads(to_json(problem.describe(solution)))}
+
+    def _load(self, stored: dict[str, Any]) -> Any:
+        return untagged(stored["plain"]) if "plain" in stored else self._run.problem.restore(stored["described"])
+
+    def restore(self, document: dict[str, Any], path: Path) -> None:
+        run, state, recipe = self._run, document["state"], document["recipe"]
+        if differing := [key for key in self._recipe if key not in MAY_CHANGE and self._recipe[key] != recipe.get(key)]:
+            raise InputError(f"{path} is of a run with another `{differing[0]}`. Only the stopping rules may change.")
+        began, owners = run.clock(), list(walk(self._search))
+        try:
+            run.start, run.current, run.best = (self._scored(state[name]) for name in SOLUTIONS)
+            run.opened, run.k, run.iteration, run.bound = (state[n] for n in ("opened", "k", "iteration", "bound"))
+            run.history = [Record(seconds, int(iteration), value) for seconds, iteration, value in state["history"]]
+            run.tallies = {(name, size): Tally(*counts) for name, size, *counts in state["tallies"]}
+            run.rng = _generator(_seeds(run), **state["generator"])
+            for name, memory in state["memories"].items():
+                module, _, path_in_module = name.partition(":")
+                with contextlib.suppress(AttributeError):  # A class that was made within a function.
+                    owner = owners[int(name)] if name.isdecimal() else _find(module, path_in_module)
+                    run.memories[id(owner)] = owner, untagged(memory)
+            run.started += run.clock() - began - state["seconds"]
+        except (LookupError, ValueError, TypeError) as error:
+            raise InputError(f"{path} does not fit this problem and its data. {error}") from error
+
+    def _scored(self, stored: dict[str, Any]) -> Scored[Any]:
+        scored = self._run.score(self._load(stored))
+        if not math.isclose(scored.value, stored["value"], rel_tol=1e-5, abs_tol=1e-12):
+            raise InputError(f"A solution that had the value {stored['value']:g} now has {scored.value:g}.")
+        return scored
+
+
+def _find(module: str, qualified_name: str) -> Any:
+    return functools.reduce(getattr, qualified_name.split("."), sys.modules.get(module))
+
+
+def _seeds(run: Run[Any]) -> Any:
+    return run.rng.bit_generator.seed_seq
+
+
+def _generator(seeds: Any, state: dict[str, Any], children: int) -> np.random.Generator:
+    """Nested searches draw from the generator's children, whose count is no part of its state."""
+    generator = np.random.default_rng(np.random.SeedSequence(seeds.entropy, n_children_spawned=children))
+    generator.bit_generator.state = state
+    return generator
