@@ -1,35 +1,29 @@
 from functools import cached_property
-from pathlib import Path
-
-import attrs
-import numpy as np
 
 from vnsframe import Objective
-from vnsframe_discrete import Bits
+from vnsframe_discrete import Bits, NumberFile
 
 
-@attrs.frozen
-class Knapsack(Bits):
-    data: Path  # In OR-Library's format: n, m, a number to skip, n profits, m rows of weights and m capacities.
-    numbers = cached_property(lambda self: np.array(self.data.read_text().split(), float))
-    size = cached_property(lambda self: int(self.numbers[0]))
-    rows = cached_property(lambda self: self.numbers[3 : -int(self.numbers[1])].reshape(-1, self.size))
+class Knapsack(NumberFile, Bits):
+    """OR-Library's format is n, m, a number to skip, n profits, m rows of weights and m capacities."""
 
-    def excess(self, packed):
-        return self.rows[1:] @ packed - self.numbers[1 - len(self.rows) :]
+    profits = cached_property(lambda self: self.take(3, self.size))
+    weights = cached_property(lambda self: self.take(3 + self.size, self.numbers[1], self.size))
+    capacities = cached_property(lambda self: self.take(3 + self.size + self.weights.size, self.numbers[1]))
 
     def violation(self, packed):
-        return self.excess(packed).clip(0).sum()
+        return (self.weights @ packed - self.capacities).clip(0).sum()
 
     def flip_violations(self, packed, i):
-        return np.maximum(self.excess(packed)[:, None] + self.rows[1:] * (1 - 2 * packed), 0).sum(axis=0)[i]
+        excess = self.weights @ packed - self.capacities
+        return (excess[:, None] + self.weights * (1.0 - 2.0 * packed)).clip(0).sum(axis=0)[i]
 
 
 class Profit(Objective):
     maximise = True
 
     def evaluate(self, packed, run):
-        return run.problem.rows[0] @ packed
+        return run.problem.profits @ packed
 
     def flip_deltas(self, packed, i, run):
-        return (run.problem.rows[0] * (1 - 2 * packed))[i]
+        return (run.problem.profits * (1.0 - 2.0 * packed))[i]

@@ -1,28 +1,26 @@
 from functools import cached_property
-from pathlib import Path
 
-import attrs
 import numpy as np
 
 from vnsframe import Objective
-from vnsframe_discrete import Bits
+from vnsframe_discrete import Bits, NumberFile
 
 
-@attrs.frozen
-class MaxCut(Bits):
-    data: Path  # In Gset's format: the numbers of nodes and edges, then `i j weight` with nodes from 1.
-    size = cached_property(lambda self: int(self.data.read_text().split()[0]))
-    edges = cached_property(lambda self: (np.loadtxt(self.data, int, skiprows=1, ndmin=2) - [1, 1, 0]).T.copy())
+class MaxCut(NumberFile, Bits):
+    """Split a graph in two. Gset's format is the numbers of nodes and edges, then `i j weight` with nodes from 1."""
+
+    edges = cached_property(lambda self: self.take(2, self.numbers[1], 3).T.copy())
+    ends = cached_property(lambda self: self.edges[:2].astype(int) - 1)
 
 
 class Cut(Objective):
     maximise = True
 
     def evaluate(self, sides, run):
-        u, v, weights = run.problem.edges
-        return weights @ (sides[u] != sides[v])
+        u, v = run.problem.ends
+        return run.problem.edges[2] @ (sides[u] != sides[v])
 
     def flip_deltas(self, sides, i, run):
-        u, v, weights = run.problem.edges
-        gains = weights * (1.0 - 2.0 * (sides[u] != sides[v]))
+        (u, v), signs = run.problem.ends, 1.0 - 2.0 * sides
+        gains = run.problem.edges[2] * signs[u] * signs[v] * (u != v)
         return (np.bincount(u, gains, len(sides)) + np.bincount(v, gains, len(sides)))[i]
