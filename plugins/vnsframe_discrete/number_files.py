@@ -38,5 +38,7 @@ class NumberFile(Problem[np.ndarray]):
         """The numbers from this position on, counted from 0, as an array of this shape."""
         end = start + np.prod(shape := tuple(map(int, shape)))
         if end > len(self.numbers):
-            raise InputError(f"The data of '{self.name}' ends after {len(self.numbers):,} numbers, but {end:,} are needed.")
+            raise InputError(
+                f"The data of '{self.name}' ends after {len(self.numbers):,} numbers, but {end:,} are needed."
+            )
         return self.numbers[int(start) : int(end)].reshape(shape)

@@ -25,7 +25,9 @@ class Moves(Neighbourhood[np.ndarray]):
     most: int = attrs.field(default=1, validator=ge(1))
     """The largest k of a shake."""
     times: int = attrs.field(default=1, validator=ge(1))
-    """A shake makes this many moves for each step of k."""
+    """A shake makes this many moves for each step of k..."""
+    share: float = attrs.field(default=0.0, validator=ge(0))
+    """...or this share of the problem's size, if that is more."""
 
     @abstractmethod
     def every(self, solution: np.ndarray, run: Run[np.ndarray]) -> np.ndarray:
@@ -55,7 +57,7 @@ class Moves(Neighbourhood[np.ndarray]):
 
     def draw(self, solution: np.ndarray, k: int, run: Run[np.ndarray]) -> np.ndarray:
         solution = solution.copy()
-        for _ in range(k * self.times):
+        for _ in range(k * max(self.times, round(self.share * len(solution)))):
             if (move := self.one(solution, run)) is not None:
                 self.make(solution, *move)
         return solution

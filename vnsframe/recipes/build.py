@@ -124,6 +124,8 @@ class Assembler:
 
     def _stop(self, name: Any, value: Any) -> Component | None:
         """A rule written as `name: first parameter`, or as `name: {parameters}`. Null takes a known rule out."""
+        if isinstance(value, Stop):
+            return value
         with _at(name):
             cls = self.registry.find(Stop.kind, name, self.problem_type)
             if value is None:

@@ -189,7 +189,7 @@ def test_a_second_command_is_refused_while_the_first_is_searching(run, command, 
         second.append(command(*RUN, "--out", "out", "--force"))
         return run_recipe(*arguments, **options)
 
-    monkeypatch.setattr("vnsframe.cli.run_options.run_recipe", searching)
+    monkeypatch.setattr("vnsframe.cli.run_command.run_recipe", searching)
     assert run("--out", "out")[0] == 0
     assert second == [(1, "", "Error: Another command is using out. Wait for it, or choose another folder.\n")]
 

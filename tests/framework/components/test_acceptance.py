@@ -76,3 +76,26 @@ def test_a_search_object_behaves_the_same_in_every_run(rule):
         return seen
 
     assert currents() == currents() == currents()
+
+
+@pytest.mark.parametrize("start", [0.0, 1e-17])
+@pytest.mark.parametrize("rule", [Annealing(), Annealing(0.01), Threshold(), RecordToRecord(), GreatDeluge()], ids=str)
+def test_a_rule_goes_uphill_from_a_start_of_zero(rule, start):
+    assert any(current > 0.5 for *_, current in trajectory([3, 1, 2, 1, 1, 1] * 5, start=start, acceptance=rule))
+
+
+def test_annealing_is_the_same_whatever_is_added_to_the_objective():
+    def outcomes(base):
+        return [step[0] for step in trajectory([base + n % 7 for n in range(50)], start=base, acceptance=Annealing())]
+
+    assert outcomes(0) == outcomes(2) == outcomes(10**6)
+
+
+@pytest.mark.parametrize("rule", [Threshold, RecordToRecord, GreatDeluge, Skewed])
+def test_a_tolerance_may_be_given_in_the_objectives_unit(rule):
+    assert [trajectory([value], start=0.0, acceptance=rule(amount=20))[0][2] for value in (19, 21)] == [19, 0]
+
+
+def test_annealing_may_be_given_its_temperature():
+    runs = [trajectory([3], start=0.0, seed=seed, acceptance=Annealing(temperature=2)) for seed in range(500)]
+    assert sum(run[0][2] == 3 for run in runs) / 500 == pytest.approx(math.exp(-1.5), abs=0.05)

@@ -56,7 +56,10 @@ def test_the_saved_files_hold_the_results_and_names_stay_text(command, folder):
     assert set(runs.recipe) == {"bold", f"'{name}"}
     assert runs.objective.tolist() == [json.loads(line)["objective"] for line in saved["journal.jsonl"].splitlines()]
     assert r"| =\<b\>\[red\]\$x^\|\&\_ |" in saved["tables.md"].decode()
-    assert r"{[}red]\$x\textasciicircum{}\textbar{}\&\_" in saved["tables.tex"].decode() and b"gap \\%" in saved["tables.tex"]
+    assert (
+        r"{[}red]\$x\textasciicircum{}\textbar{}\&\_" in saved["tables.tex"].decode()
+        and b"gap \\%" in saved["tables.tex"]
+    )
     page = saved["report.html"].decode()
     assert "=&lt;b&gt;" in page and "<b>" not in page
     assert re.findall(r'(?:src|href)="(?!data:|#)', page) == []

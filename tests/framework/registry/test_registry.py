@@ -1,18 +1,23 @@
 import subprocess
 import sys
+from collections.abc import Iterable, Sequence
 from importlib.metadata import EntryPoint
 from typing import Protocol, runtime_checkable
 
 import attrs
 import pytest
+import typer.main
 
 from tests.framework import toys
 from vnsframe import (
     Better,
     InputError,
+    Problem,
     Registry,
     load_recipe,
 )
+from vnsframe.cli.app import build_app
+from vnsframe.recipes.build import Assembler
 from vnsframe.registry.fields import works_on
 
 SEARCHER = """
@@ -117,3 +122,39 @@ def test_help_imports_nothing_heavy():
     code = "import sys, vnsframe.cli\ntry: vnsframe.cli.main(['--help'])\nfinally: print(*sys.modules, file=sys.stderr)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr.split()
     assert not {"numpy", "numba", "pandas", "sklearn", "matplotlib", "scipy"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("@hookimpl\ndef vnsframe_recipies(): ...", "Did you mean 'vnsframe_recipes'"),
+        ("def vnsframe_recipes(): ...", "@hookimpl"),
+    ],
+)
+def test_a_hook_that_would_be_passed_over_gets_a_warning(installed, tmp_path, code, message):
+    (file := tmp_path / "mine.py").write_text(f"from vnsframe import hookimpl\n{code}")
+    with pytest.warns(UserWarning, match=message):
+        Registry.load([file])
+
+
+@pytest.mark.parametrize("annotation", ["int | str", "'Unknown'"])
+def test_a_command_that_typer_refuses_is_named_and_the_others_work(installed, tmp_path, annotation):
+    code = f"def odd(value: {annotation}): ...\ndef fine(): ...\n@hookimpl\ndef vnsframe_commands(): return odd, fine"
+    (file := tmp_path / "mine.py").write_text(f"from vnsframe import hookimpl\n{code}")
+    with pytest.warns(UserWarning, match="'odd' of '.*mine.py' is left out"):
+        app = build_app(Registry.load([file]))
+    assert {"run", "fine"} <= set(typer.main.get_command(app).commands)
+
+
+@pytest.mark.parametrize("annotation", [Sequence[str], list[str], tuple[str, ...], Iterable[str], Sequence[str] | None])
+def test_one_string_is_a_list_of_one(registry, annotation):
+    assert list(Assembler(registry).field("names", "abc", annotation)) == ["abc"]
+    assert Assembler(registry).field("names", "abc", annotation | str) == "abc"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="Annotations are evaluated at once before it")
+def test_an_annotation_may_name_what_only_the_type_checker_imports(installed, tmp_path):
+    code = "import attrs\nfrom vnsframe import Problem\n@attrs.frozen\nclass Mine(Problem):\n    a: Unknown\n    b: int"
+    (file := tmp_path / "mine.py").write_text(code)
+    problem = Assembler(Registry.load([file])).field("problem", {"type": "mine", "a": [1], "b": 2.0}, Problem)
+    assert (problem.a, problem.b, type(problem.b)) == ([1], 2, int)

@@ -16,6 +16,7 @@ from vnsframe import (
     Change,
     ComponentError,
     Cyclic,
+    DestroyRepair,
     FirstImprovement,
     Initial,
     Iterations,
@@ -31,6 +32,7 @@ from vnsframe import (
     Sequential,
     Stagnation,
     Stop,
+    Tabu,
     Target,
 )
 from vnsframe.testing import check_component
@@ -223,7 +225,8 @@ def test_the_contract_goes_beyond_a_checked_run(component, fault):
 def test_every_component_of_the_framework_keeps_its_contract(installed):
     descent = VNS(local_search=FirstImprovement(), change=Sequential("stop"))
     ready = [descent, MultiStart(descent), Iterations(9), Seconds(9), Stagnation(9), Target(99), Pipe("stop")]
-    made = {type(component) for component in ready}
+    ready.append(Tabu(patience=3))
+    made = {DestroyRepair, *map(type, ready)}  # That one is checked with the operators of a problem.
     for component in [*ready, *(cls() for cls in Registry.load().components if cls not in made)]:
         assert (
             check_component(component, **{} if component.kind in ("acceptance", "change", "stop") else ON_LINE) is None

@@ -4,14 +4,14 @@ import functools
 import hashlib
 import secrets
 import sys
-import sysconfig
 import types
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
 
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
+_WRAPPED = ("fget", "func", "args", "keywords", "__func__", "__self__", "__wrapped__")
+"""Where wrappers of functions keep what they wrap."""
 _METHODS = (property, functools.cached_property, classmethod, staticmethod, types.FunctionType)
 
 
@@ -48,7 +48,8 @@ class _Reader:
         if isinstance(value, types.ModuleType):
             own = [] if self._is_library(value.__name__) else vars(value).items()
             return value.__name__, {name: item for name, item in own if not name.startswith("__")}
-        if isinstance(value, type | types.FunctionType) and self._is_library(value.__module__):
+        named = isinstance(value, type | types.FunctionType) and "<locals>" not in value.__qualname__
+        if named and self._is_library(value.__module__):
             return value.__module__, value.__qualname__, getattr(value, "__wrapped__", None)
         if isinstance(value, type):
             members = {n: m for n, m in vars(value).items() if isinstance(m, _METHODS) or not n.startswith("_")}
@@ -59,8 +60,8 @@ class _Reader:
             return value.__code__, value.__defaults__, value.__kwdefaults__, used, cells
         if isinstance(value, types.CodeType):
             return value.co_code, value.co_consts, value.co_names
-        if isinstance(value, _METHODS) or hasattr(value, "py_func") or hasattr(value, "__wrapped__"):
-            return [getattr(value, name, None) for name in ("fget", "func", "__wrapped__", "py_func")]
+        if isinstance(value, (*_METHODS, types.MethodType, functools.partial)) or hasattr(value, "__wrapped__"):
+            return [getattr(value, name, None) for name in _WRAPPED]
         if isinstance(value, Mapping):
             return [part for pair in value.items() for part in pair]
         if isinstance(value, list | tuple | set | frozenset):
@@ -76,7 +77,7 @@ class _Reader:
     def _is_library(self, module: str | None) -> bool:
         file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
         package = (module or "").partition(".")[0]
-        return package in self.known or package in sys.stdlib_module_names or file.startswith(_INSTALLED)
+        return package in self.known or package in sys.stdlib_module_names or "-packages" in file
 
 
 def _is_written(name: str, member: Any) -> bool:

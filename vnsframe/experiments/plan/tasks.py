@@ -7,6 +7,7 @@ import copy
 import functools
 import hashlib
 import importlib.metadata
+import io
 import json
 import pickle
 from collections.abc import Callable, Iterator, Mapping
@@ -149,10 +150,18 @@ class Packer:
         """Pickled for the way to a worker alone. Nothing that is saved holds it."""
         if (name := f"{known_by}/object") not in self.files:
             try:
-                self.files[name] = cloudpickle.dumps(part)
+                _Pickler(stream := io.BytesIO()).dump(part)
+                self.files[name] = stream.getvalue()
             except Exception as error:
                 raise InputError(f"The {part.kind} '{part.name}' cannot be copied for each run: {error}") from error
         return name
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is functools.cached_property:  # Before Python 3.12 it holds a lock, which cannot be pickled.
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
+        return super().reducer_override(value)
 
 
 def _hash_file(text: str) -> str | None:

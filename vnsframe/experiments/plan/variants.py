@@ -57,7 +57,9 @@ def _read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
     if isinstance(source, Recipe):
         return {"problem": source.problem, **_read_recipe(source.search, registry)}
     if isinstance(source, VNS):
-        return {name: getattr(source, field.name) for name, field in parameters(VNS).items()}
+        data = {name: getattr(source, field.name) for name, field in parameters(VNS).items()}
+        rules = {rule.name: rule for rule in source.stop}  # By name, so that `stop.iterations` finds its rule.
+        return data | {"stop": rules} if len(rules) == len(source.stop) else data
     if not isinstance(source, str | Path):
         raise InputError(f"`recipe` must be a file, the name of a bundled recipe or a search, not {written(source)}.")
     try:

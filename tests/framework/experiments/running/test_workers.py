@@ -120,3 +120,35 @@ def test_a_missing_extra_says_what_to_install(trial, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install 'vnsframe\[dask\]'"):
         compare(trial(), scheduler="unused")
+
+
+def test_a_run_that_crashes_on_a_cluster_fails_alone(trial, folder):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(folder / "dask")}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, silence_logs=50, **local) as cluster:
+        runs = compare(
+            trial(tricked("crash"), "seeds=1", "instances.far=null"), scheduler=cluster.scheduler_address
+        ).runs
+    assert runs.error.isna().tolist() == [True, False] and "process died" in runs.error[1]
+
+
+def test_the_workers_of_a_killed_command_exit(folder):
+    psutil = pytest.importorskip("psutil")
+    instances = f"instances={{near: {{data: near.txt, trick: wait, folder: {folder}}}}}"
+    arguments = ["compare", "trial.yaml", "--set", instances, "--plugin", "walk.py", "--jobs", "2"]
+    command = [sys.executable, "-c", "from vnsframe.cli import main; main()", *arguments]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(folder)}, stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_for((folder / "waiting").exists)
+            workers = psutil.Process(process.pid).children()
+        finally:
+            process.kill()
+
+    def is_gone(worker):
+        try:
+            return worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert len(workers) >= 2
+    wait_for(lambda: all(map(is_gone, workers)))
