@@ -5,7 +5,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from vnsframe import Destroy, Repair, Run
+from vnsframe import Destroy, MoveTable, Repair, Run
 from vnsframe_discrete.encodings import Discrete
 from vnsframe_discrete.pricing import Moves
 
@@ -64,7 +64,10 @@ class AtRandom(Repair[np.ndarray]):
 
 @attrs.frozen
 class Greedy(Repair[np.ndarray]):
-    """Make the best move of a destroyed item, until none is an improvement."""
+    """Make the best move of a destroyed item, until none is an improvement.
+
+    While the solution is infeasible, that is the move which costs least for each unit of violation that it removes.
+    """
 
     problem_type = Discrete
 
@@ -79,8 +82,14 @@ class Greedy(Repair[np.ndarray]):
             table = self.by.priced(current.solution, moves[:, freed], run)
             if not len(table.deltas):
                 break
-            found = run.score(self.by.apply(current.solution, table.best(run.sign), run))
+            found = run.score(self.by.apply(current.solution, _choose(table, current.violation, run.sign), run))
             if not found < current:
                 break
             current = found
         return current.solution
+
+
+def _choose(table: MoveTable, violation: float, sign: int) -> np.ndarray:
+    if table.violations is None or not (helps := table.violations < violation).any():
+        return table.best(sign)
+    return table.moves[:, helps][:, (sign * table.deltas[helps] / (violation - table.violations[helps])).argmin()]

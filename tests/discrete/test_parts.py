@@ -128,7 +128,7 @@ class Ones(Objective):
     [
         ({"neighbourhood": Flip(), "local_search": BestImprovement()}, 0),
         ({"neighbourhood": Flip(), "local_search": Tabu(patience=30)}, 4),
-        ({"shake": Flip(), "acceptance": Annealing(), "iterations": 500}, 4),
+        ({"shake": Flip(), "acceptance": Annealing(), "iterations": 2000}, 4),
     ],
 )
 def test_only_a_search_with_a_penalty_passes_through_infeasible_solutions(parts, expected):

@@ -58,7 +58,11 @@ def run(
         folder.expect(drawings.files)
         if checkpoint:
             folder.replaced.discard(CHECKPOINT_FILE)
-    keeping = {"checkpoint": checkpoint, "resume": earlier, "watchers": drawings.watchers if drawings else ()}
+    keeping: dict[str, Any] = {
+        "checkpoint": checkpoint,
+        "resume": earlier,
+        "watchers": drawings.watchers if drawings else (),
+    }
     result = run_recipe(recipe, jobs=options.jobs, check=options.check, start=given, **keeping)
 
     images = drawings.images() if drawings else {}

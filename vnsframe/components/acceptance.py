@@ -17,7 +17,7 @@ OBSERVED = 100
 """How many differences between candidates and current solutions set the scale. More are steadier, and come later."""
 ROUNDING = 1e-9
 """A value that is this small a share of those differences counts as 0."""
-PENALTY_RATE = 1.02
+PENALTY_RATE = 1.002
 """What each iteration multiplies or divides the penalty by. A higher rate makes the excursions shorter."""
 
 

@@ -37,13 +37,13 @@ class Tabu(Stepping[S]):
 
     tenure: int | None = attrs.field(default=None, validator=optional(ge(1)))
     """For how many steps a step may not be undone, on average. By default each search draws one to suit its moves."""
-    patience: int = attrs.field(default=1000, validator=ge(1))
+    patience: int = attrs.field(default=300, validator=ge(1))
     """How many steps in a row without a better solution end it."""
     penalty_rate: float = attrs.field(default=1.02, validator=gt(1))
     """What the penalty is multiplied by after a step to an infeasible solution, and divided by after any other."""
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
-        walk = _Walk(self, neighbourhood, k, run, best=run.score(solution))
+        walk = _Walk(self, neighbourhood, k, run, run.score(solution), Penalty(run.memory(self, list[float])))
         steps, idle = walk.by_traits() if has(neighbourhood, TabulatesMoves) else walk.by_solutions(), 0
         for current in steps:
             walk.penalty.adapt(current.violation, self.penalty_rate)
@@ -64,7 +64,7 @@ class _Walk:
     k: int
     run: Run[Any]
     best: Scored[Any]
-    penalty: Penalty = attrs.Factory(lambda: Penalty([]))
+    penalty: Penalty
 
     def by_traits(self) -> Iterator[Scored[Any]]:
         import numpy as np

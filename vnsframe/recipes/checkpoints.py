@@ -126,7 +126,9 @@ class _Keeper(Stop):
         with self._lock:
             if (noted := self._noted) is None:
                 return
-            state = noted if self._repeats(noted) else noted | self._progress() | {"current": self._run.best}
+            state: dict[str, Any] = (
+                noted if self._repeats(noted) else noted | self._progress() | {"current": self._run.best}
+            )
             solutions = [state[name].solution for name in SOLUTIONS]
             self._stored = {id(one): self._stored.get(id(one)) or (one, self._store(one)) for one in solutions}
             state = state | {"history": [[float(x) for x in row] for row in self._run.history[: state["history"]]]}

@@ -21,6 +21,8 @@ from vnsframe.registry import hooks
 from vnsframe.registry.fields import components_of, provides, works_on
 
 KINDS = ("problem", "initial", "neighbourhood", "local_search", "objective", "acceptance", "change", "stop")
+FILE_MODULE = "vnsframe_plugin_"
+"""How the name of a module begins that was loaded from a file."""
 
 
 class Registry:
@@ -162,7 +164,7 @@ def _component(cls: Any) -> type[Component]:
 
 def _import_file(path: Path) -> ModuleType:
     """Run a file as a module, without leaving compiled code beside it."""
-    module = ModuleType(f"vnsframe_plugin_{path.stem}")
+    module = ModuleType(FILE_MODULE + path.stem)
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module  # Annotations are looked up there.
     exec(compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))

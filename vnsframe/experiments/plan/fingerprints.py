@@ -77,7 +77,8 @@ class _Reader:
     def _is_library(self, module: str | None) -> bool:
         file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
         package = (module or "").partition(".")[0]
-        return package in self.known or package in sys.stdlib_module_names or "-packages" in file
+        installed = "-packages" in file and package != "__main__"
+        return installed or package in self.known or package in sys.stdlib_module_names
 
 
 def _is_written(name: str, member: Any) -> bool:

@@ -10,6 +10,7 @@ import importlib.metadata
 import io
 import json
 import pickle
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from vnsframe.recipes.dump import IN_MEMORY, describe_component
 from vnsframe.recipes.recipe import Recipe, load_search
 from vnsframe.recipes.yaml_text import Text
 from vnsframe.registry.fields import parameters, walk
-from vnsframe.registry.registry import Registry
+from vnsframe.registry.registry import FILE_MODULE, Registry
 
 
 @attrs.frozen(eq=False)
@@ -149,6 +150,9 @@ class Packer:
     def _add_object(self, part: Component, known_by: str) -> str:
         """Pickled for the way to a worker alone. Nothing that is saved holds it."""
         if (name := f"{known_by}/object") not in self.files:
+            for module in (sys.modules.get(type(component).__module__) for component in walk(part)):
+                if module and module.__name__.startswith(FILE_MODULE):  # A worker could not import it.
+                    cloudpickle.register_pickle_by_value(module)
             try:
                 _Pickler(stream := io.BytesIO()).dump(part)
                 self.files[name] = stream.getvalue()

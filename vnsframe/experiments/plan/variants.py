@@ -85,12 +85,9 @@ def on_instance(recipe: Variant, instance: Variant, registry: Registry) -> tuple
         data = {**data, "problem": keys.pop("problem")}
     problem = keys.get("type", data.get("problem"))
     problem = problem.get("type") if isinstance(problem, Mapping) else problem
-    classes = [
-        type(problem),
-        *(cls for cls in registry.of_kind("problem") if isinstance(problem, str) and cls.name == problem),
-    ]
-    fields = {name for cls in classes for name in parameters(cls)}
-    limits = {key: keys.pop(key) for key in list(keys) if key in LIMITS and key not in fields}
+    named = (cls for cls in registry.of_kind("problem") if isinstance(problem, str) and cls.name == problem)
+    cls: type = next(named, type(problem))
+    limits = {key: keys.pop(key) for key in list(keys) if key in LIMITS and key not in parameters(cls)}
     return changed(data, keys, "problem"), Section(instance.name, limits)
 
 

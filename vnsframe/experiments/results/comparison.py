@@ -14,7 +14,7 @@ import attrs
 from vnsframe.errors import InputError
 from vnsframe.experiments.plan.experiment import EFFORTS, Experiment, load_experiment
 from vnsframe.experiments.plan.tasks import Task
-from vnsframe.experiments.results.targets import lead, time_to
+from vnsframe.experiments.results.targets import hits, lead, time_to
 from vnsframe.experiments.running.journal import Entry, Journal
 from vnsframe.experiments.running.runner import Runner
 from vnsframe.output.comparison_files import JOURNAL, PAGE, TABLES, saved_comparison
@@ -208,6 +208,7 @@ class Comparison:
     def summary(self) -> pd.DataFrame:
         """For each instance and recipe: the measure over the runs that count, and the means of other figures."""
         import numpy as np
+        import pandas as pd
 
         from vnsframe.experiments.results.statistics import mean_ranks
 
@@ -222,10 +223,11 @@ class Comparison:
         table["rank"] = [ranks[instance][recipe] if instance in ranks else np.nan for instance, recipe in table.index]
         if any(entry.violation for _, entry in self.finished):
             table["infeasible"] = (self.runs["violation"] > 0).groupby(keys, sort=False).sum()
-        if "time to target" in self.runs:
-            aimed = {task.instance for task, _ in self.finished if self.experiment.target(task) is not None}
-            hits = self.runs["time to target"].groupby(keys, sort=False).count()
-            table["hits"] = hits.where(hits.index.isin(aimed, level="instance"))
+        if known := [(i, r, value) for i, r in table.index if (value := self.best_known(i)) is not None]:
+            table["hits"] = pd.Series({(i, r): hits(groups.get_group((i, r)), best, self.sign) for i, r, best in known})
+        if aimed := {task.instance for task, _ in self.finished if self.experiment.stops_at(task) is not None}:
+            reached = self.runs["time to target"].groupby(keys, sort=False).count()
+            table["on target"] = reached.where(reached.index.isin(aimed, level="instance"))
         others = self.runs[means].groupby(keys, sort=False).mean()
         return table.join(others.rename(columns={name: f"{name} (2)" for name in table})).reset_index()
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from vnsframe.experiments.results.statistics import Standings
-from vnsframe.experiments.results.targets import lead
+from vnsframe.experiments.results.targets import hits
 
 if TYPE_CHECKING:
     from vnsframe.experiments.results.comparison import Comparison
@@ -49,7 +49,7 @@ def paper_table(comparison: Comparison) -> Marked:
             usable = len(found) and reference and np.isfinite(reference)
             row[recipe, "best"] = bests[recipe]
             row[recipe, "mean gap %"] = 100 * sign * (found.mean() - reference) / abs(reference) if usable else np.nan
-            row[recipe, "hits"] = sum(np.isfinite(value) and lead(value, reference, sign) >= 0 for value in found)
+            row[recipe, "hits"] = hits(found, reference, sign)
             row[recipe, "time to best"] = times.loc[instance][recipe].mean()
             marks[recipe, "best"] = len(found) > 0 and leaders[recipe] == leaders.min()
             ranked = usable and instance in means.index

@@ -104,7 +104,7 @@ class Plotter:
             for name, waits in runs.groupby("recipe", sort=False)["time to target"]:
                 times = np.sort(waits.dropna().clip(lower=EARLIEST))
                 shares = np.array([*range(len(times) + 1), len(times)]) / len(waits)
-                style = {"color": self._colours[name], "marker": ".", "markevery": slice(1, -1)}
+                style: Any = {"color": self._colours[name], "marker": ".", "markevery": slice(1, -1)}
                 [lines[name]] = axes.step([first, *times, last], shares, where="post", **style)
             axes.set(xlabel="seconds", ylabel=f"share that reached {' or '.join(sorted(targets))}", ylim=(-0.03, 1.03))
             axes.set_xlim(first, last)
@@ -177,13 +177,13 @@ class Plotter:
         _logarithmic(axes, "x" if np.isfinite(axes.dataLim.x0) else "")
         if known is not None:
             axes.axhline(known, color="0.2", linestyle="--", linewidth=0.8)
-            place = {"xycoords": ("axes fraction", "data"), "xytext": (3, 2), "textcoords": "offset points"}
+            place: Any = {"xycoords": ("axes fraction", "data"), "xytext": (3, 2), "textcoords": "offset points"}
             axes.annotate("best known", (0, known), fontsize=8, **place)
         axes.grid()
         return lines
 
 
-def _zoom_in(axes: Axes, curves: list[tuple[np.ndarray, ...]], sign: int, known: float | None) -> None:
+def _zoom_in(axes: Axes, curves: list[Any], sign: int, known: float | None) -> None:
     """Show where the curves end and how they come there, which the fall from the start would squash into a line."""
     times, low, median, high = np.array(curves).transpose(1, 0, 2)  # As costs, each [recipe, time].
     if not np.isfinite(median).any():

@@ -11,7 +11,8 @@ from vnsframe.output.text import FORMULA, format_cell
 
 PRECISE = ("best", "mean", "worst", "best known", "found")
 """The columns in which recipes may differ only in late digits."""
-GAPS = ("gap %", "mean gap %")
+ALIGNED = ("mean gap %", "time to best")
+"""The columns of a paper's table, which have three decimals throughout."""
 LATEX = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -44,8 +45,10 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     def cell(value: Any, name: str) -> str:
         if pd.isna(value):
             return format_cell(None)
+        if name in ALIGNED and table.columns.nlevels > 1:
+            return f"{round(value, 3) + 0.0:,.3f}"
         # Finer gaps are the rounding of the best known value.
-        return format_cell(round(value, 5) if name in GAPS else value, 7 if name in PRECISE else 4)
+        return format_cell(round(value, 5) if name == "gap %" else value, 7 if name in PRECISE else 4)
 
     return pd.DataFrame({name: [cell(value, heading(name)) for value in table[name]] for name in table}, dtype=object)
 

@@ -111,4 +111,4 @@ def _range(section: Section) -> Range:
     if not (0 if log else -math.inf) < ends[0] < ends[1] < math.inf:
         above = ", both above 0 for `log`" if log else ""
         raise refusal(section.key, f"The range of '{section.key}' needs a `low` below its `high`{above}.")
-    return Range(low, high, log) if isinstance(low, int) and isinstance(high, int) else Range(*ends, log)
+    return Range(low, high, log) if isinstance(low, int) and isinstance(high, int) else Range(ends[0], ends[1], log)

@@ -62,7 +62,7 @@ def test_a_recipe_that_seldom_gives_a_usable_result_loses(judged, bad):
 def test_a_recipe_that_gives_up_does_not_win_the_race_to_a_target(judged, measure):
     results = {"quitter": [[{"objective": 9, "seconds": 0.1}] * 8], "stayer": [[{"objective": 5, "seconds": 3.0}] * 8]}
     comparison = judged(results, f"measure={measure}", keys="target: 5")
-    assert (comparison.tests.better.tolist(), comparison.summary.hits.tolist()) == (["stayer"], [0, 8])
+    assert (comparison.tests.better.tolist(), comparison.summary["on target"].tolist()) == (["stayer"], [0, 8])
 
 
 def test_a_beaten_record_is_pointed_out_and_a_rounded_one_is_not(judged):
@@ -73,5 +73,5 @@ def test_a_beaten_record_is_pointed_out_and_a_rounded_one_is_not(judged):
 
 def test_the_papers_table_has_the_best_in_bold(judged):
     table = paper_table(judged({"a": [[100, 110]], "b": [[102, 102]]}, keys="best_known: 100"))
-    assert "| i0 | 100 | **100** | 5 | 1 | 1 | 102 | **2** | 0 | 1 |" in to_markdown(*table)
-    assert r"i0 & 100 & \textbf{100} & 5 & 1 & 1 & 102 & \textbf{2} & 0 & 1 \\" in to_latex(*table)
+    assert "| i0 | 100 | **100** | 5.000 | 1 | 1.000 | 102 | **2.000** | 0 | 1.000 |" in to_markdown(*table)
+    assert r"i0 & 100 & \textbf{100} & 5.000 & 1 & 1.000 & 102 & \textbf{2.000} & 0 & 1.000 \\" in to_latex(*table)
