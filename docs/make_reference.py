@@ -145,7 +145,6 @@ def formats() -> Iterator[str]:
         "Size of a data file, unzipped, in bytes": unpacking.MAX_BYTES,
         "Pairs in the matrix that a long table or a graph makes": costs.MAX_CELLS,
         "Cells of generated data": named.MOST_CELLS,
-        "Cells of sparse data for means, which make it dense": validation.DENSE_MEANS_LIMIT,
         "Bytes of the centres' own rows (4 × N × K), with a matrix or a slow metric": workspace.CACHE_LIMIT_BYTES,
     }
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])

@@ -39,11 +39,11 @@ class Tabu(Stepping[S]):
     """For how many steps a step may not be undone, on average. By default each search draws one to suit its moves."""
     patience: int = attrs.field(default=300, validator=ge(1))
     """How many steps in a row without a better solution end it."""
-    penalty_rate: float = attrs.field(default=1.02, validator=gt(1))
+    penalty_rate: float = attrs.field(default=1.005, validator=gt(1))
     """What the penalty is multiplied by after a step to an infeasible solution, and divided by after any other."""
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
-        walk = _Walk(self, neighbourhood, k, run, run.score(solution), Penalty(run.memory(self, list[float])))
+        walk = _Walk(self, neighbourhood, k, run, run.score(solution), Penalty([]))
         steps, idle = walk.by_traits() if has(neighbourhood, TabulatesMoves) else walk.by_solutions(), 0
         for current in steps:
             walk.penalty.adapt(current.violation, self.penalty_rate)

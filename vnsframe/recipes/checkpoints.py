@@ -166,7 +166,7 @@ class _Keeper(Stop):
 
     def restore(self, document: dict[str, Any], path: Path) -> None:
         run, state, recipe = self._run, document["state"], document["recipe"]
-        if differing := [key for key in self._recipe if key not in MAY_CHANGE and self._recipe[key] != recipe.get(key)]:
+        if differing := [k for k, now in self._recipe.items() if not (k in MAY_CHANGE or _same(now, recipe.get(k)))]:
             raise InputError(f"{path} is of a run with another `{differing[0]}`. Only the stopping rules may change.")
         began, owners = run.clock(), list(walk(self._search))
         try:
@@ -189,6 +189,13 @@ class _Keeper(Stop):
         if not math.isclose(scored.value, stored["value"], rel_tol=1e-5, abs_tol=1e-12):
             raise InputError(f"A solution that had the value {stored['value']:g} now has {scored.value:g}.")
         return scored
+
+
+def _same(a: Any, b: Any) -> bool:
+    """Of recipes' data. A field that keeps a component's bare name has its parameters too once it is loaded again."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(_same(a[key], b[key]) for key in a.keys() & b.keys())
+    return (a.get("type") if isinstance(a, dict) else a) == (b.get("type") if isinstance(b, dict) else b)
 
 
 def _find(module: str, qualified_name: str) -> Any:
