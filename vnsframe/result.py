@@ -43,7 +43,11 @@ class Result(Generic[S]):
                 stacklevel=2,
             )
         # A gain may be smaller than the rounding of `evaluate`.
-        if run.sign * initial < run.sign * value and best < run.start and best.violation == run.start.violation:
+        if (
+            (initial > value if objective.maximise else initial < value)
+            and best < run.start
+            and best.violation == run.start.violation
+        ):
             best, value = run.start, initial
         figures = value, initial, run.iteration, run.seconds, run.cancelled
         return cls(best.solution, *figures, run.history, run.tallies, best.violation)

@@ -134,7 +134,8 @@ class Run(Generic[S]):
     def score(self, solution: S) -> Scored[S]:
         """The solution with its value under the run's objective, and its violation."""
         value = self.objective.evaluate(solution, self)
-        cost, violation = self.sign * float(value), self._violation(solution) if self.constrained else 0.0
+        cost = self.sign * (value.item() if hasattr(value, "item") else value)  # NumPy's unsigned numbers would wrap.
+        violation = self._violation(solution) if self.constrained else 0.0
         if cost < math.inf:
             return Scored(solution, value, (), cost, violation)
         if math.isnan(cost):

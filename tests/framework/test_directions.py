@@ -3,6 +3,7 @@
 import math
 
 import attrs
+import numpy as np
 import pytest
 
 from tests.framework.components.test_acceptance import RULES
@@ -115,3 +116,12 @@ def test_destroy_and_repair_learns_which_operators_pay():
     harmful, helpful = tallies["repair: step", 1], tallies["repair: step", 2]
     assert (harmful.successes, helpful.successes, harmful.tries + helpful.tries) == (0, helpful.tries, 1000)
     assert harmful.tries < 150
+
+
+@pytest.mark.parametrize("number", [lambda n: 2**60 + n, np.uint8])
+def test_whole_values_are_compared_exactly(number):
+    class Count(Depth):
+        def evaluate(self, solution, run):
+            return number(solution)
+
+    assert scripted((1, 3, 2), initial=At(0), objective=Count()).run(Line()).solution == 3

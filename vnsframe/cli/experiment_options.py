@@ -56,7 +56,7 @@ class ExperimentOptions(OptionGroup):
 
     def folder(self, source: str, experiment: Experiment, further: Iterable[str] = ()) -> OutputFolder | None:
         """Where the report and these further files will go, if anywhere."""
-        from vnsframe.experiments.results.comparison import input_files, report_files
+        from vnsframe.experiments.results.claims import input_files, report_files
 
         if not self.out:
             return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,8 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
     if lines := [*lines, *_explanations(recipe.search, recipe.problem, objective)]:
         print(*map(printable, dict.fromkeys(lines)), "", sep="\n")
     start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
+    if math.isinf(result.history[0].value) and math.isfinite(result.initial_objective):
+        start += ", which is infeasible"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
     figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
     if result.violation:

@@ -103,7 +103,7 @@ class _Keeper(Stop):
 
     def note(self) -> None:
         run, began, memories, whole = self._run, time.perf_counter(), {}, True
-        names = {id(component): str(n) for n, component in enumerate(walk(self._search))}
+        names = {id(owner): name for name, owner in self._owners().items()}
         for owner, memory in run.memories.values():
             try:
                 name = f"{owner.__module__}:{owner.__qualname__}" if isinstance(owner, type) else names[id(owner)]
@@ -137,6 +137,10 @@ class _Keeper(Stop):
             document = {"format": CHECKPOINT.version, "recipe": self._recipe, "every": self._checkpoint.every}
             write_atomically(self._checkpoint.path, json.dumps(document | {"state": state}))
 
+    def _owners(self) -> dict[str, Any]:
+        """By place and name, so that a stopping rule that has been replaced does not pass on its memory."""
+        return {f"{n} {component.name}": component for n, component in enumerate(walk(self._search))}
+
     def _progress(self) -> dict[str, Any]:
         run = self._run
         tallies = [
@@ -168,7 +172,7 @@ class _Keeper(Stop):
         run, state, recipe = self._run, document["state"], document["recipe"]
         if differing := [k for k, now in self._recipe.items() if not (k in MAY_CHANGE or _same(now, recipe.get(k)))]:
             raise InputError(f"{path} is of a run with another `{differing[0]}`. Only the stopping rules may change.")
-        began, owners = run.clock(), list(walk(self._search))
+        began, owners = run.clock(), self._owners()
         try:
             run.start, run.current, run.best = (self._scored(state[name]) for name in SOLUTIONS)
             run.opened, run.k, run.iteration, run.bound = (state[n] for n in ("opened", "k", "iteration", "bound"))
@@ -176,9 +180,7 @@ class _Keeper(Stop):
             run.tallies = {(name, size): Tally(*counts) for name, size, *counts in state["tallies"]}
             run.rng = _generator(_seeds(run), **state["generator"])
             for name, memory in state["memories"].items():
-                module, _, path_in_module = name.partition(":")
-                with contextlib.suppress(AttributeError):  # A class that was made within a function.
-                    owner = owners[int(name)] if name.isdecimal() else _find(module, path_in_module)
+                if (owner := owners.get(name) or _class_called(name)) is not None:
                     run.memories[id(owner)] = owner, untagged(memory)
             run.started += run.clock() - began - state["seconds"]
         except (LookupError, ValueError, TypeError) as error:
@@ -198,8 +200,10 @@ def _same(a: Any, b: Any) -> bool:
     return (a.get("type") if isinstance(a, dict) else a) == (b.get("type") if isinstance(b, dict) else b)
 
 
-def _find(module: str, qualified_name: str) -> Any:
-    return functools.reduce(getattr, qualified_name.split("."), sys.modules.get(module))
+def _class_called(name: str) -> Any:
+    """Among those that are loaded already. None if there is none."""
+    module, _, path = name.partition(":")
+    return functools.reduce(lambda holder, part: getattr(holder, part, None), path.split("."), sys.modules.get(module))
 
 
 def _seeds(run: Run[Any]) -> Any:

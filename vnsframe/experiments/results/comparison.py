@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,11 @@ import attrs
 from vnsframe.errors import InputError
 from vnsframe.experiments.plan.experiment import EFFORTS, Experiment, load_experiment
 from vnsframe.experiments.plan.tasks import Task
+from vnsframe.experiments.results.claims import claimed
 from vnsframe.experiments.results.targets import hits, lead, time_to
 from vnsframe.experiments.running.journal import Entry, Journal
 from vnsframe.experiments.running.runner import Runner
-from vnsframe.output.comparison_files import JOURNAL, PAGE, TABLES, saved_comparison
+from vnsframe.output.comparison_files import JOURNAL
 from vnsframe.output.locked_folder import LockedFolder
 from vnsframe.recipes.overrides import Overrides
 from vnsframe.recipes.recipe import Source
@@ -47,28 +48,6 @@ def compare(
         if folder:
             comparison.save(folder)
     return comparison
-
-
-def report_files(experiment: Experiment) -> list[str]:
-    """The files that are saved beside the journal."""
-    return [*TABLES, PAGE, *(f"{chart.name}.png" for chart in experiment.charts)]
-
-
-def input_files(experiment: Experiment) -> set[str]:
-    """Its data files, and the files that its recipes were written in."""
-    places = (getattr(key, "place", "") for recipe in experiment.recipes for key in recipe.data)
-    return {place.rpartition(", line ")[0] for place in places}.union(*(task.files for task in experiment.tasks))
-
-
-@contextlib.contextmanager
-def claimed(path: Path, experiment: Experiment, further: Iterable[str] = ()) -> Iterator[LockedFolder]:
-    """Python has no `--force`, so it replaces an earlier comparison and nothing else."""
-    with LockedFolder(path) as folder:
-        folder.replaced = saved_comparison(path)
-        others = (name for name in (*report_files(experiment), *further) if name not in folder.replaced)
-        folder.refuse_holding(others, "Choose another folder.")
-        folder.protect(input_files(experiment))
-        yield folder
 
 
 @attrs.frozen(slots=False)

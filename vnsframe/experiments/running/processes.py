@@ -68,4 +68,5 @@ def _begin(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends Ctrl-C here too, but the parent ends this process.
-    threading.Thread(target=watch, daemon=True).start()
+    if os.name == "posix":  # Elsewhere an orphan keeps its parent's id.
+        threading.Thread(target=watch, daemon=True).start()

@@ -18,7 +18,8 @@ from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.plan.experiment import DEFAULT_SEEDS, Plan, check_size
 from vnsframe.experiments.plan.sections import refusal, written
 from vnsframe.experiments.plan.variants import Variant, changed
-from vnsframe.experiments.results.comparison import Comparison, claimed
+from vnsframe.experiments.results.claims import claimed
+from vnsframe.experiments.results.comparison import Comparison
 from vnsframe.experiments.running.journal import Journal
 from vnsframe.experiments.running.runner import Runner
 from vnsframe.experiments.tuning.domains import read_domains
