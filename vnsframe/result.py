@@ -43,11 +43,8 @@ class Result(Generic[S]):
                 stacklevel=2,
             )
         # A gain may be smaller than the rounding of `evaluate`.
-        if (
-            (initial > value if objective.maximise else initial < value)
-            and best < run.start
-            and best.violation == run.start.violation
-        ):
+        lost = initial > value if objective.maximise else initial < value
+        if lost and best < run.start and best.violation == run.start.violation:
             best, value = run.start, initial
         figures = value, initial, run.iteration, run.seconds, run.cancelled
         return cls(best.solution, *figures, run.history, run.tallies, best.violation)
