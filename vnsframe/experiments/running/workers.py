@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import multiprocessing.util
 import queue
 import tempfile
 import threading
@@ -90,7 +91,13 @@ def on_cluster(address: str) -> Iterator[Workers]:
 
 
 _one_at_a_time = threading.Lock()
-_process_of_dask_worker = functools.cache(Process)
+
+
+@functools.cache
+def _process_of_dask_worker() -> Process:
+    process = Process()
+    multiprocessing.util.Finalize(None, process.close, exitpriority=100)  # Or the worker would wait for it on exit.
+    return process
 
 
 def _on_dask_worker(task: Task, files: Mapping[str, bytes]) -> Entry:
