@@ -15,6 +15,10 @@ C, B = "plugins/vnsframe_cluster/", "plugins/vnsframe_baselines/"
 
 # A property's name, or the start of it: the file, what it says, and what it is made to say.
 MUTATIONS = {
+    "mixed_rows_cost_what": (C + "engine/mixed_layout.py", "np.where(opened, np.inf,", "np.where(opened, 0.0,"),
+    "series_of_many_lengths": (C + "model/series.py", "min(int(window), 2**31)", "min(int(window) + 1, 2**31)"),
+    "streamed_means_hold": (C + "engine/row_layout.py", "points = points - self.shift", "points = points + 0.01"),
+    "streamed_sites_price": (C + "engine/row_layout.py", "cover.loss[:] += sum(", "cover.loss[:] += 2 * sum("),
     "a_run_is_valid_repeatable": ("vnsframe/run.py", "if not self.history or candidate < self.best:", "if True:"),
     "a_searcher_keeps_to_its_region": (C + "model/drafts.py", "self._state.copy(), None", "self._state, None"),
     "no_single_swap_improves_an": (C + "components/searchers.py", "while idle < len(batches)", "while turn < 1"),

@@ -73,9 +73,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             else self.random_state
         )
         run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
-        self._keep(search.solve(run, callbacks=[_print_best] if self.verbose else []))
+        self._keep(solution := self._final(search.solve(run, callbacks=[_print_best] if self.verbose else [])))
         self.n_iter_ = run.iteration
-        self.history_ = _history(run, run.started - began)
+        self.history_ = _history(run, solution, run.started - began)
         return self
 
     def _validated(self, X: Any, reset: bool) -> Any:
@@ -115,6 +115,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
 
     def _overrides(self) -> tuple[str, ...]:
         return ()
+
+    def _final(self, solution: Solution) -> Solution:
+        return solution
 
     def _given(self, problem: Clustering) -> np.ndarray:
         centres = np.asarray(self.init)
@@ -188,12 +191,12 @@ def _at_least_zero(name: str, value: Any, kind: type) -> Any:
     return value
 
 
-def _history(run: Run[Solution], offset: float) -> np.ndarray:
+def _history(run: Run[Solution], final: Solution, offset: float) -> np.ndarray:
     """The run's history, timed from the call of `fit`, and scaled so that it ends on the exact value."""
     history = np.array(run.history, HISTORY)
     history["seconds"] += offset
     if 0 < run.best.value < np.inf:
-        history["cost"] = history["cost"] / run.best.value * run.objective.exact(run.best.solution, run)
+        history["cost"] = history["cost"] / run.best.value * run.objective.exact(final, run)
     return history
 
 
@@ -415,6 +418,11 @@ class VNSKMeans(_Estimator):
     def _problem(self, X: Any, weights: Any, **limits: Any) -> Means:
         return Means(X, self.n_clusters, weights=weights, metric=self.metric, **limits)
 
+    def _final(self, solution: Solution) -> Solution:
+        """Centres have the precision of the rows, and the labels and the cost are those of the rounded centres."""
+        problem, rounded = solution.problem, solution.centres.astype(solution.problem.space.clients.dtype)
+        return solution if problem.limits or np.array_equal(rounded, solution.centres) else problem.solution(rounded)
+
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)
-        self.cluster_centers_ = solution.centres.copy()
+        self.cluster_centers_ = solution.centres.astype(solution.problem.space.clients.dtype)

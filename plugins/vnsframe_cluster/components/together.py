@@ -11,6 +11,7 @@ from vnsframe import VNS, InputError, Run, Scored, StagedSearch
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.space import Space
 
 LONG, SHORT = 0.1, 1e-4
 """As shares of a solution's longest squared move: the moves that make its gain, and those too small to copy."""
@@ -80,6 +81,11 @@ class Together(StagedSearch[Solution]):
         if each.local_search is None:
             return solution
         return each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
+
+
+def _suits(space: Space) -> bool:
+    """Where rows of costs are dear, threads share their making instead, since each thread has a cache of its own."""
+    return (space.has_coordinates or space.is_mixed or space.is_matrix) and not (space.is_streamed or space.is_wide)
 
 
 def _grafted(solution: Solution, gains: list[tuple[Solution, Solution]], run: Run[Solution]) -> Solution:

@@ -49,16 +49,16 @@ def sparse(clients: Any, sites: Any, norm: int) -> np.ndarray:
         from sklearn.metrics.pairwise import manhattan_distances
 
         return manhattan_distances(clients.copy(), sites.copy())  # It sorts their indices in place.
-    lengths = np.add.outer(_squared_lengths(clients), _squared_lengths(sites))
+    lengths = np.add.outer(squared_lengths(clients), squared_lengths(sites))
     products = clients @ sites.T
     squares = lengths - 2 * (products if isinstance(sites, np.ndarray) else products.toarray())
     rows, columns = np.nonzero(squares < CANCELLATION * lengths)
     step = max(1, BLOCK // (1 + clients.nnz // clients.shape[0] + sites.size // sites.shape[0]))
     for start in range(0, len(rows), step):
         pairs = rows[start : start + step], columns[start : start + step]
-        squares[pairs] = _squared_lengths(clients[pairs[0]] - sites[pairs[1]])
+        squares[pairs] = squared_lengths(clients[pairs[0]] - sites[pairs[1]])
     return squares if norm == norms.SQUARED else np.sqrt(squares)
 
 
-def _squared_lengths(rows: Any) -> np.ndarray:
+def squared_lengths(rows: Any) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows) if isinstance(rows, np.ndarray) else rows.multiply(rows).sum(axis=1)

@@ -14,7 +14,15 @@ from vnsframe_cluster.engine.kernels.rows import Room, Rows, Targets
 from vnsframe_cluster.engine.kernels.source import STREAMED, RowCache, Source
 from vnsframe_cluster.engine.kernels.tiles import aligned, groups
 from vnsframe_cluster.engine.layout import BLOCK, Layout, in_doubt, inverse_power_of_two, read_only
-from vnsframe_cluster.engine.survey import SINGLE_PRECISION_RANGE, as_places, middle, probe_rows, survey, usual_gap
+from vnsframe_cluster.engine.survey import (
+    SINGLE_PRECISION_RANGE,
+    as_places,
+    middle,
+    probe_rows,
+    survey,
+    usual_gap,
+    without_offsets,
+)
 
 T = TypeVar("T")
 
@@ -53,7 +61,7 @@ class RowLayout(Layout):
         if not self.is_sparse:
             rows = np.ascontiguousarray(rows)
         elif not unit_rows:
-            rows, self.shift = _centred(rows)
+            rows, self.shift = without_offsets(rows)
         self.rows = _as_rows(rows, np.zeros(self.axes))
         if unit_rows:
             lengths = np.sqrt(self._squared_lengths(threads))
@@ -187,12 +195,3 @@ def _as_rows(rows: Any, origin: np.ndarray) -> Rows:
     else:
         values, starts, axes = rows.data[None], rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
     return Rows(read_only(values), starts, axes, np.empty(0), origin, 1.0, rows.shape[0], False)
-
-
-def _centred(rows: Any) -> tuple[Any, np.ndarray]:
-    """Sparse rows less their usual value in each column that most have, whose square would drown the others."""
-    from scipy.sparse import csr_array
-
-    probes = rows[probe_rows(rows.shape[0])].toarray()
-    shift = np.where(np.abs(usual := middle(probes)) > 10 * probes.std(axis=0), usual, 0.0)
-    return rows - csr_array(np.ones((rows.shape[0], 1))) @ csr_array(shift[None]) if shift.any() else rows, shift

@@ -79,3 +79,12 @@ def as_places(points: np.ndarray, origin: np.ndarray, scale: float, dtype: Any) 
     places = np.empty(points.shape, dtype)
     exact.rescale(read_only(points), origin, scale, places)
     return np.clip(places, -1e12, 1e12, out=places)
+
+
+def without_offsets(rows: Any) -> tuple[Any, np.ndarray]:
+    """Sparse rows less their usual value in each column that most have, whose square would drown the others."""
+    from scipy.sparse import csr_array
+
+    probes = rows[probe_rows(rows.shape[0])].toarray()
+    shift = np.where(np.abs(usual := middle(probes)) > 10 * probes.std(axis=0), usual, 0.0)
+    return rows - csr_array(np.ones((rows.shape[0], 1))) @ csr_array(shift[None]) if shift.any() else rows, shift

@@ -14,7 +14,8 @@ from vnsframe import InputError
 from vnsframe_cluster.engine.layout import Layout, read_only
 from vnsframe_cluster.engine.mixed_layout import MixedLayout
 from vnsframe_cluster.engine.point_layout import PointLayout
-from vnsframe_cluster.engine.row_layout import RowLayout
+from vnsframe_cluster.engine.row_layout import SPARSE_STEP, RowLayout
+from vnsframe_cluster.engine.sparse_layout import SparseLayout
 from vnsframe_cluster.engine.supplied_layout import SuppliedLayout
 from vnsframe_cluster.engine.survey import without_empty_rows
 from vnsframe_cluster.model import validation
@@ -106,15 +107,18 @@ class Space:
     @property
     def speed(self) -> Speed:
         """That of the metric on these rows."""
-        slowed = self.metric.speed == "compiled" and not (
-            self.has_coordinates or self.is_mixed or self.is_matrix or self.is_streamed
-        )
-        return "vectorised" if slowed else self.metric.speed
+        compiled = self.has_coordinates or self.is_mixed or self.is_matrix or self._has_sparse_kernels
+        return "vectorised" if self.metric.speed == "compiled" and not compiled else self.metric.speed
+
+    @property
+    def _has_sparse_kernels(self) -> bool:
+        return self.shared and self.metric._is_euclidean and not isinstance(self.clients, np.ndarray)
 
     @property
     def effort(self) -> int:
         """About how many steps of a kernel one cost takes."""
         columns = self.clients.shape[1] if self.metric.values not in ("objects", "costs") else 0
+        columns = SPARSE_STEP * self.clients.nnz // len(self.weights) if self._has_sparse_kernels else columns
         return (min(columns, 1000) + 8) * EFFORT[self.speed]
 
     @functools.cached_property
@@ -171,8 +175,12 @@ class Space:
             clients, sites = metric.coordinates(self.clients), None if self.shared else metric.coordinates(self.sites)
             common = clients, sites, NORMS[metric.norm], metric.factor, self.weights, self.eligible, threads
             return MixedLayout(*common, metric._rule(clients.shape[1])) if self.is_mixed else PointLayout(*common)
+        costs = functools.partial(_costs, metric, self.clients, self.sites)  # A bound method would make a cycle.
+        if self._has_sparse_kernels and isinstance(metric, Norm):
+            rows = metric.embed(self.clients.astype(float, copy=False))
+            return SparseLayout(rows, NORMS[metric.norm], metric.factor, costs, self.weights, self.eligible)
         return SuppliedLayout(
-            functools.partial(_costs, metric, self.clients, self.sites),  # A bound method would make a cycle.
+            costs,
             self.weights,
             self.eligible,
             shared=self.shared,

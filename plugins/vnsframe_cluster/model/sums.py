@@ -50,6 +50,10 @@ class ClientSum(ClusterObjective):
 
     def exact(self, solution: Solution, run: Run[Solution]) -> float:
         weights = solution.problem.space.weights
+        if self.transform == solution.problem.transform and not (
+            solution.problem.limits or solution.problem.space.unreachable
+        ):
+            return solution.cost
         costs = np.where(weights > 0, self.transform(solution.distances), 0.0)
         if solution.problem.limits:
             costs[solution.outliers] = 0.0

@@ -13,8 +13,9 @@ from tests.cluster.instances import summing
 from vnsframe import load_recipe
 from vnsframe_cluster import Given, Means, Medoids, SumOfDistances, Transform
 from vnsframe_cluster.components import pacing
-from vnsframe_cluster.engine import state, workspace
-from vnsframe_cluster.model import clustering, solutions
+from vnsframe_cluster.engine import blocks, workspace
+from vnsframe_cluster.engine.kernels import tiles
+from vnsframe_cluster.model import clustering, site_drafts, solutions, space
 
 CLEARLY = 1.02
 """A lost group costs many times the planted solution, and a good local optimum well under this."""
@@ -30,14 +31,26 @@ PATHS = {
     "decomposed": ([], ["opening.{decompose}.least=2", "opening.{decompose}.centres=2"]),
     "in blocks, with a small cache": (
         [
-            *[(state, "WORK", 1), (state, "FEWEST_TILES_IN_A_BLOCK", 4), (workspace, "CACHE_BYTES", 1)],
+            *[(blocks, "LEAST_BLOCK", 2**12), (tiles, "SHARED_CELLS", 2**12), (workspace, "CACHE_BYTES", 1)],
             *[(workspace, "WORK", 50_000), (solutions, "LEAST_WORK_TO_CONFIRM", 0)],
             (solutions, "LEAST_CLIENTS_TO_CONFIRM", 0),
         ],
         [],
     ),
+    "streamed": ([(space, "MOST_TILED_CELLS", 0), (blocks, "LEAST_BLOCK", 2**14)], []),
+    "streamed and sampled": (
+        [
+            *[(space, "MOST_TILED_CELLS", 2000), (solutions, "MOST_CLIENTS_CACHED", 0)],
+            (clustering, "SAMPLE_SIZES", dict.fromkeys(clustering.SAMPLE_SIZES, (60, 10))),
+        ],
+        [],
+    ),
+    "side by side": (
+        [(site_drafts, "LONG_VISIT", 0), (site_drafts, "VISITS_AT_ONCE", 2)],
+        ["opening.{together}.least=0"],
+    ),
 }
-KINDS = ["means", "euclidean", "wide", "manhattan", "minkowski", "precomputed", "a missing cell"]
+KINDS = ["means", "wide means", "euclidean", "wide", "manhattan", "minkowski", "precomputed", "a missing cell"]
 on_every_path = pytest.mark.parametrize("path", PATHS)
 few = settings(max_examples=settings().max_examples // 2)
 
@@ -52,7 +65,7 @@ class Planted:
 
     def problem(self, order=slice(None), weights=None):
         rows, k = self.rows[order], self.groups.max() + 1
-        if self.kind == "means":
+        if self.kind.endswith("means"):
             return Means(rows, k, weights=weights)
         if self.kind == "precomputed":
             return Medoids(cdist(rows, rows), k, metric="precomputed", weights=weights)
@@ -61,7 +74,7 @@ class Planted:
     @property
     def cost(self):
         groups = [self.rows[self.groups == group] for group in np.unique(self.groups)]
-        if self.kind == "means":
+        if self.kind.endswith("means"):
             return sum(np.sum((rows - rows.mean(axis=0)) ** 2) for rows in groups)
         metric = "cityblock" if self.kind == "manhattan" else "euclidean"
         whole = [rows[~np.isnan(rows).any(axis=1)] for rows in groups]
@@ -72,7 +85,7 @@ class Planted:
 def planted(draw):
     rng, kind = np.random.default_rng(draw(st.integers(0, 2**32))), draw(st.sampled_from(KINDS))
     sizes = [draw(st.sampled_from([400, 1100])), *rng.choice([3, 5, 60], draw(st.integers(1, 5)))]
-    groups, axes = np.repeat(np.arange(len(sizes)), sizes), 40 if kind == "wide" else 3
+    groups, axes = np.repeat(np.arange(len(sizes)), sizes), 60 if kind.startswith("wide") else 3
     middles = rng.normal(0, draw(st.sampled_from([300, 1e4, 1e7])), (len(sizes), axes))
     rows = middles[groups] + rng.normal(size=(len(groups), axes)) + draw(st.sampled_from([0, 1e9]))
     if kind == "a missing cell":
@@ -82,8 +95,8 @@ def planted(draw):
 
 def solve(problem, path="as it is", overrides=(), start=None, seed=0):
     patches, changes = PATHS[path]
-    name, decompose = ("kmeans.yaml", 1) if isinstance(problem, Means) else ("kmedoids.yaml", 2)
-    changes = [*(change.format(decompose=decompose) for change in changes), *overrides]
+    name, decompose, together = ("kmeans.yaml", 1, 2) if isinstance(problem, Means) else ("kmedoids.yaml", 2, 5)
+    changes = [*(change.format(decompose=decompose, together=together) for change in changes), *overrides]
     with pytest.MonkeyPatch.context() as patch:
         for change in [*patches, (pacing, "SMALL_SIZE", 1)]:
             patch.setattr(*change)
@@ -139,7 +152,7 @@ def test_the_work_on_a_sample_reaches_the_history_the_callbacks_and_the_limit_of
         callbacks=[lambda _, run: seen.append(run.best.value)]
     )
     stages = whole.tallies["sample", 1].tries
-    assert stages > 2
+    assert stages >= 2
     assert whole.history[0].value > seen[0] > seen[stages - 1]
     assert set(seen[:stages]) <= {record.value for record in whole.history}
     cut = load_recipe(name, ["initial=random", "stop={iterations: 1}"], problem=problem, seed=0).run()

@@ -8,11 +8,11 @@ from scipy.spatial.distance import cdist
 from vnsframe import VNS, Iterations
 from vnsframe_cluster import All, Jump, KMeansPlusPlus, Medoids, Settle, SumOfDistances
 from vnsframe_cluster.engine import workspace
-from vnsframe_cluster.engine.kernels.hartigan import merge_cheapest
 from vnsframe_cluster.engine.kernels.tiles import build_tiles
+from vnsframe_cluster.engine.kernels.ward import merge_cheapest, new_merging
 
 
-@given(st.integers(1, 1200), st.integers(1, 4), st.integers(1, 1000))
+@given(st.integers(1, 1200), st.sampled_from([1, 2, 4, 40]), st.integers(1, 1000))
 def test_tiles_hold_each_row_once_inside_their_boxes(count, axes, distinct):
     points = np.random.default_rng(count).integers(distinct, size=(count, axes)).astype(np.float32)
     tiles = build_tiles(points, np.arange(count))
@@ -26,7 +26,7 @@ def test_tiles_hold_each_row_once_inside_their_boxes(count, axes, distinct):
         )
 
 
-@given(st.integers(2, 30), st.integers(0, 29))
+@given(st.integers(2, 80), st.integers(0, 79))
 def test_merges_follow_wards_rule(count, merges):
     rng, merges = np.random.default_rng(count), merges % count
     centres, mass = rng.normal(size=(count, 3)), rng.uniform(1, 9, count)
@@ -37,10 +37,10 @@ def test_merges_follow_wards_rule(count, merges):
         merged = np.average(slow_centres[pair], axis=0, weights=slow_mass[pair])
         slow_centres = np.vstack([np.delete(slow_centres, pair, axis=0), merged])
         slow_mass = np.append(np.delete(slow_mass, pair), slow_mass[pair].sum())
-    partner, price = np.empty(count, int), np.zeros(count)
+    state = new_merging(centres, centres.copy(), mass)
     while merges:
-        merges = merge_cheapest(centres, mass, merges, partner, price, 7)
-    np.testing.assert_allclose(np.sort(centres[mass > 0], axis=0), np.sort(slow_centres, axis=0))
+        merges = merge_cheapest(state, merges, 2)
+    np.testing.assert_allclose(np.sort(centres[state.mass[:count] > 0], axis=0), np.sort(slow_centres, axis=0))
 
 
 @pytest.mark.parametrize("metric", ["canberra", "precomputed"])

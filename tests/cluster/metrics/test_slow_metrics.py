@@ -14,8 +14,8 @@ from vnsframe import InputError
 from vnsframe_cluster import Function, Medoids, Metric, VNSKMedoids
 from vnsframe_cluster.components.halving import central_sites
 from vnsframe_cluster.engine import supplied_layout
-from vnsframe_cluster.model import series as series_module
 from vnsframe_cluster.metrics.warping import Dtw
+from vnsframe_cluster.model import series as series_module
 
 
 def warped(a, b, window=None):

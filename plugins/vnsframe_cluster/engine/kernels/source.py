@@ -168,7 +168,7 @@ def _make_room(cache: RowCache, site: int) -> None:
 
 
 @inline
-def _keep(cache: RowCache, site: int, tile: int, tile_costs: Lanes) -> None:
+def keep(cache: RowCache, site: int, tile: int, tile_costs: Lanes) -> None:
     store(cache.rows[cache.line[site], tile], tile_costs)
     cache.bounds[cache.line[site], tile // WIDTH, tile % WIDTH] = smallest(tile_costs)
 
@@ -195,7 +195,7 @@ def compute_rows(
             else:
                 block_distances(columns[tile], points, some, norm, block)
             for i in range(len(some)):
-                _keep(cache, some[i], tile, load(block[i]))
+                keep(cache, some[i], tile, load(block[i]))
 
 
 @kernel
@@ -208,4 +208,4 @@ def supply(
             row, column = cache.rows[cache.line[sites[i]], tile], np.uint32(columns[i])
             for lane in range(WIDTH):
                 row[lane] = block[np.uint32(max(index[tile, lane], 0)), column] * scale
-            _keep(cache, sites[i], tile, maximum(load(row), 0.0))
+            keep(cache, sites[i], tile, maximum(load(row), 0.0))
