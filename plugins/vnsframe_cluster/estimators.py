@@ -153,7 +153,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         return rows
 
     def predict(self, X: Any) -> np.ndarray:
-        """The nearest centre of each row, whatever the limits; or -1 for a row that is empty or that no centre reaches."""
+        """The nearest centre of each row, whatever the limits; -1 for one that is empty or that no centre reaches."""
         rows = self._new_rows(X)
         return self._metric.nearest(rows, self._centre_values)[0]
 

@@ -9,10 +9,14 @@ import pandas as pd
 from tests.pages import DOCS, fill, processor
 from vnsframe.experiments.results.tables import to_markdown
 
-from . import optima, plot, races, scale
+from . import optima, plot, races, scale, slow_metrics
 from .data import Data
 
 RACES = {
+    "embeddings": races.embeddings,
+    "wide-medoids": races.wide_medoids,
+    "untuned-medoids": races.untuned_medoids,
+    "untuned-means": races.untuned_means,
     "medoids": races.medoids,
     "metrics": races.metrics,
     "means": races.means,
@@ -25,7 +29,16 @@ OPTIMA = {
     ),
     "tsplib": optima.tsplib,
 }
-SECTIONS = {**RACES, **OPTIMA, "scale": scale.large, "fixed-costs": scale.fixed_costs}
+OTHERS = {
+    "scale": scale.large,
+    "cores": scale.cores,
+    "sparse": scale.sparse,
+    "mixed-tables": slow_metrics.mixed_tables,
+    "warping": slow_metrics.warping,
+    "fixed-costs": scale.fixed_costs,
+}
+SECTIONS = {**RACES, **OPTIMA, **OTHERS}
+PEERS = ("alns", "bkmeans", "dtaidistance", "faiss", "kmedoids", "onebatch", "superkmeans")
 
 
 def main():
@@ -36,7 +49,7 @@ def main():
     parser.add_argument("--plot", type=Path, default=Path("cost-against-time.png"))
     parser.add_argument("--page", action="store_true", help="put the tables and the plot on docs/performance.md")
     options = parser.parse_args()
-    if missing := [name for name in ("alns", "bkmeans", "kmedoids", "onebatch") if not importlib.util.find_spec(name)]:
+    if missing := [name for name in PEERS if not importlib.util.find_spec(name)]:
         parser.error(f'{", ".join(missing)} not found. Install the peers with: pip install ".[benchmark]"')
     if options.data and not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")

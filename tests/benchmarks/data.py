@@ -1,5 +1,6 @@
 """Benchmark data: files from a data folder, or generated stand-ins of the same shape."""
 
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 from sklearn.datasets import load_iris, make_blobs
 
 from vnsframe_cluster import Medoids
+
+from .shapes import embeddings
 
 SHAPES = {
     "pcb3038": (3038, 2),
@@ -43,6 +46,13 @@ class Data:
         if path.parent.name == "tables":
             return np.ascontiguousarray(pd.read_csv(path).drop(columns="label", errors="ignore").to_numpy(float))
         return Medoids(path, 1).space.clients
+
+    def sentences(self):
+        """A title, and embeddings in float32."""
+        if path := self.file("sentences"):
+            with gzip.open(path) as file:
+                return "sentences", np.load(file).astype(np.float32) / 400
+        return "generated like sentences", embeddings(20_000, 384, 300, seed=1)
 
     def cities(self):
         """Latitudes and longitudes in radians, and populations."""

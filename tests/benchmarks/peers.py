@@ -4,6 +4,9 @@ import time
 
 import numpy as np
 from sklearn.metrics import pairwise_distances, pairwise_distances_chunked
+from threadpoolctl import threadpool_info
+
+MANY_COLUMNS = 16
 
 
 def timed(function):
@@ -12,8 +15,8 @@ def timed(function):
     return time.perf_counter() - began, found
 
 
-def cost_matrix(rows, metric, weights=None):
-    """float32, from one matrix product where the metric allows."""
+def cost_matrix(rows, metric, weights=None, by_columns=False):
+    """float32, from one matrix product where the metric allows. The weights are those of its rows, or its columns."""
     if metric == "precomputed":
         return rows
     if metric == "manhattan":
@@ -38,19 +41,26 @@ def cost_matrix(rows, metric, weights=None):
         if metric == "haversine":
             np.arcsin(np.minimum(block / 2, 1), out=block)
         if weights is not None:
-            block *= weights[start : start + 32, None]
+            block *= weights if by_columns else weights[start : start + 32, None]
     np.fill_diagonal(matrix, 0)
     return matrix
 
 
 def fasterpam(rows, k, seed, metric="euclidean", weights=None):
-    """The matrix counts in its time, and it gets the faster of one and two threads."""
+    """The matrix counts in its time. It gets the faster of one and two threads, and column-major order, as it reads."""
     import kmedoids
 
-    building, matrix = timed(lambda: cost_matrix(rows, metric, weights))
+    building, matrix = timed(lambda: cost_matrix(rows, metric, weights, by_columns=True).T)
     runs = [timed(lambda n=n: kmedoids.fasterpam(matrix, k, random_state=seed, n_cpu=n).medoids) for n in (1, 2)]
     seconds, medoids = min(runs, key=lambda run: run[0])
     return building + seconds, medoids.astype(int)
+
+
+def row_major_fasterpam(rows, k, seed, metric="euclidean"):
+    """As it is usually called: on a matrix in NumPy's default order, with its default threads."""
+    import kmedoids
+
+    return timed(lambda: kmedoids.fasterpam(cost_matrix(rows, metric), k, random_state=seed).medoids.astype(int))
 
 
 def one_batch_pam(rows, k, seed):
@@ -74,6 +84,9 @@ def lloyd(rows, k, seed, n_init):
 def faiss_means(rows, k, seed, metric="means"):
     """Its defaults, and then the labels of all rows."""
     import faiss
+
+    if len(kinds := {pool["architecture"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}) > 1:
+        raise SystemExit(f"The copies of OpenBLAS run {kinds}. Set OPENBLAS_CORETYPE to the best, or faiss is slowed.")
 
     def fit():
         model = faiss.Kmeans(rows.shape[1], k, seed=seed, spherical=metric == "spherical", min_points_per_centroid=1)
@@ -102,9 +115,15 @@ def cost(rows, centres, metric="euclidean", weights=None, each=lambda distances:
     if metric == "precomputed":
         return float(rows[:, centres].min(axis=1).sum(dtype=np.float64))
     centres = rows[centres] if centres.ndim == 1 else centres
-    exact = {"metric": "minkowski", "p": 2} if metric == "euclidean" else {"metric": metric}
+    if metric == "spherical":
+        metric = "cosine"
+    elif rows.shape[1] >= MANY_COLUMNS and metric in ("euclidean", "sqeuclidean"):
+        metric, each = "euclidean", np.square if metric == "sqeuclidean" else each
+    elif metric == "euclidean":
+        metric = "minkowski"  # By differences, since few columns may hold a large offset.
+    rows, centres = rows.astype(float, copy=False), centres.astype(float)
     chunks = pairwise_distances_chunked(
-        rows, centres, reduce_func=lambda block, _: block.min(axis=1), working_memory=64, **exact
+        rows, centres, reduce_func=lambda block, _: block.min(axis=1), working_memory=64, metric=metric
     )
     nearest = each(np.concatenate(list(chunks)))
     return float(nearest.sum() if weights is None else nearest @ weights)

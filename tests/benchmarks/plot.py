@@ -23,7 +23,7 @@ def draw(races, path, columns=4):
             excess = 100 * (np.append(history["cost"], history["cost"][-1]) / reference - 1)
             [legend["vnsframe, each seed"]] = axes.step(seconds, excess, where="post", color="#0072B2", linewidth=1)
         highest = 0.0
-        for name, (seconds, cost) in race.peers.items():
+        for name, (seconds, cost) in ((name, found) for name, found in race.peers.items() if name in STYLES):
             highest = max(highest, excess := 100 * (cost / reference - 1))
             [legend[name]] = axes.plot(seconds, excess, STYLES[name][0], color=STYLES[name][1])
         axes.axhline(0, color="0.75", linewidth=0.6, zorder=0)

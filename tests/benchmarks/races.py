@@ -1,5 +1,6 @@
 """Races against the peers: the time to reach their cost, and what the default settings give."""
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.stats import gmean
 
 from vnsframe_cluster import VNSKMeans, VNSKMedoids
 
-from . import peers
+from . import peers, shapes
 
 MEDOIDS = [
     *[("pcb3038", 10), ("pcb3038", 100), ("usa13509", 100), ("page_blocks", 20), ("pendigits", 10)],
@@ -23,6 +24,9 @@ MEANS = [
     ("usps", 50),
 ]
 NEAR = 1.001
+ROW_MAJOR = "Row-major FasterPAM"
+REST = 0.2
+"""Seconds for the threads of the last solver to stop spinning."""
 
 
 class Outcome(NamedTuple):
@@ -57,14 +61,18 @@ class Race(NamedTuple):
             "Default: cost, %": 100 * (self.ours.cost / cost - 1),
         }
         for other in others:
-            row[f"{other}: cost, %"] = 100 * (self.peers[other].cost / cost - 1)
+            if other == ROW_MAJOR:
+                row["Default: times faster than row-major"] = self.peers[other].seconds / self.ours.seconds
+            else:
+                row[f"{other}: cost, %"] = 100 * (self.peers[other].cost / cost - 1)
             row[f"Speed-up over {other}"] = self.speed_up(other)
         return row
 
 
 def race(title, rows, k, seeds, rivals, metric="euclidean", weights=None):
-    """Each rival is a function of rows, k and seed. The metric "means" stands for k-means."""
-    model = VNSKMeans(k) if metric == "means" else VNSKMedoids(k, metric=metric)
+    """Each rival is a function of rows, k and seed. The metrics "means" and "spherical" stand for k-means."""
+    means = {"means": "euclidean", "spherical": "cosine"}
+    model = VNSKMeans(k, metric=means[metric]) if metric in means else VNSKMedoids(k, metric=metric)
 
     def outcome(runs):
         costs = [
@@ -72,7 +80,12 @@ def race(title, rows, k, seeds, rivals, metric="euclidean", weights=None):
         ]
         return Outcome(float(np.median([seconds for seconds, _ in runs])), float(np.median(costs)))
 
-    theirs = {name: outcome([rival(rows, k, seed) for seed in seeds]) for name, rival in rivals.items()}
+    def rested(rival):
+        time.sleep(REST)
+        return outcome([rival(rows, k, seed) for seed in seeds])
+
+    theirs = {name: rested(rival) for name, rival in rivals.items()}
+    time.sleep(REST)
     model.fit(rows, sample_weight=weights)  # Loads the kernels.
     runs, histories = [], []
     for seed in seeds:
@@ -94,7 +107,7 @@ def table(races):
 
 
 def medoids(data, seeds):
-    rivals = {"FasterPAM": peers.fasterpam, "OneBatchPAM": peers.one_batch_pam}
+    rivals = {"FasterPAM": peers.fasterpam, ROW_MAJOR: peers.row_major_fasterpam, "OneBatchPAM": peers.one_batch_pam}
     return [race(data.title(name), data.rows(name), k, seeds, rivals) for name, k in MEDOIDS]
 
 
@@ -136,3 +149,52 @@ def awkward_medoids(_, seeds):
 
 def awkward_means(_, seeds):
     return [race(*case, seeds, {"Breathing": peers.breathing}, "means") for case in awkward_shapes()]
+
+
+def untuned_medoids(_, seeds):
+    rivals = {"FasterPAM": peers.fasterpam, ROW_MAJOR: peers.row_major_fasterpam}
+    return [race(*shapes.shape(number), seeds, rivals) for number in shapes.PUBLISHED]
+
+
+def untuned_means(_, seeds):
+    return [race(*shapes.shape(number), seeds, {"Breathing": peers.breathing}, "means") for number in shapes.PUBLISHED]
+
+
+def _generated(*size):
+    return f"{size[0]:,} × {size[1]:,}, {size[2]:,} topics", shapes.embeddings(*size, seed=1)
+
+
+def embeddings(data, seeds):
+    def one(title, rows, k, metric="means"):
+        rivals = {
+            "faiss": lambda *case: peers.faiss_means(*case, metric),
+            "SuperKMeans": lambda *case: peers.super_means(*case, metric),
+        }
+        return race(title + ", spherical" * (metric == "spherical"), rows, k, seeds, rivals, metric)
+
+    sentences = data.sentences()
+    generated = [(80_000, 64, 150, 10), (120_000, 96, 500, 200), (50_000, 768, 400, 256), (25_000, 1536, 60, 40)]
+    return [
+        *(one(*sentences, k) for k in (50, 256)),
+        one(*sentences, 100, "spherical"),
+        *(one(*_generated(*size), k) for *size, k in [*generated, (40_000, 512, 900, 1000), (70_000, 128, 3000, 4096)]),
+    ]
+
+
+def wide_medoids(data, seeds):
+    def one(title, rows, k, metric):
+        rivals = {
+            "FasterPAM": lambda *case: peers.fasterpam(*case, metric),
+            ROW_MAJOR: lambda *case: peers.row_major_fasterpam(*case, metric),
+        }
+        return race(f"{title}, {metric}", rows, k, seeds, rivals, metric)
+
+    title, rows = data.sentences()
+    half = f"half of {title}", np.ascontiguousarray(rows[1::2])
+    return [
+        one(*half, 100, "cosine"),
+        one(*half, 30, "euclidean"),
+        one(*_generated(8000, 768, 150), 50, "cosine"),
+        one(*_generated(14_000, 128, 60), 15, "euclidean"),
+        one(*_generated(6000, 1536, 200), 100, "euclidean"),
+    ]

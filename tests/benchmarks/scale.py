@@ -1,5 +1,6 @@
 """Time and memory at scale, and the fixed costs. Memory is a process's peak, so each large case has its own."""
 
+import functools
 import math
 import multiprocessing
 import os
@@ -8,23 +9,26 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 from tests.pages import DOCS
 from vnsframe import VNS, Iterations
 from vnsframe_cluster import All, Medoids, Pam, Random, SumOfDistances, VNSKMeans, VNSKMedoids
+from vnsframe_cluster.model import space
 
-from . import overhead, peers
+from . import overhead, peers, shapes
 
 SOLVERS = {
     "VNSKMedoids": lambda rows, k, seed: peers.timed(
         lambda: VNSKMedoids(k, random_state=seed).fit(rows).medoid_indices_
     ),
-    "OneBatchPAM": peers.one_batch_pam,
     "VNSKMeans": lambda rows, k, seed: peers.timed(lambda: VNSKMeans(k, random_state=seed).fit(rows).cluster_centers_),
     "scikit-learn KMeans": lambda rows, k, seed: peers.lloyd(rows, k, seed, n_init=1),
+    "faiss": peers.faiss_means,
 }
 
 
@@ -36,6 +40,8 @@ def peak_megabytes():
 
 def solve_alone(solver, path, k, seed):
     rows = np.load(path)
+    with mock.patch.object(space, "MOST_TILED_CELLS", 0 if rows.size > space.MOST_TILED_CELLS else rows.size):
+        SOLVERS[solver](np.ascontiguousarray(rows[:: len(rows) // 2000]), 10, seed)  # Loads the kernels.
     SOLVERS[solver](np.ascontiguousarray(rows[:: len(rows) // 2000]), 10, seed)
     before = peak_megabytes()
     seconds, centres = SOLVERS[solver](rows, k, seed)
@@ -44,11 +50,15 @@ def solve_alone(solver, path, k, seed):
 
 
 def large(data, seeds):
-    blobs = {n: make_blobs(n, 16, centers=100, cluster_std=4, random_state=0)[0] for n in (100_000, 1_000_000)}
+    blobs = {
+        n: make_blobs(n, 16, centers=100, cluster_std=4, random_state=0)[0] for n in (100_000, 1_000_000, 10_000_000)
+    }
     ours = ("VNSKMedoids", "VNSKMeans")
     cases = [
         ("100,000 × 16", blobs[100_000], 100, ours),
-        ("1,000,000 × 16", blobs[1_000_000], 100, SOLVERS),
+        ("1,000,000 × 16", blobs[1_000_000], 100, (*ours, "scikit-learn KMeans")),
+        ("10,000,000 × 16, float32", blobs[10_000_000].astype(np.float32), 100, (*ours, "faiss")),
+        ("50,000 × 768, float32", shapes.embeddings(50_000, 768, 400, seed=1), 256, ["VNSKMeans"]),
         (data.title("pla85900"), data.rows("pla85900"), 5000, ours),
     ]
     table = []
@@ -63,6 +73,54 @@ def large(data, seeds):
                 seconds, peak, added, cost = np.median(runs, axis=0)
                 figures = {"Seconds": f"{seconds:.2f}", "Peak, MB": f"{peak:.0f}", "Added, MB": f"{added:.0f}"}
                 table.append({"Data": f"{title}, k = {k:,}", "Solver": solver, **figures, "Cost": f"{cost:.6g}"})
+    return table
+
+
+def cores(data, seeds):
+    """Default fits that take over a second on one core, with the first seed."""
+
+    def blobs(n_rows, n_axes, n_groups, spread):
+        return f"{n_rows:,} × {n_axes}", make_blobs(
+            n_rows, n_axes, centers=n_groups, cluster_std=spread, random_state=1
+        )[0]
+
+    wide = "30,000 × 512", shapes.embeddings(30_000, 512, 200, seed=1)
+    narrow = [
+        (*blobs(30_000, 20, 60, 4), 400),
+        (*blobs(200_000, 5, 300, 1), 700),
+        (data.title("pla85900"), data.rows("pla85900"), 5000),
+    ]
+    cases = [(model, *case) for case in narrow for model in (VNSKMedoids, VNSKMeans)]
+    cases += [(VNSKMedoids, *blobs(1_000_000, 16, 100, 4), 100), (VNSKMeans, *blobs(5_000_000, 16, 100, 4), 100)]
+    table = []
+    for model, title, rows, k in [*cases, (VNSKMedoids, *wide, 60), (VNSKMeans, *wide, 2000)]:
+        model(k, max_time=0.1).fit(rows)
+        fits = [model(k, random_state=seeds[0], n_jobs=jobs) for jobs in (2, 1)]
+        two, one = (peers.timed(functools.partial(fit.fit, rows))[0] for fit in fits)
+        same = "yes" if np.array_equal(fits[0].labels_, fits[1].labels_) else "NO"
+        figures = {"One core, s": f"{one:.2f}", "Two, s": f"{two:.2f}", "Times faster": f"{one / two:.2f}"}
+        table.append({"Data": f"{title}, k = {k:,}", "Solver": model.__name__, **figures, "Same labels": same})
+    return table
+
+
+def sparse(_, seeds):
+    """TF-IDF rows, which are unit vectors."""
+    solvers = {
+        "VNSKMeans": VNSKMeans,
+        "scikit-learn KMeans": KMeans,
+        "VNSKMeans, cosine": lambda k: VNSKMeans(k, metric="cosine"),
+        "VNSKMedoids, cosine": lambda k: VNSKMedoids(k, metric="cosine"),
+    }
+    table = []
+    for n_rows, n_words, k in [(10_000, 30_000, 20), (60_000, 50_000, 100)]:
+        rows = shapes.documents(n_rows, n_words, 3 * k // 2, seed=1)
+        for name, solver in solvers.items():
+            solver(2).fit(rows[:2000])
+            runs = [peers.timed(functools.partial(solver(k).set_params(random_state=s).fit, rows)) for s in seeds]
+            metric = "cosine" if "cosine" in name else "sqeuclidean"
+            seconds, cost = np.median([(t, peers.cost(rows, fit.cluster_centers_, metric)) for t, fit in runs], axis=0)
+            title = f"{n_rows:,} × {n_words:,}, k = {k}"
+            table.append({"Data": title, "Solver": name, "Seconds": f"{seconds:.2f}", "Cost": f"{cost:.6g}"})
     return table
 
 
@@ -103,18 +161,6 @@ def short_budget(seeds):
     return "{:.1f} s for medoids; {:.1f} s for means".format(*seconds)
 
 
-def warping(rows, k, seeds):
-    import kmedoids
-    from dtaidistance import dtw
-
-    model = VNSKMedoids(k, metric="dtw")
-    ours = np.median(fit_seconds(model, rows, seeds))
-    theirs, found = peers.timed(lambda: kmedoids.fasterpam(dtw.distance_matrix_fast(rows), k, random_state=0))
-    return (
-        f"{ours:.2f} s, cost {model.inertia_ / found.loss - 1:+.2%}; dtaidistance's matrix and FasterPAM {theirs:.2f} s"
-    )
-
-
 def costly_metric(data, seeds):
     rows, calls = data.rows("pendigits")[:10_000], []
 
@@ -136,7 +182,6 @@ def fixed_costs(data, seeds):
     with tempfile.TemporaryDirectory() as cache:
         first, warm = (command_seconds("run paper-hcvns.yaml", repeats, NUMBA_CACHE_DIR=cache) for repeats in (1, 5))
     small = [np.median(fit_seconds(model(3), iris, range(20))) * 1e3 for model in (VNSKMedoids, VNSKMeans)]
-    walks = np.random.default_rng(0).normal(size=(5000, 24)).cumsum(axis=1)
     late = max(fit_seconds(model(26, max_time=0.3), letter, seeds).max() - 0.3 for model in (VNSKMedoids, VNSKMeans))
     figures = {
         "iris, k = 3, warm fit": "{:.1f} ms for medoids; {:.1f} ms for means".format(*small),
@@ -147,8 +192,6 @@ def fixed_costs(data, seeds):
         f"pam on the matrix of {data.title('pendigits')}, k = 10": plain_pam(data, seeds),
         "max_time=0.2 on 300,000 × 16, k = 10,000": short_budget(seeds),
         f"One descent from a random start on {data.title('pendigits')}, k = 10": tutorial_searcher(data, seeds),
-        "DTW on 1,100 random walks of 24 steps, k = 10": warping(walks[:1100], 10, seeds),
-        "DTW on 5,000 of them": warping(walks, 10, seeds),
         f"A Python metric on 10,000 rows of {data.title('pendigits')}, k = 10": costly_metric(data, seeds),
     }
     return [{"Case": case, "Measured": figure} for case, figure in figures.items()]

@@ -3,6 +3,7 @@
 import numpy as np
 
 KINDS = ("round", "stretched", "heavy tails", "duplicates", "unequal", "outliers", "no groups", "low rank")
+PUBLISHED = range(1, 32, 2)
 
 
 def _between(rng, low, high):

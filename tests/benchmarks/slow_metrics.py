@@ -23,7 +23,7 @@ def fasterpam(matrix, k, seed):
     if len(matrix) <= MOST_ROWS_IN_A_MATRIX:
         return peers.fasterpam(matrix, k, seed, "precomputed")
     return peers.timed(
-        lambda: kmedoids.fasterpam(matrix, k, random_state=seed, n_cpu=usable_cores()).medoids.astype(int)
+        lambda: kmedoids.fasterpam(matrix.T, k, random_state=seed, n_cpu=usable_cores()).medoids.astype(int)
     )
 
 

@@ -24,7 +24,7 @@ SMALLER = 3
 FEWEST_DRAWN, DRAWN_PER_CENTRE = 4000, 30
 """The size of a start's sample of wide, streamed rows."""
 GROWTH = 1.0
-"""Each batch of centres for streamed rows is this share of those so far. More makes fewer passes, and more near twins."""
+"""A batch of centres is this share of those so far. More makes fewer passes, and more near twins."""
 LONGEST_CROWDED = 8
 """If there are too few rows for a sample and a pass is this long, surplus centres are left to the shakes."""
 QUICK_SAMPLE = 4

@@ -39,12 +39,7 @@ class Together(StagedSearch[Solution]):
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         space, each = solution.problem.space, self.each.within(neighbourhood)
-        if (
-            space.is_streamed
-            or space.is_wide
-            or space.speed != "compiled"
-            or len(space.weights) * space.effort < self.least
-        ):
+        if not _suits(space) or len(space.weights) * space.effort < self.least:
             return
         whole = run.child(objective=each.objective)
         for rule in each.stop:
