@@ -22,7 +22,7 @@ MUTATIONS = {
     "a_run_is_valid_repeatable": ("vnsframe/run.py", "if not self.history or candidate < self.best:", "if True:"),
     "a_searcher_keeps_to_its_region": (C + "model/drafts.py", "self._state.copy(), None", "self._state, None"),
     "no_single_swap_improves_an": (C + "components/searchers.py", "while idle < len(batches)", "while turn < 1"),
-    "a_start_is_valid": (C + "model/site_clustering.py", "sites], self.n_fixed, mapper", "sites], 0, mapper"),
+    "a_start_is_valid": (C + "model/site_clustering.py", "places, self.n_fixed, threads", "places, 0, threads"),
     "each_stage_is_valid": ("vnsframe/interfaces.py", "min(best, run.score(stage))", "max(best, run.score(stage))"),
     "a_shaken_solution_is_valid": (
         C + "model/drafts.py",
@@ -44,7 +44,11 @@ MUTATIONS = {
         "return before - self.cost > enough",
         "return False",
     ),
-    "a_run_with_free_centres_is_valid": (C + "model/free_clustering.py", "(centres - frame.origin) *", "centres *"),
+    "a_run_with_free_centres_is_valid": (
+        C + "engine/survey.py",
+        "read_only(points), origin,",
+        "read_only(points), origin * 0,",
+    ),
     "the_cost_is_never_clearly_above": (C + "model/drafts.py", "(0.45, 0.45, 0.1)", "(1.0, 0.0, 0.0)"),
     "the_cost_hardly_depends_on_the_start": (
         "vnsframe/vns.py",
@@ -53,15 +57,15 @@ MUTATIONS = {
     ),
     "the_cost_hardly_depends_on_the_order": (
         C + "engine/layout.py",
-        "weights[tiles.rows], 0.0)",
-        "weights[tiles.rows] > 0, 0.0)",
+        "else weights[tiles.rows.ravel()[: len(weights)]]",
+        "else weights[tiles.rows.ravel()[: len(weights)]] > 0",
     ),
     "arbitrary_costs_get_their_optimum": (
         C + "model/drafts.py",
         "np.sum(space.weights, where=~reached)",
         "np.sum(~reached)",
     ),
-    "a_few_rows_get_the_best": (C + "recipes/kmeans.yaml", "\nshake: jump\n", "\n"),
+    "a_few_rows_get_the_best": (C + "recipes/kmeans.yaml", "\nshake: breathe\n", "\n"),
     "caches_equal_a_recomputation": (
         C + "engine/kernels/swaps.py",
         "        release(source, cover, scratch.marked, last)\n",
@@ -76,17 +80,25 @@ MUTATIONS = {
     ),
     "neighbours_are_the_nearest_sites": (C + "model/drafts.py", "        allowed[self.open_sites] = False\n", ""),
     "labels_that_are_confirmed": (C + "model/solutions.py", "found + first", "found"),
-    "caches_that_are_filled_in_blocks": (C + "engine/state.py", "cover.loss[:] += loss", "cover.loss[:] = loss"),
+    "caches_that_are_filled_in_blocks": (
+        C + "engine/state.py",
+        "n_tiles, work, threads))",
+        "n_tiles, work, threads)[:1])",
+    ),
     "a_sample_has_each_clients_weight": (
-        C + "model/drafts.py",
-        "np.maximum(step / odds[drawn], 1.0)",
-        "step / odds[drawn]",
+        C + "engine/kernels/draws.py",
+        "max(step / odds, 1.0)",
+        "step / odds",
     ),
     "qc_follows_its_definition": (C + "model/measures.py", "mass[rows] @ block @ mass", "block.sum()"),
     "the_medoid_silhouette_follows": (C + "model/measures.py", ", weights=problem.space.weights))", "))"),
     "the_silhouette_is_that_of": (C + "judging/separation.py", "(scores, weights=weights)", "(scores)"),
     "tiles_hold_each_row_once": (C + "engine/kernels/tiles.py", "= largest(load(", "= smallest(load("),
-    "merges_follow_wards_rule": (C + "engine/kernels/hartigan.py", " * mass[a] * mass[b] / (mass[a] + mass[b])", ""),
+    "merges_follow_wards_rule": (
+        C + "engine/kernels/ward.py",
+        " * mass * state.mass[slot] / (mass + state.mass[slot])",
+        "",
+    ),
     "the_backbone_is_the_true": (B + "backbone.py", ".any(axis=0)))", ".all(axis=0)))"),
     "the_reduced_instance_has_a_point": (B + "abrac.py", "backbone.weights[order]", "backbone.weights"),
     "cigc_starts_in_the_weightiest": (B + "cigc.py", "-backbone.weights", "backbone.weights"),
@@ -94,8 +106,8 @@ MUTATIONS = {
     "what_pandas_writes_is_read": (C + "data/cells.py", 'text, ",", "."', 'text, ",", ""'),
     "wilcoxon_equals_counting": (
         "vnsframe/experiments/results/statistics.py",
-        "differences != 0",
-        "differences > 0",
+        "return np.sign(differences) * sizes",
+        "return sizes",
     ),
 }
 

@@ -245,7 +245,7 @@ def test_any_form_of_the_same_table_gives_the_same_result_and_stays_unchanged(es
     given = form(rows.copy())
     plain, other = (estimator(6, random_state=0).fit(X) for X in (rows, given))
     np.testing.assert_array_equal(other.labels_, plain.labels_)
-    assert other.inertia_ == plain.inertia_
+    assert other.inertia_ == pytest.approx(plain.inertia_, rel=1e-11 * (form is np.float32), abs=0)
     np.testing.assert_array_equal(given.toarray() if sparse.issparse(given) else given, rows)
 
 

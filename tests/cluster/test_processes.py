@@ -102,8 +102,8 @@ class Install:
         )
 
     def compiles(self, prints="3.0", first="pass"):
-        script = f"{first}; from vnsframe_cluster.engine.kernels.exact import extent, np; "
-        script += "print(extent(np.eye(2), np.ones(2) * 3))"
+        script = f"{first}; from vnsframe_cluster.engine.kernels.exact import extent, np; out = np.zeros(2); "
+        script += "extent(np.eye(2), np.ones(2) * 3, out); print(out[0])"
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
         environment["HOME"] = str(self.folder / "home")
         done = subprocess.run(
@@ -134,7 +134,7 @@ def test_after_an_upgrade_whose_cache_cannot_be_written_no_old_code_is_loaded(tm
     install = Install(tmp_path)
     assert install.compiles()
     source = install.package / "engine/kernels/exact.py"
-    source.write_text(source.read_text(encoding="utf-8").replace("farthest = 0.0", "farthest = 9.0"), encoding="utf-8")
+    source.write_text(source.read_text(encoding="utf-8").replace("max(farthest[axis],", "max(9.0,"), encoding="utf-8")
     limited = "import sys, resource as r; sys.dont_write_bytecode = True; r.setrlimit(r.RLIMIT_FSIZE, (4000, 4000))"
     assert [install.compiles("9.0", limited), install.compiles("9.0"), install.compiles("9.0")] == [True, True, False]
     assert len(list(install.package.rglob("*.nbc"))) == 1

@@ -41,7 +41,7 @@ class Decompose(StagedSearch[Solution]):
     """If given, the same for streamed rows of few columns, whose parts are tiled. Wide ones are then left alone."""
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
-        space, least = solution.problem.space, self.least
+        space, least = solution.problem.space, float(self.least)
         if space.is_streamed and self.streamed:
             least = np.inf if space.is_wide else self.streamed
         for _ in range(self.rounds if solution.problem.n_clusters >= least else 0):

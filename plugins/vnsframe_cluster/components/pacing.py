@@ -17,7 +17,7 @@ from vnsframe_cluster.model.sums import ClientSum
 SMALL_SIZE = 1000
 """Up to this many clients and sites, an iteration is so quick that many more can be afforded."""
 SHORTEST_WINDOW = 2
-"""However large the data, a few shakes are tried on all of it. They find a far group that a sample has missed."""
+"""Where some rows lie far out, a few shakes are tried on all of them, to find a group that a sample has missed."""
 LONG_PASS = 5e8
 """A pass over streamed rows that takes so many steps, a few milliseconds, is worth making only for a fair gain."""
 BESIDE_CENTRES = 80
@@ -110,7 +110,7 @@ class Converged(Stop):
         if run.memory(Converged, list):  # An opening has met this rule already.
             return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
-        if window == 0:
+        if window == 0:  # The sample has done the searching, unless it has left rows far out.
             looked: list[bool] = run.memory(Sample, list)
             return float(looked == [True]) or run.stalled(gain) / SHORTEST_WINDOW
         return run.stalled(gain) / window
@@ -125,4 +125,5 @@ class Converged(Stop):
             return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, 1 / length)))
         if problem.space.is_wide:  # Screening has found most of what there is.
             shorter *= min(1.0, longer * math.sqrt(WIDE_EFFORT / problem.space.effort))
-        return self.gain / longer, int(window * longer * shorter)
+        fitted = int(window * longer * shorter)
+        return self.gain / longer, 0 if self.sampled and shorter < 1 and fitted < SHORTEST_WINDOW else max(1, fitted)

@@ -58,7 +58,7 @@ class Sample(StagedSearch[Solution]):
                 break
         if each.local_search is not None and not run.expired:
             solution = each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
-            run.memory(Sample, list)[:] = [not _has_far_rows(solution, run)]
+            run.memory(Sample, list[bool])[:] = [not _has_far_rows(solution, run)]
             yield solution
 
     def _search(self, each: VNS[Solution], start: Solution, part: Part, run: Run[Solution]) -> Iterator[Solution]:

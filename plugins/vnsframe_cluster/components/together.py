@@ -69,7 +69,7 @@ class Together(StagedSearch[Solution]):
             if whole.best < base:
                 yield whole.best.solution
         if not run.expired and done:
-            run.memory(Converged, list)[:] = [True]
+            run.memory(Converged, list[bool])[:] = [True]
             yield whole.best.solution
 
     def _descended(self, each: VNS[Solution], solution: Solution, run: Run[Solution]) -> Solution:

@@ -39,7 +39,7 @@ class PointLayout(Layout):
         self.frame = Frame(tables[0], origin, scale)
 
         def rescaled(table: np.ndarray) -> np.ndarray:
-            out = np.empty(table.shape, dtype)
+            out: np.ndarray = np.empty(table.shape, dtype)
             work = len(origin) * READING
             in_blocks(
                 lambda a, b: exact.rescale(read_only(table[a:b]), origin, scale, out[a:b]), len(out), work, threads

@@ -49,6 +49,12 @@ def move_rows(layout: RowLayout, cover: Cover, totals: Totals, passes: int, thre
     """
     k, weights = len(cover.centres), layout.source.weights.ravel()
     nearest, second = cover.nearest.ravel(), cover.second.ravel()
+    if totals.mass.min() < SMALL_CLUSTER * (usual := totals.mass.sum() / layout.n_clients):
+        # A small cluster's mean follows a row, which makes leaving pay more and joining cost less.
+        nearest = nearest * (totals.mass / np.maximum(totals.mass - usual, usual / 2)).astype(np.float32).take(
+            cover.label.ravel()
+        )
+        second = second * (totals.mass / (totals.mass + usual) + 1e-9).astype(np.float32).take(cover.runner_up.ravel())
     some = slice(0, layout.n_clients, 1 + layout.n_clients // 1000)
     ratios = np.sort(np.minimum(second[some], WIDEST_CONTEST * nearest[some]) / np.maximum(nearest[some], 1e-30))
     share = (SMALL_CLUSTER * k / layout.n_clients) ** FADING

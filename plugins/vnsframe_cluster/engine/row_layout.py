@@ -56,6 +56,7 @@ class RowLayout(Layout):
         self.unit_rows, self.is_sparse = unit_rows, not isinstance(rows, np.ndarray)
         self.width = SPARSE_STEP * (1 + rows.nnz / rows.shape[0]) if self.is_sparse else self.axes
         """About how many steps it takes to measure a row against one point."""
+        self.dtype: Any
         self.shift = np.zeros(self.axes)
         """What has been taken off the rows already."""
         if not self.is_sparse:

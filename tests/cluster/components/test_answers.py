@@ -152,7 +152,7 @@ def test_the_work_on_a_sample_reaches_the_history_the_callbacks_and_the_limit_of
         callbacks=[lambda _, run: seen.append(run.best.value)]
     )
     stages = whole.tallies["sample", 1].tries
-    assert stages >= 2
+    assert stages > 2
     assert whole.history[0].value > seen[0] > seen[stages - 1]
     assert set(seen[:stages]) <= {record.value for record in whole.history}
     cut = load_recipe(name, ["initial=random", "stop={iterations: 1}"], problem=problem, seed=0).run()

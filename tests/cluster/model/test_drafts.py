@@ -18,7 +18,7 @@ from tests.cluster.instances import (
 )
 from vnsframe import InputError, Run
 from vnsframe_cluster import Means, Medoids, Random, SumOfSquares
-from vnsframe_cluster.engine import state
+from vnsframe_cluster.engine import blocks
 from vnsframe_cluster.model import solutions
 
 
@@ -182,8 +182,7 @@ def test_caches_that_are_filled_in_blocks_on_any_threads_are_the_same(instance, 
     assume(len(instance.weights) > 64)
     run = Run(instance.problem, SumOfSquares(), instance.rng, threads)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(state, "WORK", 1)
-        patch.setattr(state, "FEWEST_TILES_IN_A_BLOCK", 1)
+        patch.setattr(blocks, "LEAST_BLOCK", 1)
         assert_draft_holds(instance, instance.start().edit(run))
 
 

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from tests.cluster.instances import assert_draft_holds, draw_rows, draw_weights, instances, new_run, summing, transforms
 from vnsframe import InputError
 from vnsframe_cluster import Hartigan, Means, Medoids, SumOfSquares, VNSKMeans, VNSKMedoids
+from vnsframe_cluster.components import starts
 from vnsframe_cluster.engine import blocks, row_descents
 from vnsframe_cluster.engine.kernels.tiles import MANY_AXES
 from vnsframe_cluster.model import clustering, site_drafts, space, validation
@@ -150,6 +151,7 @@ def test_float32_rows_get_float32_centres_with_their_exact_cost(axes):
 def test_a_mapped_file_is_not_copied(model, tmp_path, monkeypatch):
     monkeypatch.setattr(space, "MOST_TILED_CELLS", 2**21)
     monkeypatch.setitem(clustering.SAMPLE_SIZES, "compiled", (400, 20))
+    monkeypatch.setattr(starts, "FEWEST_DRAWN", 400)
     rows, groups = topics(30_000, 400)
     np.save(tmp_path / "rows.npy", rows)
     mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")

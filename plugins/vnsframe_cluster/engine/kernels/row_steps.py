@@ -56,8 +56,8 @@ def _products(rows: Rows, row: int, origin: np.ndarray, a: np.ndarray, b: np.nda
     if len(rows.starts):
         axes, values = entries(rows, row)
         for entry in range(len(axes)):
-            value, axis = values[entry] * times, np.uint32(axes[entry])
-            with_a, with_b, own = with_a + value * a[axis], with_b + value * b[axis], own + value * value
+            value, held = values[entry] * times, np.uint32(axes[entry])
+            with_a, with_b, own = with_a + value * a[held], with_b + value * b[held], own + value * value
     else:
         values = rows.values[row]
         for axis in range(len(values)):

@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     """[row]: what makes it a unit vector; a row of zeros then lies along one more axis. Empty if all are 1."""
     origin: np.ndarray
     scale: float
-    count: int
+    n_rows: int
     as_given: bool
     """Whether the values are the coordinates already."""
 
@@ -98,7 +98,7 @@ def _measure_sparse(rows: Rows, row: int, columns: np.ndarray, out: np.ndarray) 
 @routine
 def _measure(rows: Rows, first: int, targets: Targets, room: Room) -> int:
     """Fill room.squares, less the offsets, for up to 32 rows from the first. Returns their number."""
-    count = min(WIDTH, rows.count - first)
+    count = min(WIDTH, rows.n_rows - first)
     for lane in range(0 if len(rows.starts) or rows.as_given else count):
         stage(rows, first + lane, room.staged[lane])
     for group in range(len(targets.columns)):
