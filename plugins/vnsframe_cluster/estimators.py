@@ -142,7 +142,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             self.loads_, self.outlier_indices_ = solution.loads, solution.outliers
         else:
             for stale in ("loads_", "outlier_indices_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
 
     def _new_rows(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -217,7 +217,7 @@ class VNSKMedoids(_Estimator):
     init : str, array or Initial, optional
         The name of a start, or the starting centres as row numbers or coordinates. The default is the recipe's.
     recipe : str, path, mapping or VNS
-        The search. Its problem and seed are not used. With limits or outliers, the default is its "limited-" twin.
+        The search. Its problem and seed are not used. With limits, the default is its "limited-" twin.
     max_iter : int, optional
     max_time : float, optional
         Either limit replaces the recipe's stopping rule: the search uses the whole budget.

@@ -15,13 +15,17 @@ from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
 FEW_ROWS = 300
-"""With more rows, mending is so dear that it waits for a flow that beats that of the current solution."""
+"""With more rows, mending is so dear that it waits for a flow that gains what the last mending added..."""
+FADING = 0.9
+"""...of which each descent leaves this share, lest one unlucky mending be the last."""
 SMALLER = 5
 """A sample is at least so many times smaller than the data..."""
 LEAST_SAMPLE = 1500, 40
 """...and is drawn only if it has so many rows, and so many for each cluster."""
 VAST = 10
 """With so many times more rows than a sample has, further passes gain too little, and `converged` asks for none."""
+DEARER = 100
+"""For how many pairs one counts, if Python computes its cost."""
 WORTH_SHOWING = 0.9995
 """A long descent reports its solution whenever it has fallen to this share of the best."""
 
@@ -46,30 +50,30 @@ class Unlimited(Initial[Solution]):
         require_limits(self, problem)
 
     def build(self, run: Run[Solution]) -> Solution:
-        problem, space = run.problem, run.problem.space
-        free = problem.with_space(space)
-        if problem.limits.outliers:
-            costs = space.weights * Random().build(run.child(free)).edit(run).nearest
-            weights = space.weights.copy()
-            weights[np.argpartition(costs, -problem.limits.outliers)[-problem.limits.outliers :]] = 0
-            free = problem.with_space(attrs.evolve(space, weights=weights)) if weights.any() else free
-        guide = self.search.solve(run.child(free, self.search.objective))
-        draft = Allocation(problem, guide.centres, run=run)
-        size = min(problem.sample_size, len(space.weights) // SMALLER)
-        if self.sample is not None and size >= min(
-            max(LEAST_SAMPLE[0], LEAST_SAMPLE[1] * problem.n_clusters), problem.sample_size
-        ):
+        problem, n_rows = run.problem, len(run.problem.space.weights)
+        guide = self.search.solve(run.child(_without_limits(run), self.search.objective))
+        draft, size = Allocation(problem, guide.centres, run=run), min(problem.sample_size, n_rows // SMALLER)
+        enough = min(max(LEAST_SAMPLE[0], LEAST_SAMPLE[1] * problem.n_clusters), problem.sample_size)
+        if self.sample is not None and size >= enough:
             part, sites = draft.sample(size, run.rng, guide.edit(run).labels)
             found = self.sample.solve(run.child(part.problem, self.sample.objective), part.solve(flows=1).freeze())
-            draft = Allocation(
-                problem, problem.renumbered(found.centres, sites), None, Allocation.of(found).prices, run
-            )
-            if len(space.weights) > VAST * problem.sample_size and not draft.solve(flows=1).violation:
-                draft.recentre(run.rng)
-                run.memory(Converged, list).append(True)
-                return draft.freeze()
+            centres, prices = problem.renumbered(found.centres, sites), Allocation.of(found).prices
+            draft = Allocation(problem, centres, None, prices, run)
         draft.solve(flows=1).make_room()
+        draft.recentre(run.rng)
+        if self.sample is not None and n_rows > VAST * problem.sample_size and not draft.violation:
+            run.memory(Converged, list[bool]).append(True)
         return draft.freeze()
+
+
+def _without_limits(run: Run[Solution]) -> Clustering:
+    """The rows that are farthest from random centres, which seldom stand on outliers, lose their weight."""
+    space, count = run.problem.space, run.problem.limits.outliers
+    free, weights = run.problem.with_space(space), space.weights.copy()
+    if count:
+        costs = weights * Random().build(run.child(free)).edit(run).nearest
+        weights[np.argpartition(costs, -count)[-count:]] = 0
+    return free.with_space(attrs.evolve(space, weights=weights)) if count and weights.any() else free
 
 
 @attrs.frozen
@@ -89,29 +93,32 @@ class Allot(LocalSearch[Solution]):
         require_limits(self, problem)
 
     def search(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
-        draft, goal, cost, stride = Allocation.of(solution, run), run.current.value, math.inf, self.stride
+        draft, added = Allocation.of(solution, run), run.memory(self, lambda: [0.0])
         draft.make_room()
-        if draft.splits and len(draft.labels) > FEW_ROWS and not draft.violation:
-            goal = min(goal, Allocation.of(run.current.solution).relaxed + draft.charges)
-        while not run.expired:
-            before, cost = cost, draft.reassign() + draft.charges
-            if cost == math.inf:
-                break
-            if cost < WORTH_SHOWING * run.best.value and not draft.splits:
-                run.report(run.score(draft.freeze()))
-            if before - cost <= self.hope * (cost - goal) and cost > goal:
-                return min(run.score(draft.freeze()), run.score(solution)).solution if not draft.splits else solution
-            if before - cost <= self.tolerance * cost / len(draft.centres):
-                if stride == 1 or draft.centres.ndim == 1:
-                    break
-                stride = 1.0
-            if not draft.recentre(run.rng, stride):
-                break
-        if draft.splits and cost > goal + self.tolerance * cost and not solution.violation:
+        added[0] *= FADING
+        goal = run.current.value - (added[0] if len(draft.labels) > FEW_ROWS else 0.0)
+        cost = self._descend(draft, goal, run)
+        if draft.splits and cost > goal and not solution.violation:
             return solution
         if draft.mend():
-            draft.recentre(run.rng)
+            added[0] = max(draft.cost + draft.charges - cost, 0.0) if draft.splits else 0.0
+            if cost <= goal:
+                draft.recentre(run.rng)
         return min(run.score(draft.freeze()), run.score(solution)).solution
+
+    def _descend(self, draft: Allocation, goal: float, run: Run[Solution]) -> float:
+        """Returns the cost of the last flow."""
+        cost, stride = math.inf, self.stride if draft.centres.ndim == 2 else 1.0
+        while not run.expired and (found := draft.reassign() + draft.charges) < math.inf:
+            gain, cost = cost - found, found
+            if cost < WORTH_SHOWING * run.best.value and not draft.splits:
+                run.report(run.score(draft.freeze()))
+            slow = gain <= self.tolerance * cost / len(draft.centres)
+            if gain < self.hope * (cost - goal) or (slow and stride == 1):
+                break
+            if not draft.recentre(run.rng, stride := 1.0 if slow else stride):
+                break
+        return cost
 
 
 @attrs.frozen
@@ -144,11 +151,11 @@ class Reshuffle(Neighbourhood[Solution]):
 
     problem_type = Clustering
 
-    trials: int = attrs.field(default=100, validator=ge(1))
+    trials: int = attrs.field(default=40, validator=ge(1))
     """How many there are for each cluster."""
-    work: float = attrs.field(default=5e5, validator=ge(1))
+    work: float = attrs.field(default=2e5, validator=ge(1))
     """How many clients they may look at for each cluster, which cuts them short where clusters are large."""
-    heat: float = attrs.field(default=0.3, validator=ge(0))
+    heat: float = attrs.field(default=0.4, validator=ge(0))
     """The first temperature, as a share of a client's mean cost. It falls evenly to 0."""
     pairs: int = attrs.field(default=2_500_000, validator=ge(0))
     """With more pairs of a client and a site than this, or with free centres, only clients move."""
@@ -158,9 +165,9 @@ class Reshuffle(Neighbourhood[Solution]):
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         draft, space = Allocation.of(solution, run), solution.problem.space
-        pairs = len(space.weights) * len(space.candidates) * (1 if space.speed != "interpreted" else 100)
+        pairs = len(space.weights) * len(space.candidates) * (DEARER if space.speed == "interpreted" else 1)
         sites = draft.centres.ndim == 1 and pairs <= self.pairs
         if sites or draft.splits:
-            k = len(draft.centres)
-            draft.anneal(self.trials * k, self.work * k, self.heat, run.rng, sites)
+            count = len(draft.centres)
+            draft.anneal(self.trials * count, self.work * count, self.heat, run.rng, sites)
         return draft.freeze()

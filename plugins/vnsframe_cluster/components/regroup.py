@@ -22,7 +22,7 @@ class Regroup(Neighbourhood[Solution]):
 
     each: VNS[Solution]
     """What solves a part, from its present clusters."""
-    centres: int = attrs.field(default=16, validator=ge(2))
+    centres: int = attrs.field(default=26, validator=ge(2))
     """About how many clusters a part has..."""
     rows: int = attrs.field(default=800, validator=ge(1))
     """...or fewer, to have about so many rows..."""

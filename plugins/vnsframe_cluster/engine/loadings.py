@@ -10,15 +10,15 @@ from vnsframe_cluster.engine.kernels import shifts, trials
 FIRST_RATE = 0.3
 """The penalty for a mean demand too much, as a share of a client's mean cost. Less mends more cheaply, and slower."""
 MOST_ROUNDS = 120
-"""How many times the penalties rise before the limits count as beyond mending."""
+"""How many times the penalties rise before the limits count as beyond mending..."""
 MOST_WORK = 15_000
-"""...or how many times each client may be looked at."""
+"""...or how many times each client may be looked at. Past a deadline, a tenth of that may save a descent's gains."""
 WORK_IN_A_CALL = 2**20
 """How many clients trials look at before deadlines and Ctrl-C are heard."""
 COOLING_STEPS = 16
+"""In about so many steps the temperature falls. Each is a call."""
 SLACK = 2e-11
 """What rounding may add to a load, as a share of it."""
-TUNE = np.array([0.15, 0.2, 2.0, 0.7, 0.8, 12.0])
 NO_SITES = trials.Sites(
     *np.empty((2, 0, 0), np.float32),  # type: ignore[call-arg]
     np.empty((0, 0), np.int32),
@@ -47,7 +47,7 @@ class Loader:
         scale: float,
         centres: np.ndarray | None = None,
     ) -> None:
-        """`scale` is a client's usual cost."""
+        """`scale` is a client's usual cost. All that moves change is laid out in one buffer."""
         k, low, high = len(base), window[0] * (1 - SLACK), window[1] * (1 + SLACK)
         whole = [near, labels, labels, np.zeros(k), np.zeros(k) if centres is None else centres]
         real = [costs, own, base, high, np.zeros(k)]
@@ -68,7 +68,7 @@ class Loader:
         for _ in range(MOST_ROUNDS):
             if shifts.mend(self.state):
                 return True
-            if expired() or self.state.work[0] > MOST_WORK * (len(self.state.label) + 100):
+            if self.state.work[0] > MOST_WORK * (len(self.state.label) + 100) / (10 if expired() else 1):
                 break
         return False
 
@@ -87,9 +87,7 @@ class Loader:
         while (progress := max(done / count, spent[0] / work)) < 1 and not expired():
             draws = rng.random((1 + count // COOLING_STEPS, trials.DRAWS))
             until = int(spent[0] + 1 + min(work / COOLING_STEPS, WORK_IN_A_CALL))
-            done += trials.anneal(
-                self.state, sites, copies, draws, heat * (1 - progress), until, values, self._rate, TUNE
-            )
+            done += trials.anneal(self.state, sites, copies, draws, heat * (1 - progress), until, values, self._rate)
         self._live[:] = copies.best
 
 

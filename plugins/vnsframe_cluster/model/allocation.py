@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from vnsframe import InputError, Run
-from vnsframe_cluster.engine.kernels import choices, trials
+from vnsframe_cluster.engine.kernels import trials
 from vnsframe_cluster.engine.loadings import NO_SITES, SLACK, Loader
-from vnsframe_cluster.model import choosing, validation
-from vnsframe_cluster.model.assignment import BORDER, CHOICES, Assignment
+from vnsframe_cluster.model import recentring
+from vnsframe_cluster.model.assignment import BORDER, Assignment
+from vnsframe_cluster.model.pricing import CHOICES
 from vnsframe_cluster.model.solutions import Solution
 
-FINALISTS = 16, 6
-"""How many sites near its centre, and how many at random, a cluster is priced at. More take longer steps."""
-WITNESSES = 24
-"""Where sites are not clients, so many of a cluster's clients pick its finalists."""
 NEARBY = 6
 """Among how many of a client's nearest sites a trial opens one."""
 TRIAL_CHOICES = 5
@@ -55,9 +52,9 @@ class Allocation(Assignment):
         if self.centred.all():
             return False
         if self.centres.ndim == 2:
-            centres, centred = self._means(stride), np.full(len(self.centres), stride == 1)
+            centres, centred = recentring.means(self, stride), np.full(len(self.centres), stride == 1)
         else:
-            centres, centred = self._medoids(rng)
+            centres, centred = recentring.medoids(self, rng)
         if moved := not np.array_equal(centres, self.centres):
             self._set(centres=centres)
         self.centred = centred
@@ -96,12 +93,10 @@ class Allocation(Assignment):
                 losses = np.bincount(self.labels + 1, second - own + self._demand * self.prices[self.labels], k + 1)[1:]
             rivals = first + rng.permutation(k - first)[: math.ceil((k - first) ** rng.random())]
             slot = rivals[losses[rivals].argmin()]
-        if 0 <= self.labels[client] < k and self.limits.least:
-            self.prices = np.where(np.arange(len(self.prices)) == slot, self.prices[self.labels[client]], self.prices)
-        else:
-            self.prices = np.where(
-                np.arange(len(self.prices)) == slot, min(self.prices[:k].min(), self.prices[slot]), self.prices
-            )
+        # Under a least load it must take its share at once. Otherwise it begins as cheap as any, and fills.
+        full = 0 <= self.labels[client] < k and self.limits.least
+        price = self.prices[self.labels[client]] if full else self.prices[:k].min()
+        self.prices = np.where(np.arange(len(self.prices)) == slot, price, self.prices)
         self.swap(int(slot), site)
 
     def make_room(self) -> None:
@@ -119,8 +114,8 @@ class Allocation(Assignment):
             self.solve()
 
     def anneal(self, count: int, work: float, heat: float, rng: np.random.Generator, sites: bool) -> None:
-        """A trial at each temperature, in units of a client's mean cost. With `sites`, trials move the centres too."""
-        if self.violation or not (scale := self.cost / max(self.limits.n_rows, 1)):
+        """So many trials, cooling from `heat` times a client's mean cost. With `sites`, they move the centres too."""
+        if self.violation or self._expired() or not (scale := (self.cost + self.charges) / max(self.limits.n_rows, 1)):
             return
         if not sites:
             rows, loader = self._loader(BORDER, None)
@@ -136,7 +131,7 @@ class Allocation(Assignment):
         space, limits, k, spare = self.problem.space, self.limits, len(self.centres), bool(self.limits.outliers)
         rows, names = np.flatnonzero(self.labels >= 0), np.union1d(np.flatnonzero(limits.usable), self.centres)
         table = np.zeros((len(rows), len(names) + spare), np.float32)
-        table[:, : len(names)] = np.minimum(space.costs(names, rows) * (self._weights[rows, None] / scale), np.inf)
+        table[:, : len(names)] = space.costs(names, rows) * (self._weights[rows, None] / scale)
         centres = np.append(np.searchsorted(names, self.centres), [len(names)] * spare).astype(np.int32)
         count, opening = min(NEARBY, len(names)), getattr(self.problem, "opening_costs", None)
         nearby = np.argpartition(table[:, : len(names)], count - 1, axis=1)[:, :count]
@@ -176,61 +171,3 @@ class Allocation(Assignment):
             return None
         ranked = np.argsort(self.problem.space.costs(sites, np.array([client]))[0], kind="stable")
         return int(sites[ranked[(rng.geometric(0.4) - 1) % len(sites)]])
-
-    def _means(self, stride: float) -> np.ndarray:
-        space, k, weights = self.problem.space, len(self.centres), self._weights
-        metric: Any = space.metric
-        origins, mass = metric.coordinates(self.centres), np.bincount(self.labels + 1, weights, k + 1)[1 : k + 1, None]
-
-        def add(blocks: list[slice]) -> np.ndarray:
-            sums = np.zeros(origins.shape)
-            for rows in blocks:
-                choices.add_rows(
-                    metric.coordinates(space.clients[rows]), weights[rows], self.labels[rows], origins, sums
-                )
-            return sums
-
-        if space.has_coordinates:
-            blocks = choosing.blocks(len(weights), origins.shape[1])
-            offsets = sum(self._map(add, [blocks[::2], blocks[1::2]])) if len(blocks) > 8 else add(blocks)
-        else:
-            from scipy.sparse import csr_array
-
-            rows = np.flatnonzero((self.labels >= 0) & (self.labels < k))
-            shares = csr_array((weights[rows], (self.labels[rows], rows)), (k, len(weights)))
-            offsets = (
-                validation.as_dense(shares @ metric.embed(space.clients.astype(float, copy=False))) - mass * origins
-            )
-        means = origins + stride * offsets / np.where(mass > 0, mass, 1.0)
-        return self.problem.as_centres(np.ascontiguousarray(means[:, : self.centres.shape[1]]))
-
-    def _medoids(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Each cluster's best site among a few finalists that can hold it, and whether that is its present one."""
-        space, limits, centres, stays = self.problem.space, self.limits, self.centres.copy(), self.centred | True
-        opening, loads = getattr(self.problem, "opening_costs", None), self._loads(self.labels)
-        closed, own = limits.usable.copy(), self.costs
-        closed[centres] = False
-        for slot, rows in enumerate(choosing.members(self.labels, len(centres))):
-            if self.centred[slot] or slot < self.problem.n_fixed or not len(rows) or self._expired():
-                continue
-            sites = rows[closed[rows]] if space.shared else rows[:0]
-            sites = sites if len(sites) or (space.shared and len(rows) < 3) else np.flatnonzero(closed)
-            if limits.capacity is not None:
-                sites = sites[limits.capacity[sites] >= min(loads[slot], limits.capacity[centres[slot]])]
-            if len(sites) > sum(FINALISTS):
-                if space.shared and self.labels[sites[0]] == self.labels[sites[-1]] == slot:
-                    guesses = own[sites]
-                else:
-                    some = rng.permutation(rows)[:WITNESSES]
-                    guesses = self._weights[some] @ space.costs(sites, some)
-                ranked = np.argpartition(guesses, FINALISTS[0])
-                ranked[FINALISTS[0] : sum(FINALISTS)] = ranked[
-                    rng.integers(FINALISTS[0], len(ranked), size=FINALISTS[1])
-                ]
-                sites = sites[ranked[: sum(FINALISTS)]]
-            sites = np.append(centres[slot], sites)
-            totals = self._weights[rows] @ space.costs(sites, rows) + (0.0 if opening is None else opening[sites])
-            if totals.min() < totals[0] * (1 - 1e-12):
-                closed[centres[slot]], centres[slot] = True, sites[totals.argmin()]
-                closed[centres[slot]] = stays[slot] = False
-        return centres, stays

@@ -75,7 +75,7 @@ class Limits:
             counts_rows=demand is None,
             size_min=_as_size(sizes, "size_min", 0.0),
             size_max=_as_size(sizes, "size_max", math.inf),
-            balanced=balanced,
+            balanced=sizes["balanced"],
             capacity=None if capacity is None else _as_amounts(capacity, "capacity", "site", len(space.eligible)),
             outliers=_as_count(outliers, n_rows),
         )

@@ -73,7 +73,8 @@ def _exchanged(demand: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndar
         a, b = np.unravel_index(change.argmin(), change.shape)
         if change[a, b] < -1e-9 * outside[worst] ** 2:
             labels[ours[a]], labels[theirs[b]], failed[:] = to[b], worst, False
-            loads[[worst, to[b]]] += -moved[a, b], moved[a, b]
+            loads[worst] -= moved[a, b]
+            loads[to[b]] += moved[a, b]
         else:
             failed[worst] = True
     return labels[:-k]

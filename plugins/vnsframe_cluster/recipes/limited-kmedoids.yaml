@@ -19,8 +19,8 @@ initial:
     stop: {converged: {gain: 3e-3, window: 4, per_centre: 0}}
 shake:
   - type: regroup
-    each: {shake: [reshuffle, relocate], local_search: allot, stop: {iterations: 3}}
+    each: {shake: [reshuffle, relocate], local_search: allot, stop: {iterations: 2}}
   - relocate
 local_search: allot
 objective: sum_of_distances
-stop: {converged: {gain: 1e-3, window: 6, per_centre: 0, small: 2, sampled: true}}
+stop: {converged: {gain: 1e-3, window: 6, per_centre: 0, small: 4, sampled: true}}

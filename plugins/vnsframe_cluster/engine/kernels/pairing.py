@@ -1,10 +1,13 @@
 """Pairing heaps that share one pool of nodes. A heap is known by its root, which is -1 if it is empty."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, routine
+
+wide: Any = np.int64
+"""A routine compiles again for each type of integer, so those from narrow arrays are widened."""
 
 
 class Pool(NamedTuple):
@@ -41,14 +44,14 @@ def push(pool: Pool, root: int, key: float, item: int) -> int:
 @routine
 def pop(pool: Pool, root: int) -> int:
     """The heap without its root: its children are melded in pairs, and the pairs from last to first."""
-    node, pairs = np.int64(pool.child[root]), np.int64(-1)
+    node, pairs = wide(pool.child[root]), wide(-1)
     while node >= 0:
-        other = np.int64(pool.sibling[node])
-        following = np.int64(pool.sibling[other] if other >= 0 else -1)
+        other = wide(pool.sibling[node])
+        following = wide(pool.sibling[other] if other >= 0 else -1)
         pair = meld(pool, node, other)
         pool.sibling[pair] = pairs
         node, pairs = following, pair
     while pairs >= 0:
-        following = np.int64(pool.sibling[pairs])
+        following = wide(pool.sibling[pairs])
         node, pairs = meld(pool, node, pairs), following
     return node

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.kernels.pairing import wide
 
 RISE = 1.6
 """What a broken limit's penalty is multiplied by after each descent. More mends it sooner, and at a higher cost."""
@@ -122,7 +123,7 @@ def try_choice(state: Loading, i: int, choice: int) -> bool:
                     best, ejected, to = change, other, way
         other = state.after[other]
     if ejected >= 0:
-        shift(state, np.int64(ejected), to)
+        shift(state, wide(ejected), to)
     if gains or ejected >= 0:
         shift(state, i, choice)
     return gains or ejected >= 0

@@ -1,7 +1,7 @@
 """The cheapest way to keep every load within its limits, if a client may be split: successive shortest paths.
 
-The graph has a node for each cluster. Its edge from one cluster to another is a heap of the clients that could make that
-move, by what a unit of their demand would add to the cost. A last node, the hub, lends and takes back the room between
+The graph has a node for each cluster. Its edge from one cluster to another is a heap of the clients that could make
+that move, by what a unit of their demand would add to the cost. A last node, the hub, lends out the room between
 each cluster's limits. Prices keep every edge's length from being negative, and old ones make a warm start.
 """
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.pairing import Pool, pop, push
+from vnsframe_cluster.engine.kernels.pairing import Pool, pop, push, wide
 
 FINISHED, PAUSED, POOL_IS_FULL = range(3)
 
@@ -82,7 +82,7 @@ def offer(net: Network, edges: Edges, moves: Pool, i: int, choice: int) -> None:
         head = net.near[i, other]
         if other == choice or head < 0:
             continue
-        cell = (np.int64(tail) * len(net.low) + head) * 2654435761 & mask
+        cell = (wide(tail) * len(net.low) + head) * 2654435761 & mask
         while edges.tail[cell] != tail or edges.head[cell] != head:
             if edges.tail[cell] < 0:
                 edges.tail[cell], edges.head[cell], edges.root[cell] = tail, head, -1
@@ -90,7 +90,7 @@ def offer(net: Network, edges: Edges, moves: Pool, i: int, choice: int) -> None:
             else:
                 cell = (cell + 1) & mask
         key = (net.costs[i, other] - net.costs[i, choice]) * share
-        edges.root[cell] = push(moves, np.int64(edges.root[cell]), key, (i * width + choice) * width + other)
+        edges.root[cell] = push(moves, wide(edges.root[cell]), key, (i * width + choice) * width + other)
 
 
 @kernel
@@ -134,7 +134,7 @@ def find_path(net: Network, edges: Edges, moves: Pool, tree: Tree, queue: Pool, 
             root = reach(net, tree, queue, root, tail, hub, here + max(price[hub] - price[tail], 0.0), -1)
         cell = edges.first[tail]
         while cell >= 0:
-            head, top = np.int64(edges.head[cell]), np.int64(edges.root[cell])
+            head, top = wide(edges.head[cell]), wide(edges.root[cell])
             while top >= 0:  # A client that has left is dropped only when its move would matter.
                 distance = here + max(moves.key[top] + price[head] - price[tail], 0.0)
                 if distance >= min(tree.distance[head], limit):

@@ -5,10 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.kernels.pairing import wide
 from vnsframe_cluster.engine.kernels.shifts import Loading, descend, press, shift, touch, value
 
 DRAWS = 6
 """How many uniform numbers a trial takes."""
+CLIENT_MOVES, FAR_MOVES = 0.1, 0.3
+"""The shares of trials that move a client, and a centre from anywhere. The rest move a centre from next door."""
+SCATTERING = 0.3
+"""The odds that a moved centre's clients go straight to their nearest, full or not. The others wait for the descent."""
+ROUNDS = 12
+"""How many times a trial raises the penalties before it is given up."""
+DECAY = 0.9
+"""What a trial multiplies the penalties of its clusters by. So each stays near the least that keeps its limits."""
 
 
 class Sites(NamedTuple):
@@ -93,7 +102,7 @@ def recentre(state: Loading, sites: Sites, since: int) -> bool:
                 sums[site] += costs[site]
             member = state.after[member]
             state.work[0] += len(sums) // 64
-        best = np.int64(state.centres[j])
+        best = wide(state.centres[j])
         least = (sums[best] + rate * max(load - state.high[j], 0.0)) * (1 - 1e-5)
         for site in range(len(sums)):
             if sums[site] < least:
@@ -107,35 +116,32 @@ def recentre(state: Loading, sites: Sites, since: int) -> bool:
 
 
 @routine
-def disturb(state: Loading, sites: Sites, draws: np.ndarray, tune: np.ndarray) -> bool:
-    """Near a random client, move a centre from next door or from anywhere; or else move that client."""
+def disturb(state: Loading, sites: Sites, draws: np.ndarray) -> bool:
+    """Move a random client, or a centre to a site near it. Returns whether that was possible."""
     i, width = int(draws[0] * len(state.label)), state.near.shape[1]
-    if draws[1] < tune[0] or not len(sites.movable):
+    if draws[1] < CLIENT_MOVES or not len(sites.movable):
         choice = int(draws[2] * min(width, 3))
         if state.near[i, choice] == state.label[i] or state.costs[i, choice] == np.inf:
             return False
-        cost = state.costs[i, choice]
         shift(state, i, choice)
         state.own[i] = -1e30  # It may not simply go back.
         descend(state)
-        state.own[i] = cost
+        state.own[i] = state.costs[i, choice]
         touch(state, state.label[i], 0.0)
         return True
-    site, j = (
-        np.int64(sites.nearby[i, int(draws[2] ** 2 * sites.nearby.shape[1])]),
-        np.int64(state.near[i, int(draws[3] ** tune[2] * width)]),
-    )
-    if draws[1] > 1 - tune[1]:
+    site = wide(sites.nearby[i, int(draws[2] ** 2 * sites.nearby.shape[1])])
+    j = wide(state.near[i, int(draws[3] ** 2 * width)])
+    if draws[1] > 1 - FAR_MOVES:
         j = sites.movable[int(draws[3] * len(sites.movable))]
     if not sites.movable[0] <= j <= sites.movable[-1] or position(state.centres, site) >= 0:
         return False
     place(state, sites, j, site)
-    member = np.int64(state.first[j])
+    member = wide(state.first[j])
     while member >= 0:
-        following = np.int64(state.after[member])
+        following = wide(state.after[member])
         if state.costs[member, 0] == np.inf:
             return False
-        if state.own[member] == np.inf or (draws[5] < tune[3] and state.near[member, 0] != j):
+        if state.own[member] == np.inf or (draws[5] < SCATTERING and state.near[member, 0] != j):
             shift(state, member, 0)
         member = following
     return True
@@ -150,11 +156,11 @@ def total(state: Loading, sites: Sites) -> float:
 
 
 @routine
-def recover(state: Loading, sites: Sites, since: int, ceiling: float, rounds: int) -> float:
+def recover(state: Loading, sites: Sites, since: int, ceiling: float) -> float:
     """The value once all limits are kept again, or infinity as soon as it is clear that it will pass the ceiling."""
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         descend(state)
-        for _ in range(rounds):
+        for _ in range(ROUNDS):
             since, earlier = state.changed[-1], since
             if not recentre(state, sites, earlier):
                 break
@@ -177,7 +183,6 @@ def anneal(
     work: int,
     values: np.ndarray,
     least_rate: float,
-    tune: np.ndarray,
 ) -> int:
     """Trials from a state that keeps the limits, until the work is done. `values` are the current and the best."""
     if values[0] == np.inf:
@@ -187,9 +192,7 @@ def anneal(
             return trial
         state.changed[-1] += 1
         began, ceiling = state.changed[-1], values[0] - heat * np.log(1 - draws[trial, 4])
-        cost = (
-            recover(state, sites, began, ceiling, int(tune[5])) if disturb(state, sites, draws[trial], tune) else np.inf
-        )
+        cost = recover(state, sites, began, ceiling) if disturb(state, sites, draws[trial]) else np.inf
         if cost < ceiling:
             copy(copies.live, copies.current)
             values[0] = cost
@@ -200,5 +203,5 @@ def anneal(
             copy(copies.current, copies.live)
         for j in range(len(state.rate)):
             if state.changed[j] >= began:
-                state.rate[j] = min(max(state.rate[j] * tune[4], least_rate), 1e9 * least_rate)
+                state.rate[j] = min(max(state.rate[j] * DECAY, least_rate), 1e9 * least_rate)
     return len(draws)
