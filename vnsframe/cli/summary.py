@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -50,8 +51,13 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
     if lines := [*lines, *_explanations(recipe.search, recipe.problem, objective)]:
         print(*map(printable, dict.fromkeys(lines)), "", sep="\n")
     start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
+    if math.isinf(result.history[0].value) and math.isfinite(result.initial_objective):
+        start += ", which is infeasible"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
     figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
+    if result.violation:
+        print("No feasible solution was found. The result is the one that came nearest.\n")
+        figures["violation of the result"] = result.violation
     print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
     ending = "Interrupted after " if result.cancelled else ""
     iterations = f"{result.iterations:,} iteration{'' if result.iterations == 1 else 's'}"
@@ -62,8 +68,8 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
 
 
 def _aim(recipe: Recipe) -> str:
-    searcher = recipe.search.local_search
-    return f"Objective: {recipe.objective_title}; lower is better." + (
+    searcher, better = recipe.search.local_search, "higher" if recipe.maximises else "lower"
+    return f"Objective: {recipe.objective_title}; {better} is better." + (
         f" Searcher: {searcher.name}." if searcher else ""
     )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import sys
 import traceback
 import warnings
@@ -20,6 +21,8 @@ from vnsframe.registry import hooks
 from vnsframe.registry.fields import components_of, provides, works_on
 
 KINDS = ("problem", "initial", "neighbourhood", "local_search", "objective", "acceptance", "change", "stop")
+FILE_MODULE = "vnsframe_plugin_"
+"""How the name of a module begins that was loaded from a file."""
 
 
 class Registry:
@@ -37,7 +40,7 @@ class Registry:
         registry = cls()
         for entry in entry_points(group="vnsframe"):
             try:
-                registry._manager.register(entry.load(), entry.name)
+                registry._register(entry.load(), entry.name)
             except Exception as error:
                 registry._leave_out(entry.name, error)
         for plugin in dict.fromkeys(plugins):
@@ -122,6 +125,19 @@ class Registry:
         implied = {"vnsframe_components": hooks.hookimpl(lambda: defined)}
         plugin = ModuleType(name)
         vars(plugin).update(implied | vars(module))
+        self._register(plugin, name)
+
+    def _register(self, plugin: object, name: str) -> None:
+        """pluggy would pass over a hook that is misspelt or unmarked in silence."""
+        known = [hook for hook in vars(hooks) if hook.startswith("vnsframe_")]
+        for title, _ in inspect.getmembers(plugin, inspect.isroutine):
+            marks = self._manager.parse_hookimpl_opts(plugin, title)
+            if marks is not None and (marks.get("specname") or title) not in known:
+                warnings.warn(
+                    f"The plugin '{name}' has the unknown hook '{title}'. {suggest(title, known)}", stacklevel=2
+                )
+            elif marks is None and title in known:
+                warnings.warn(f"The plugin '{name}' must mark its hook '{title}' with @hookimpl.", stacklevel=2)
         self._manager.register(plugin, name)
 
     def _collect(self, hook: str, convert: Callable[[Any], Any]) -> dict[Any, str]:
@@ -148,7 +164,7 @@ def _component(cls: Any) -> type[Component]:
 
 def _import_file(path: Path) -> ModuleType:
     """Run a file as a module, without leaving compiled code beside it."""
-    module = ModuleType(f"vnsframe_plugin_{path.stem}")
+    module = ModuleType(FILE_MODULE + path.stem)
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module  # Annotations are looked up there.
     exec(compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
