@@ -144,7 +144,7 @@ class _Described(TableOptions, Clustering):
         return {field.name: field.default for field in attrs.fields(TableOptions)} | unset
 
     def restore(self, described: Any) -> Solution:
-        solution, labels = super().restore(described), np.array(described.get("labels", ()))  # type: ignore[misc]
+        solution, labels = super().restore(described), np.array(described.get("labels", ()))
         if (
             not self.limits
             or labels.shape != self.space.weights.shape

@@ -73,7 +73,11 @@ class Assignment(Priced):
         space, n = self.problem.space, len(self.labels)
         groups, one_of = np.zeros(n, int) if groups is None else groups, np.zeros(len(self.centres), int)
         one_of[groups] = np.arange(n)
-        needed: list[Any] = [rng.choice(n, size, replace=False), one_of, [space.weights.argmax(), self._demand.argmax()]]
+        needed: list[Any] = [
+            rng.choice(n, size, replace=False),
+            one_of,
+            [space.weights.argmax(), self._demand.argmax()],
+        ]
         rows = np.unique(np.concatenate(needed + [self.centres] * (space.shared and self.centres.ndim == 1)))
         sites, weights = rows if space.shared else np.arange(len(space.eligible)), space.weights[rows]
         whole, drawn = np.bincount(groups, space.weights), np.bincount(groups[rows], weights)

@@ -216,7 +216,7 @@ class Limits:
                 )
         if self.capacity is not None and self.usable.sum() < self.n_clusters:
             raise LimitsError(
-                f"Only {self.usable.sum():,} site(s) can hold the least load, {least}, and {self.n_clusters:,} must open."
+                f"Only {self.usable.sum():,} site(s) hold the least load, {least}, and {self.n_clusters:,} must open."
             )
 
     @property
