@@ -33,13 +33,8 @@ began = time.perf_counter()
 labels = model.fit(rows).labels_
 print(json.dumps([time.perf_counter() - began, labels.tolist()]))
 """
-CAPACITATED = {
-    "small": ("cpmp", 1),
-    "sjc": ("SJC", 10),
-    "medium": (("lin", "rl"), 30),
-    "thousands": (("fnl", "p3038"), 30),
-    "large": (("XMC", "FNA", "SRA"), 60),
-}
+BUDGETS = {"cpmp": 1, "SJC": 10, "lin": 30, "rl": 30, "p3038": 30, "fnl": 30, "XMC": 60, "FNA": 60, "SRA": 60}
+"""The seconds for each family of capacitated instances."""
 
 
 def squares(rows, labels, k):
@@ -163,9 +158,17 @@ def markdown(rows):
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
+def publish(block, table):
+    """Each row replaces that of the same name, so that the benchmark can be run in pieces."""
+    page = DOCS / "limits.md"
+    old = page.read_text(encoding="utf-8").partition(f"<!-- {block} -->")[2].partition("<!-- end -->")[0]
+    rows = {line.split("|")[1]: f"{line}\n" for line in (old + table).splitlines() if line}
+    fill(page, {block: "".join(rows.values())})
+
+
 def main():
     parts = {"equal": equal, "million": million, "balanced": balanced}
-    parts |= {name: lambda data, _, own=own: capacitated(data, *own) for name, own in CAPACITATED.items()}
+    parts |= {name: lambda data, _, name=name: capacitated(data, name, BUDGETS[name]) for name in BUDGETS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -178,7 +181,7 @@ def main():
     for name in options.only:
         print(table := markdown(list(parts[name](Data(options.data), options))), flush=True)
         if options.page:
-            fill(DOCS / "limits.md", {name: table})
+            publish("capacitated" if name in BUDGETS else name, table)
 
 
 if __name__ == "__main__":
