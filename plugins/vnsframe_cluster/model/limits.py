@@ -75,7 +75,7 @@ class Limits:
             counts_rows=demand is None,
             size_min=_as_size(sizes, "size_min", 0.0),
             size_max=_as_size(sizes, "size_max", math.inf),
-            balanced=balanced,
+            balanced=sizes["balanced"],
             capacity=None if capacity is None else _as_amounts(capacity, "capacity", "site", len(space.eligible)),
             outliers=_as_count(outliers, n_rows),
         )
@@ -216,7 +216,7 @@ class Limits:
                 )
         if self.capacity is not None and self.usable.sum() < self.n_clusters:
             raise LimitsError(
-                f"Only {self.usable.sum():,} site(s) can hold the least load, {least}, and {self.n_clusters:,} must open."
+                f"Only {self.usable.sum():,} site(s) hold the least load, {least}, and {self.n_clusters:,} must open."
             )
 
     @property
