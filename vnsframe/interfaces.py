@@ -59,6 +59,10 @@ class Problem(Component, Generic[S]):
         """The solution that `describe` gave this data for. Raise InputError if it is not one of this instance."""
         return described
 
+    def as_start(self, given: Any) -> S:
+        """The start that a caller gave, as a solution. Raise InputError if it is not one of this instance."""
+        return given
+
     def violation(self, solution: S) -> float:
         """How far the solution is from feasible: 0 if it is feasible."""
         return 0.0
@@ -78,6 +82,11 @@ class Objective(Component, Generic[S]):
     kind = "objective"
     maximise: ClassVar[bool] = False
     """Whether higher values are better."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if vars(cls).get("maximize") is True:  # The other spelling must not be minimised in silence.
+            cls.maximise = True
 
     @abstractmethod
     def evaluate(self, solution: S, run: Run[S]) -> float:

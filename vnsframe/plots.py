@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from vnsframe.output.style import styled
+from vnsframe.output.style import say_instead, styled
 from vnsframe.result import Result
 from vnsframe.run import Record
 
@@ -18,6 +18,8 @@ def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> N
     if records:
         times, values = [record.seconds for record in records], [record.value for record in records]
         axes.step([*times, max(seconds, times[-1])], [*values, values[-1]], ".-", where="post", markevery=slice(0, -1))
+    else:
+        say_instead(axes, "No feasible solution with a finite value was found.")
     axes.set_xlabel("seconds")
     axes.grid()
 

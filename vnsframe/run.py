@@ -87,6 +87,7 @@ class Run(Generic[S]):
         self.started = self.clock()
         self.deadline = math.inf
         self.bound = -self.sign * math.inf
+        self.target: float | None = None
         self.initial: Initial[S] | None = None
         self.level = 1
         self.opened = False
@@ -143,8 +144,9 @@ class Run(Generic[S]):
         return Scored(solution, value, self.objective.fallback(solution, self), cost, violation)
 
     def _violation(self, solution: S) -> float:
-        if math.isnan(violation := float(self.problem.violation(solution))):
-            raise ComponentError(f"The problem '{self.problem.name}' returned a violation of NaN.")
+        given = self.problem.violation(solution)
+        if given is None or getattr(given, "ndim", 0) > 0 or math.isnan(violation := float(given)):
+            raise ComponentError(f"The problem '{self.problem.name}' gave the violation {given!r:.60}, not one number.")
         return max(violation, 0.0)
 
     def report(self, candidate: Scored[S]) -> None:
@@ -154,6 +156,10 @@ class Run(Generic[S]):
             self.history.append(Record(self.seconds, self.iteration, value))
             if self._reports_to is not None:
                 self._reports_to.report(candidate)
+
+    def meets_target(self, scored: Scored[S]) -> bool:
+        """Whether the search will stop for this solution. A long local search may then return at once."""
+        return self.target is not None and scored.cost <= self.sign * self.target and not scored.violation
 
     def stalled(self, gain: float = 0.0) -> int:
         """For how many iterations the best value has not improved by more than this share of itself."""
@@ -185,7 +191,7 @@ class Run(Generic[S]):
         if not detached:
             child.tallies = self.tallies
             if child.problem is self.problem and child.objective == self.objective:
-                child._reports_to = self
+                child._reports_to, child.target = self, self.target
         return child
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:

@@ -113,7 +113,9 @@ class VNS(Slots[S]):
         for rule in self.stop:
             rule.begin(run)
         run.initial = self.initial or run.initial
-        if start is None and not run.history:  # A run that has a history is being resumed.
+        if start is not None and run.level == 1:
+            start = run.problem.as_start(start)
+        elif start is None and not run.history:  # A run that has a history is being resumed.
             if self.initial is None:
                 raise InputError("The search needs an `initial` component or a start.")
             start = self.initial.build(run)

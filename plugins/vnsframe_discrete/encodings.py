@@ -38,6 +38,9 @@ class Discrete(Problem[np.ndarray]):
         """The share of the positions in which they differ."""
         return float(np.mean(a != b))
 
+    def restore(self, described: Any) -> np.ndarray:
+        return self.as_start(described)
+
     def _check_count(self, name: str, least: int, most: float) -> None:
         if not (hasattr(type(self), name) or hasattr(self, name)):
             raise InputError(f"The problem '{self.name}' needs a `{name}`, as a field or a property.")
@@ -58,14 +61,19 @@ class Permutation(Discrete):
     def items(self, solution: np.ndarray) -> np.ndarray:
         return solution
 
-    def restore(self, described: Any) -> np.ndarray:
-        if sorted(described) != list(range(self.size)):
-            raise InputError(f"It is not an order of the numbers 0 to {self.size - 1}.")
-        return np.array(described, int)
+    def as_start(self, given: Any) -> np.ndarray:
+        if sorted(given) != list(range(self.size)):
+            raise InputError(f"The start is not an order of the numbers 0 to {self.size - 1}.")
+        return np.array(given, int)
 
 
 class Selection(Discrete):
     """A solution is a boolean array, which says for each item whether it is chosen."""
+
+    def as_start(self, given: Any) -> np.ndarray:
+        if len(given) != self.size or not set(given) <= {0, 1}:
+            raise InputError(f"The start is not a list of {self.size:,} zeros and ones.")
+        return np.array(given, bool)
 
 
 class Bits(Selection):
@@ -81,11 +89,6 @@ class Bits(Selection):
 
     def describe(self, solution: np.ndarray) -> Any:
         return solution.astype(int).tolist()
-
-    def restore(self, described: Any) -> np.ndarray:
-        if len(described) != self.size or not set(described) <= {0, 1}:
-            raise InputError(f"It is not a list of {self.size:,} zeros and ones.")
-        return np.array(described, bool)
 
 
 class Subset(Selection):
@@ -112,7 +115,11 @@ class Subset(Selection):
         return np.flatnonzero(solution).tolist()
 
     def restore(self, described: Any) -> np.ndarray:
-        solution = np.isin(np.arange(self.size), described)
-        if not len(described) == solution.sum() == self.count:
-            raise InputError(f"It is not a list of {self.count:,} distinct numbers from 0 to {self.size - 1}.")
+        return self.as_start(np.isin(np.arange(self.size), described))
+
+    def as_start(self, given: Any) -> np.ndarray:
+        if (chosen := (solution := super().as_start(given)).sum()) != self.count:
+            raise InputError(
+                f"The start has {chosen:,} of the items 0 to {self.size - 1}, and must have {self.count:,}."
+            )
         return solution

@@ -16,6 +16,7 @@ from vnsframe import (
     Iterations,
     Objective,
     Tabu,
+    Target,
 )
 from vnsframe.testing import check_component
 from vnsframe_discrete import AtRandom, Bits, Empty, Flip, Greedy, Random, Scattered, Stretch, Swap
@@ -177,3 +178,27 @@ def test_an_example_runs_on_a_bundled_recipe_and_its_result_starts_another_run(v
     assert second["initial_objective"] == first["objective"] and second["solution"] == first["solution"]
     (tmp_path / "first/result.json").write_text(json.dumps(first | {"solution": [0] * 9}))
     assert "not an order of the numbers 0 to 8" in vnsframe.error(f"{line} --set problem.data=nine.dat --start first")
+
+
+def test_a_short_tabu_search_ends_feasible_where_a_descent_would():
+    problem, objective, moves = instance("knapsack", seed=0, n=40)
+    search = search_for(objective, neighbourhood=moves(), local_search=Tabu(patience=1))
+    assert all(search.run(problem, seed=seed).feasible for seed in range(20))
+
+
+def test_tabu_search_ends_at_the_target():
+    problem, objective, moves = instance("swap", seed=0)
+    search = search_for(objective, neighbourhood=moves(), local_search=Tabu(patience=10**9))
+    best = optimum(problem, objective, search.new_run(problem))
+    assert attrs.evolve(search, stop=Target(best)).run(problem, seed=0).objective == best
+
+
+@pytest.mark.parametrize(("name", "start"), [("swap", [3, 3, 3, 1, 1, 0]), ("subset", [1] * 6), ("cut", [0, 1])])
+def test_a_start_that_is_no_solution_is_refused(name, start):
+    problem, objective, moves = instance(name, seed=0)
+    with pytest.raises(InputError, match="The start"):
+        search_for(objective, shake=moves()).run(problem, start=start)
+
+
+def test_maximize_may_be_spelt_with_a_z():
+    assert type("Mine", (Objective,), {"maximize": True}).maximise

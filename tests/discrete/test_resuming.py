@@ -52,9 +52,9 @@ def broken(tmp_path, monkeypatch):
     monkeypatch.setattr("vnsframe.recipes.checkpoints.PAUSE_PER_SECOND", 0)
     score = Run.score
 
-    def run(recipe, *counts):
+    def run(recipe, *counts, finish=True):
         results = []
-        for count in (*counts, None):
+        for count in (*counts, None) if finish else counts:
 
             def counted(self, solution, calls=itertools.count(1), count=count):  # noqa: B008
                 if next(calls) == count:
@@ -153,3 +153,21 @@ def test_the_command_goes_on_after_a_signal_in_a_long_iteration(vnsframe, tmp_pa
 )
 def test_options_that_cannot_work_are_refused(vnsframe, arguments, message):
     assert message in vnsframe.error(f"run {arguments}")
+
+
+@pytest.mark.parametrize("limit", [0, 1])
+def test_a_resumed_run_that_ends_before_it_has_caught_up_keeps_its_best(broken, limit):
+    problem, objective, moves = instance("swap", seed=0, n=14)
+    recipe = Recipe(problem, search_for(objective, 5, **SCHEMES["tabu"](moves)), seed=0)
+    first = broken(recipe, 12, finish=False)[0]
+    again = broken(recipe, 6, finish=False)[0]
+    last = broken(attrs.evolve(recipe, search=attrs.evolve(recipe.search, stop=Iterations(limit))))[0]
+    assert last.objective <= again.objective == first.objective < first.initial_objective
+    assert again.history == first.history
+
+
+def test_a_checkpoint_is_refused_if_only_the_constraints_have_changed(broken):
+    problem, objective, moves = instance("knapsack", seed=0)
+    broken(recipe := Recipe(problem, search_for(objective, 50, shake=moves()), seed=0))
+    with pytest.raises(InputError, match="had the violation"):
+        broken(attrs.evolve(recipe, problem=type(problem)(np.append(problem.data[:-2], [0, 0]))))

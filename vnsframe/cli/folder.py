@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 from typer.main import get_current_context
 
-from vnsframe.output.comparison_files import saved_comparison
+from vnsframe.output.comparison_files import TUNED, saved_comparison
 from vnsframe.output.files import to_json
 from vnsframe.output.locked_folder import LockedFolder
 from vnsframe.output.versions import RESULT
@@ -95,7 +95,8 @@ class OutputFolder(LockedFolder):
         if command := get_current_context(silent=True):
             command.call_on_close(self.close)
         self._force = force
-        names, comparison = [*(FILES if usual else ()), *extra], saved_comparison(path)
+        names = [*(FILES if usual else ()), *extra]
+        comparison = saved_comparison(path, TUNED[0] in names)
         if usual and not force:
             self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))

@@ -111,4 +111,6 @@ def _stored_start(path: Path, recipe: Recipe) -> Any:
         raise InputError(f"The solution in {path} cannot start this problem. {reason}") from error
     if (was := document["objective"]) is not None and not math.isclose(value, was, rel_tol=1e-6):
         logging.getLogger(__name__).warning(f"The start had the value {was:g} in {path}, and has {value:g} here.")
+    if document.get("feasible") and trial.score(start).violation:
+        logging.getLogger(__name__).warning(f"The start was feasible in {path}, and is not here.")
     return start

@@ -50,5 +50,8 @@ class Target(Stop):
 
     value: float
 
+    def begin(self, run: Run[Any]) -> None:
+        run.target = self.value
+
     def progress(self, run: Run[Any]) -> float:
         return float(run.best.cost <= run.sign * self.value and not run.best.violation)

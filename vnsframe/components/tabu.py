@@ -12,7 +12,7 @@ import attrs
 from attrs.validators import ge, gt, optional
 
 from vnsframe.capabilities import ListsNeighbours, TabulatesMoves
-from vnsframe.components.descent import ROUNDING, Stepping, has, until_expired
+from vnsframe.components.descent import ROUNDING, BestImprovement, Stepping, has, until_expired
 from vnsframe.components.penalty import Penalty
 from vnsframe.errors import ComponentError
 from vnsframe.interfaces import S
@@ -50,8 +50,12 @@ class Tabu(Stepping[S]):
             if current < walk.best:
                 walk.best, idle = current, 0
                 run.report(current)
+                if run.meets_target(current):
+                    break
             elif (idle := idle + 1) == self.patience:
                 break
+        if walk.best.violation:  # The penalty had no time to grow.
+            return BestImprovement[S]().search(walk.best.solution, neighbourhood, k, run)
         return walk.best.solution
 
 
@@ -127,7 +131,7 @@ class _Walk:
 
     def _penalised(self, costs: Any, violations: Any, current: Scored[Any]) -> Any:
         """Of a table's changes in cost."""
-        if not self.penalty.state:
+        if not self.penalty.state and current.violation < math.inf:
             changes = abs(violations - current.violation)
             telling = (changes > 0) & (changes + abs(costs) < math.inf)
             self.penalty.fit(float(abs(costs[telling]).sum()), float(changes[telling].sum()))

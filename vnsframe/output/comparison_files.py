@@ -12,8 +12,8 @@ SIGNATURE = b"nor compiling is timed. Made by vnsframe"
 TUNED_SIGNATURE = "# Found by vnsframe tune"
 
 
-def saved_comparison(folder: Path) -> set[str]:
-    """The files of an earlier comparison or tuning. Its figures are the pictures that its page embeds."""
+def saved_comparison(folder: Path, tuning: bool = False) -> set[str]:
+    """The files of an earlier comparison, with the pictures that its page embeds. Only a tuning replaces a tuning's."""
     page = (folder / PAGE).read_bytes() if (folder / PAGE).is_file() else b""
     if SIGNATURE in page:
         pictures = (file for file in folder.glob("*.png") if file.is_file() and 0 < file.stat().st_size < len(page))
@@ -22,6 +22,6 @@ def saved_comparison(folder: Path) -> set[str]:
         names = [*TABLES] if (folder / "result.json").exists() else [*TABLES, PAGE]
     else:
         names = []
-    if (folder / TUNED[0]).is_file() and (folder / TUNED[0]).read_bytes().startswith(TUNED_SIGNATURE.encode()):
+    if tuning and (best := folder / TUNED[0]).is_file() and best.read_bytes().startswith(TUNED_SIGNATURE.encode()):
         names += TUNED
     return {name for name in names if (folder / name).is_file()}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
@@ -43,3 +44,9 @@ def image(figure: Figure, kind: str, dpi: int = 110) -> bytes:
     unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else [])
     figure.savefig(stream := io.BytesIO(), format=kind, dpi=dpi, metadata=unsigned)
     return stream.getvalue()
+
+
+def say_instead(axes: Axes, reason: str) -> None:
+    """In the place of a plot that has nothing to show, whose scales would be invented."""
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, reason, ha="center", va="center", wrap=True, transform=axes.transAxes, in_layout=False)

@@ -1,7 +1,8 @@
 """Saving a run as it goes, and going on with it.
 
 The whole state is noted only between iterations. Where that is all there is to a search, a resumed run repeats what
-followed, and ends as an unbroken one does. Otherwise it also gets whatever had been found since.
+followed, and ends as an unbroken one does; the best that had been found since is held in reserve until it has
+caught up. Any other search goes on from that best.
 """
 
 from __future__ import annotations
@@ -74,6 +75,7 @@ class Checkpoint:
         finally:
             done.set()
             saver.join()
+            keeper.call_on_reserve()
             keeper.try_to_save()
 
 
@@ -86,12 +88,16 @@ class _Keeper(Stop):
     _run: Run[Any]
     _recipe: dict[str, Any]
     _noted: dict[str, Any] | None = None
+    _reserve: dict[str, Any] | None = None
+    """The `best`, `history` and `iteration` that the run had before it went back to a note."""
     _due: float = 0.0
     _stored: dict[int, tuple[Any, Any]] = attrs.Factory(dict)
     """The solutions that were last saved, by their ids. Describing a large one is slow."""
     _lock: threading.Lock = attrs.Factory(threading.Lock)
 
     def progress(self, run: Run[Any]) -> float:
+        if self._reserve and run.opened and run.iteration >= self._reserve["iteration"] and not run.expired:
+            self._reserve = None
         if time.perf_counter() >= self._due and (run.opened or not run.iteration):
             if first := self._noted is None:  # What cannot be saved must be refused now, not hours later.
                 self._load(self._store(run.start.solution))
@@ -126,16 +132,40 @@ class _Keeper(Stop):
         with self._lock:
             if (noted := self._noted) is None:
                 return
-            state: dict[str, Any] = (
-                noted if self._repeats(noted) else noted | self._progress() | {"current": self._run.best}
-            )
-            solutions = [state[name].solution for name in SOLUTIONS]
-            self._stored = {id(one): self._stored.get(id(one)) or (one, self._store(one)) for one in solutions}
-            state = state | {"history": [[float(x) for x in row] for row in self._run.history[: state["history"]]]}
-            for name, solution in zip(SOLUTIONS, solutions, strict=True):
-                state[name] = {"value": float(state[name].value), **self._stored[id(solution)][1]}
+            latest = self._latest()
+            best, history, iteration = latest["best"], latest["history"], latest["iteration"]
+            state: dict[str, Any] = noted | {"latest": best, "reached": iteration, "seconds": self._run.seconds}
+            if not self._repeats(noted):
+                state |= self._progress() | {
+                    "current": best,
+                    "best": best,
+                    "iteration": iteration,
+                    "records": len(history),
+                }
+            scored: dict[str, Scored[Any]] = {name: state[name] for name in (*SOLUTIONS, "latest")}
+            solutions = {id(one.solution): one.solution for one in scored.values()}
+            self._stored = {key: self._stored.get(key) or (one, self._store(one)) for key, one in solutions.items()}
+            for name, one in scored.items():
+                state[name] = {
+                    "value": float(one.value),
+                    "violation": one.violation,
+                    **self._stored[id(one.solution)][1],
+                }
+            state["history"] = [[seconds, count, float(value)] for seconds, count, value in history]
             document = {"format": CHECKPOINT.version, "recipe": self._recipe, "every": self._checkpoint.every}
             write_atomically(self._checkpoint.path, json.dumps(document | {"state": state}))
+
+    def call_on_reserve(self) -> None:
+        """A run that ends before it has caught up must not lose what it once had."""
+        run, reserve = self._run, self._reserve
+        if reserve and self._latest() is reserve:
+            run.best, run.history, run.iteration = reserve["best"], reserve["history"], reserve["iteration"]
+
+    def _latest(self) -> dict[str, Any]:
+        run, reserve = self._run, self._reserve
+        if reserve and reserve["best"] < run.best:
+            return reserve
+        return {"history": run.history.copy(), "best": run.best, "iteration": run.iteration}
 
     def _owners(self) -> dict[str, Any]:
         """By place and name, so that a stopping rule that has been replaced does not pass on its memory."""
@@ -147,7 +177,7 @@ class _Keeper(Stop):
             [*key, tally.tries, int(tally.successes), tally.seconds] for key, tally in run.tallies.copy().items()
         ]
         counts = {"iteration": run.iteration, "seconds": run.seconds, "bound": float(run.bound), "tallies": tallies}
-        return counts | {"history": len(run.history)} | {name: getattr(run, name) for name in SOLUTIONS}
+        return counts | {"records": len(run.history)} | {name: getattr(run, name) for name in SOLUTIONS}
 
     def _repeats(self, noted: dict[str, Any]) -> bool:
         """Whether a run that goes on from the note is sure to find again what was found since, at little cost."""
@@ -176,7 +206,9 @@ class _Keeper(Stop):
         try:
             run.start, run.current, run.best = (self._scored(state[name]) for name in SOLUTIONS)
             run.opened, run.k, run.iteration, run.bound = (state[n] for n in ("opened", "k", "iteration", "bound"))
-            run.history = [Record(seconds, int(iteration), value) for seconds, iteration, value in state["history"]]
+            history = [Record(seconds, int(iteration), value) for seconds, iteration, value in state["history"]]
+            run.history = history[: state["records"]]
+            self._reserve = {"best": self._scored(state["latest"]), "history": history, "iteration": state["reached"]}
             run.tallies = {(name, size): Tally(*counts) for name, size, *counts in state["tallies"]}
             run.rng = _generator(_seeds(run), **state["generator"])
             for name, memory in state["memories"].items():
@@ -190,6 +222,8 @@ class _Keeper(Stop):
         scored = self._run.score(self._load(stored))
         if not math.isclose(scored.value, stored["value"], rel_tol=1e-5, abs_tol=1e-12):
             raise InputError(f"A solution that had the value {stored['value']:g} now has {scored.value:g}.")
+        if not math.isclose(scored.violation, stored["violation"], rel_tol=1e-5):
+            raise InputError(f"A solution that had the violation {stored['violation']:g} now has {scored.violation:g}.")
         return scored
 
 

@@ -1,11 +1,11 @@
 """Which files an experiment reads and writes, and claiming a folder for them."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vnsframe.experiments.plan.experiment import Experiment
-from vnsframe.output.comparison_files import PAGE, TABLES, saved_comparison
+from vnsframe.output.comparison_files import PAGE, TABLES, TUNED, saved_comparison
 from vnsframe.output.locked_folder import LockedFolder
 
 
@@ -21,10 +21,10 @@ def input_files(experiment: Experiment) -> set[str]:
 
 
 @contextlib.contextmanager
-def claimed(path: Path, experiment: Experiment, further: Iterable[str] = ()) -> Iterator[LockedFolder]:
+def claimed(path: Path, experiment: Experiment, further: Sequence[str] = ()) -> Iterator[LockedFolder]:
     """Python has no `--force`, so it replaces an earlier comparison and nothing else."""
     with LockedFolder(path) as folder:
-        folder.replaced = saved_comparison(path)
+        folder.replaced = saved_comparison(path, TUNED[0] in further)
         others = (name for name in (*report_files(experiment), *further) if name not in folder.replaced)
         folder.refuse_holding(others, "Choose another folder.")
         folder.protect(input_files(experiment))

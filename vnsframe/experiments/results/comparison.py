@@ -73,9 +73,13 @@ class Comparison:
         counts = {"recipe": experiment.recipes, "instance": experiment.instances, "seed": experiment.seeds}
         grid = " × ".join(f"{len(items):,} {word}{'s' * (len(items) != 1)}" for word, items in counts.items())
         budget = "" if experiment.seconds is None else f", {experiment.seconds:g} s a run"
-        titles = {task.objective_title for task in experiment.tasks}
-        measure = titles.pop() if self.measure == "objective" and len(titles) == 1 else self.measure
-        return f"{grid}{budget}, compared by {measure} ({'higher' if experiment.maximise else 'lower'} is better)."
+        better = "higher" if experiment.maximise else "lower"
+        return f"{grid}{budget}, compared by {self.measure_title} ({better} is better)."
+
+    @functools.cached_property
+    def measure_title(self) -> str:
+        titles = {task.objective_title for task in self.experiment.tasks}
+        return titles.pop() if self.measure == "objective" and len(titles) == 1 else self.measure
 
     @functools.cached_property
     def other_measures(self) -> list[str]:
@@ -87,8 +91,17 @@ class Comparison:
         """What makes lower better."""
         return -1 if self.experiment.maximise else 1
 
+    @functools.cached_property
+    def quality(self) -> Comparison:
+        """What gaps and hits refer to: where an effort is compared, the objective if the recipes share one."""
+        tasks = self.experiment.tasks
+        goals, directions = {(task.instance, task.goal) for task in tasks}, {task.maximise for task in tasks}
+        if self.measure not in EFFORTS or len(goals) > len(self.experiment.instances) or len(directions) > 1:
+            return self
+        return Comparison(attrs.evolve(self.experiment, measure="objective", maximise=tasks[0].maximise), self.entries)
+
     def best_known(self, instance: str) -> float | None:
-        """Of the measure. Where that is an effort, an instance's `best_known` is an objective instead."""
+        """Of the measure, which an effort has none of."""
         return None if self.measure in EFFORTS else self.experiment.best_known(instance)
 
     @functools.cached_property
@@ -116,9 +129,9 @@ class Comparison:
                 own["violation"] = math.nan if entry.error else entry.violation
             for extra in (own, entry.measures, recipes[task.recipe].point, instances[task.instance].point):
                 row |= {f"{name} (2)" if name in row else name: value for name, value in extra.items()}
-            if best := self.best_known(task.instance):
-                value = math.nan if entry.violation else row.get(self.measure, math.nan)
-                row["gap %"] = 100 * self.sign * (value - best) / abs(best)
+            if best := self.quality.best_known(task.instance):
+                value = math.nan if entry.violation else row.get(self.quality.measure, math.nan)
+                row["gap %"] = 100 * self.quality.sign * (value - best) / abs(best)
             rows.append(row | {"error": entry.error})
         first = ["recipe", "instance", "seed", "objective", "seconds", "initial_objective", "iterations"]
         names = dict.fromkeys([*first, self.measure, *(name for row in rows for name in row)])
@@ -136,6 +149,8 @@ class Comparison:
         """For each instance whose best known value was beaten, the run that beat it furthest."""
         import pandas as pd
 
+        if self.quality is not self:
+            return self.quality.records
         rows = []
         for instance, values in self.values(self.measure).stack().dropna().groupby("instance", sort=False):
             _, seed, recipe = best = (self.sign * values).idxmin()
@@ -204,6 +219,8 @@ class Comparison:
             table["infeasible"] = (self.runs["violation"] > 0).groupby(keys, sort=False).sum()
         if known := [(i, r, value) for i, r in table.index if (value := self.best_known(i)) is not None]:
             table["hits"] = pd.Series({(i, r): hits(groups.get_group((i, r)), best, self.sign) for i, r, best in known})
+        elif self.quality is not self and "hits" in self.quality.summary:
+            table["hits"] = self.quality.summary["hits"].to_numpy()
         if aimed := {task.instance for task, _ in self.finished if self.experiment.stops_at(task) is not None}:
             reached = self.runs["time to target"].groupby(keys, sort=False).count()
             table["on target"] = reached.where(reached.index.isin(aimed, level="instance"))

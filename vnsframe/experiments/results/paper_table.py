@@ -33,6 +33,8 @@ class Marked(NamedTuple):
 
 def paper_table(comparison: Comparison) -> Marked:
     """Gaps and hits refer to the best known value or, where none is given, to the best that any run found."""
+    comparison = comparison.quality
+    uncounted = comparison.standings.grades.to_numpy().any()
     recipes, sign = [recipe.name for recipe in comparison.experiment.recipes], comparison.sign
     times = comparison.values("time to best").where(comparison.values(comparison.measure).notna())
     means = comparison.standings.means().ranks()
@@ -47,6 +49,8 @@ def paper_table(comparison: Comparison) -> Marked:
         for recipe in recipes:
             found = values[recipe].dropna()
             usable = len(found) and reference and np.isfinite(reference)
+            if uncounted:
+                row[recipe, "usable runs"] = len(found)
             row[recipe, "best"] = bests[recipe]
             row[recipe, "mean gap %"] = 100 * sign * (found.mean() - reference) / abs(reference) if usable else np.nan
             row[recipe, "hits"] = hits(found, reference, sign)

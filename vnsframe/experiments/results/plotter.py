@@ -17,7 +17,7 @@ from vnsframe.experiments.plan.experiment import EFFORTS
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.results.statistics import ROUNDING, growth
 from vnsframe.experiments.running.journal import Entry
-from vnsframe.output.style import PALETTE, image, styled
+from vnsframe.output.style import PALETTE, image, say_instead, styled
 from vnsframe.output.text import format_cell
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Plotter:
         """As SVG: the measure of each recipe over the seeds."""
         with styled():
             figure = Figure((9, 0.8 + 0.3 * len(self.recipes)), layout="constrained")
-            self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure)
+            self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure_title)
             return image(figure, "svg")
 
     def curves(self, instance: str) -> bytes:
@@ -135,6 +135,12 @@ class Plotter:
     def _draw_boxes(self, axes: Axes, values: pd.DataFrame, measure: str) -> None:
         """The dots keep a recipe visible whose box has no width."""
         samples = [column[np.isfinite(column)] for column in values[self.recipes].to_numpy().T]
+        if not any(map(len, samples)):
+            say_instead(axes, "No run has a usable, finite result.")
+            return
+        counts = (f" ({len(sample)} of {len(values)})" if len(sample) < len(values) else "" for sample in samples)
+        for n, count in enumerate(counts, 1):
+            axes.annotate(count, (1, n), xycoords=("axes fraction", "data"), va="center", fontsize=7.5)
         style = {"patch_artist": True, "showfliers": False, "widths": 0.6, "medianprops": {"color": "black"}}
         drawn = axes.boxplot(samples, orientation="horizontal", tick_labels=self.recipes, **style)  # type: ignore[arg-type]
         for n, (box, sample, colour) in enumerate(zip(drawn["boxes"], samples, self._colours.values(), strict=True), 1):
@@ -173,12 +179,15 @@ class Plotter:
             [lines[name]] = axes.step(times, median, where="post", color=colour, marker="o", markevery=[-1], ms=4)
             axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
             curves.append((times, sign * low, sign * median, sign * high))
+        if not any(np.isfinite(median).any() for _, _, median, _ in curves):
+            say_instead(axes, "No recipe had a feasible, finite result in over half of its runs.")
+            return lines
         _zoom_in(axes, curves, sign, known)
         _logarithmic(axes, "x" if np.isfinite(axes.dataLim.x0) else "")
         if known is not None:
             axes.axhline(known, color="0.2", linestyle="--", linewidth=0.8)
             place: Any = {"xycoords": ("axes fraction", "data"), "xytext": (3, 2), "textcoords": "offset points"}
-            axes.annotate("best known", (0, known), fontsize=8, **place)
+            axes.annotate("best known", (0, known), fontsize=8, in_layout=False, **place)
         axes.grid()
         return lines
 
@@ -190,9 +199,11 @@ def _zoom_in(axes: Axes, curves: list[Any], sign: int, known: float | None) -> N
         return
     best = np.nanmin([*low.ravel(), math.nan if known is None else sign * known])
     ends = np.nanmax(np.fmax(median, high)[:, -1], initial=best) - best
-    span = max(1.5 * ends, SHOWN * (np.nanmax(median) - best))
+    span = max(1.5 * ends, SHOWN * (np.nanmax(median) - best), 0 if known is None else sign * known - best)
     if span > ROUNDING * abs(best):
-        span = min(span, np.nanmax(np.fmax(median, high)) - best)
+        span = min(
+            span, np.nanmax([*np.fmax(median, high).ravel(), math.nan if known is None else sign * known]) - best
+        )
         axes.set_ylim(*sorted([sign * (best - 0.08 * span), sign * (best + 1.08 * span)]))
         axes.set_xlim(times[low <= best + 1.08 * span].min(initial=times.max()) / 1.5, times.max() * 1.2)
 

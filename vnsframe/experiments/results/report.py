@@ -41,8 +41,8 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
     titled, method = list(_titled_tables(comparison)), _setting(comparison)
     markdown = [f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(*table)}" for title, *table in titled]
     yield "tables.md", "\n".join([*markdown, f"## Setting\n\n{tables.escape_markdown(method)}\n"])
-    latex = (f"% {' '.join(title.split())}\n{tables.to_latex(*table)}" for title, *table in titled)
-    yield "tables.tex", "\n".join([f"% {' '.join(method.split())}\n", *latex])
+    latex = (f"% {' '.join(title.split())}\n\\fitted{{%\n{tables.to_latex(*table)}}}\n" for title, *table in titled)
+    yield "tables.tex", "\n".join([f"% {' '.join(method.split())}\n", tables.FITTED, *latex])
     plotter = Plotter(comparison)
     images = {chart.name: plotter.chart(chart) for chart in comparison.experiment.charts}
     for name, image in images.items():
@@ -52,7 +52,7 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
 
 def _titled_tables(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
     """Each title and table, and perhaps which cells are bold."""
-    yield from ((f"Results by {comparison.measure}", *page) for page in paper_table(comparison).pages())
+    yield from ((_caption(comparison), *page) for page in paper_table(comparison).pages())
     yield f"Summary of {comparison.measure}", comparison.summary
     yield "Mean ranks", comparison.ranks
     for chart in comparison.experiment.charts:
@@ -64,6 +64,12 @@ def _titled_tables(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
         "Failed runs": comparison.failures,
     }
     yield from ((title, table) for title, table in optional.items() if len(table))
+
+
+def _caption(comparison: Comparison) -> str:
+    quality = comparison.quality
+    note = ". Figures are of the usable runs, and the bold gap is the best among the recipes with the most of them"
+    return f"Results by {quality.measure}{note if quality.standings.grades.to_numpy().any() else ''}"
 
 
 def _setting(comparison: Comparison) -> str:
@@ -99,6 +105,7 @@ def _page(comparison: Comparison, plotter: Plotter, images: dict[str, bytes]) ->
         instances=list(_instances(comparison, plotter)),
         tests=tests,
         pages=paper_table(comparison).pages(),
+        caption=_caption(comparison),
         setting=_setting(comparison),
         parameters=_parameters(comparison),
         plotted=len(plotter.recipes),

@@ -12,7 +12,14 @@ from vnsframe.output.text import FORMULA, format_cell
 PRECISE = ("best", "mean", "worst", "best known", "found")
 """The columns in which recipes may differ only in late digits."""
 ALIGNED = ("mean gap %", "time to best")
-"""The columns of a paper's table, which have three decimals throughout."""
+"""The columns of a paper's table, which have three decimals unless a time is too short for that."""
+FITTED = r"""% With the package graphicx, a table that is wider than the line is scaled down.
+\ifdefined\resizebox
+\providecommand{\fitted}[1]{\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1\unskip}}
+\else
+\providecommand{\fitted}[1]{#1}
+\fi
+"""
 LATEX = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -45,10 +52,12 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     def cell(value: Any, name: str) -> str:
         if pd.isna(value):
             return format_cell(None)
-        if name in ALIGNED and table.columns.nlevels > 1:
+        if name in ALIGNED and table.columns.nlevels > 1 and not (name == "time to best" and value < 0.01):
             return f"{round(value, 3) + 0.0:,.3f}"
         # Finer gaps are the rounding of the best known value.
-        return format_cell(round(value, 5) if name == "gap %" else value, 7 if name in PRECISE else 4)
+        return format_cell(
+            round(value, 5) if name == "gap %" else value, 7 if name in PRECISE else 2 if name in ALIGNED else 4
+        )
 
     return pd.DataFrame({name: [cell(value, heading(name)) for value in table[name]] for name in table}, dtype=object)
 
@@ -112,4 +121,4 @@ def to_latex(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
 
 
 def escape_latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(LATEX))
+    return re.sub(r"^-(?=\d)", "$-$", " ".join(text.split()).translate(str.maketrans(LATEX)))

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 DEFAULT_TRIALS, DEFAULT_BATCH = 40, 4
 HELD_BACK = 3
 """By default, one instance in so many is kept for the test."""
+FEWEST_PAIRS = 6
+"""With fewer, no two-sided Wilcoxon p is below 0.05."""
 COMPANIONS = 20
 """With how many settings of the other keys a value is tried, before it is refused as one that never works."""
 
@@ -99,7 +101,12 @@ class Tuning:
             f"the {self.better} recipe is significantly better" if self.better else "neither is significantly better"
         )
         counts = f"{sum(gains > 0)} wins, {sum(gains == 0)} ties and {sum(gains < 0)} losses for the tuned recipe"
-        return f"On unseen {held}, {finding}: {counts}, p = {self.p:.2g}."
+        sentences = [f"On unseen {held}, {finding}: {counts}, p = {self.p:.2g}."]
+        if unusable := int((self.comparison.standings.grades["tuned"] > 0).sum()):
+            sentences.append(f"But {unusable} of its {len(gains)} runs failed, were infeasible or missed the target.")
+        if len(gains) < FEWEST_PAIRS:
+            sentences.append(f"It takes {FEWEST_PAIRS} pairs to be significant: raise `test_seeds`.")
+        return " ".join(sentences)
 
     def save(self, folder: LockedFolder) -> None:
         from vnsframe.experiments.results.tables import to_csv
@@ -160,11 +167,11 @@ class Tuner:
                 showing = showings[entrant.name]
                 study.tell(trial, reached := before + showing.gain)
                 cells = {str(key): v if isinstance(v, int | float) else written(v) for key, v in point.items()}
-                figures = {"runs": showing.runs, "gain %": 100 * reached, "error": showing.error}
+                figures = {"runs": showing.runs, "score": 100 * reached, "error": showing.error}
                 rows.append({"trial": trial.number + 1, **cells, **figures})
                 if showing.finished and reached > score:
                     leader, best, score = entrant, point, reached
-            tell(f"{len(rows):,} of {self.trials:,} trials. The leader is {leader.name}, with a gain of {score:.2%}.")
+            tell(f"{len(rows):,} of {self.trials:,} trials. Best so far: {leader.name}, score {100 * score:.4g}.")
         if all(row["error"] for row in rows):
             raise InputError(f"Every trial failed. The first: {rows[0]['error']}")
 
@@ -203,8 +210,16 @@ class Tuner:
                         errors.append(error)
                 else:
                     raise InputError(f"'{key}' cannot be {written(value)}. {errors[0]}")
+            if str(key).partition(".")[0] in ("stop", "seed", "problem") and self._is_overridden(key, values):
+                raise refusal(key, f"Tuning '{key}' changes no run, since the experiment or its instances set it.")
             if str(key).partition(".")[0] in ("objective", "problem") and not self.plan.top.data.get("measure"):
                 raise refusal(key, f"Tuning '{key}' changes what is measured. Name a `measure` that stays the same.")
+
+    def _is_overridden(self, key: Any, values: list[Any]) -> bool:
+        variants = [self._variant(f"{key}={n}", {key: value}) for n, value in enumerate(values)]
+        if len(variants) < 2 or any(map(self._fault, variants)):
+            return False
+        return all(len({self.plan.task(one, each).digest for one in variants}) == 1 for each in self.training)
 
     def _resolved(self, variant: Variant) -> dict[str, Any]:
         """With the recipe's own problem and stopping rules where they are complete, and else an instance's."""

@@ -50,7 +50,7 @@ def test_searches_and_problems_from_python_are_compared_and_their_solutions_kept
     comparison = compare(source, {"seeds": 6}, jobs=jobs, out="out" if jobs == 1 else None)
     assert comparison.failures.error.tolist() == []
     assert comparison.tests.better.tolist() == ["tabu"] and "higher is better" in comparison.headline
-    assert comparison.table.iloc[0]["tabu"].tolist()[:3] == [best, 0, 6]
+    assert comparison.table.iloc[0]["tabu"][["best", "mean gap %", "hits"]].tolist() == [best, 0, 6]
     alone = tabu.run(problem, seed=4).solution
     assert problem.restore(comparison.solutions["tabu", "ten", 4]).tolist() == alone.tolist()
     if jobs == 1:

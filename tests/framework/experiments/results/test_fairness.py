@@ -54,7 +54,7 @@ def test_a_recipe_that_seldom_gives_a_usable_result_loses(judged, bad):
     comparison = judged({"rash": [[1] * 8 + [bad] * 22] * 6, "sound": [[2] * 30] * 6}, keys="best_known: 1")
     assert set(comparison.tests.better) == {"sound"} and comparison.ranks.recipe[0] == "sound"
     assert comparison.summary.iloc[0][["runs", "best", "gap %", "hits"]].tolist() == [8, 1, 0, 8]
-    assert comparison.records.empty
+    assert comparison.records.empty and comparison.table["rash", "usable runs"][0] == 8
     assert paper_table(comparison).bold.iloc[0][:, "mean gap %"].to_dict() == {"rash": False, "sound": True}
 
 
@@ -75,3 +75,10 @@ def test_the_papers_table_has_the_best_in_bold(judged):
     table = paper_table(judged({"a": [[100, 110]], "b": [[102, 102]]}, keys="best_known: 100"))
     assert "| i0 | 100 | **100** | 5.000 | 1 | 1.000 | 102 | **2.000** | 0 | 1.000 |" in to_markdown(*table)
     assert r"i0 & 100 & \textbf{100} & 5.000 & 1 & 1.000 & 102 & \textbf{2.000} & 0 & 1.000 \\" in to_latex(*table)
+
+
+def test_gaps_hits_and_records_are_of_the_objective_where_an_effort_is_compared(judged):
+    comparison = judged({"a": [[90, 100]], "b": [[100, 120]]}, "measure=time to target", keys="best_known: 100")
+    assert comparison.table.iloc[0].tolist()[1:5] == [100, 90, -5, 2]
+    assert comparison.summary[["hits", "gap %"]].to_numpy().tolist() == [[2, -5], [1, 10]]
+    assert comparison.records.found.tolist() == [90]

@@ -54,6 +54,8 @@ def test_losers_drop_out_early_and_the_saved_recipe_is_the_winner(command, folde
     last = document["comparison"]["runs"][-1]
     rerun = "run", "out/best.yaml", "--plugin", "walk.py", "--set", "problem.data=far.txt", "--seed", last["seed"]
     assert json.loads(command(*rerun, "--json")[1])["objective"] == last["objective"]
+    assert command("compare", *COMMAND[1:], "--set", "seeds=1", "--out", "out")[0] == 0
+    assert (folder / "out/best.yaml").exists()
 
 
 def test_a_tuning_that_was_broken_off_ends_as_an_unbroken_one(folder, no_report):
@@ -82,6 +84,7 @@ def test_the_original_stays_if_nothing_beats_it_and_a_failing_choice_loses():
         ("low: 0, ", "low: -1, ", "must be >= 0"),
         ("trials: 12", "trials: 1000000", "limit is 100,000"),
         ("trials: 12", "test: [near, far]", "none is left"),
+        ("    shake.width: {", "    seed: [1, 2]\n    shake.width: {", "changes no run"),
         ("trials: 12", "test: [faar]", "Did you mean 'far'"),
         ("shake.width: {", "objective.scale: {", "changes what is measured"),
         ("{low: 0.001, high: 100, log: true}", "3", "needs a list of choices, or a range"),
