@@ -63,15 +63,18 @@ class FreeClustering(Clustering):
     def as_centres(self, given: Any) -> np.ndarray:
         if np.ndim(given) != 1:
             return self._allowed(validation.as_dense(validation.as_rows(given)).astype(float, copy=False))
-        return self.as_centres(self.space.clients[validation.as_sites(given, len(self.space.eligible), "centres")])
+        rows = self.space.clients[validation.as_sites(given, len(self.space.eligible), "centres")]
+        return self._allowed(validation.as_dense(rows).astype(float, copy=False))
 
     def _allowed(self, centres: np.ndarray) -> np.ndarray:
         """Spherical centres are unit vectors. Those that are so to within float32 stay exactly as they are."""
         if not self.space.metric.directional:
             return centres
         lengths = np.sqrt(np.einsum("ij,ij->i", centres, centres))[:, None]
-        off = (lengths > 0) & (np.abs(lengths - 1) > 1e-7)
-        return centres / np.where(off, lengths, 1.0) if off.any() else centres
+        if (off := np.abs(lengths - 1) > 1e-7).any():
+            centres = centres / np.where(off & (lengths > 0), lengths, 1.0)
+            centres[lengths[:, 0] == 0, 0] = 1.0  # Any direction is as good as another.
+        return centres
 
     def centre_values(self, centres: np.ndarray) -> Any:
         return centres

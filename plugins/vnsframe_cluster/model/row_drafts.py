@@ -68,7 +68,7 @@ class _RowDraft(Draft):
         if (origin := totals.origin + layout.shift[: means.shape[1]]).any():
             means += origin
         means[divisors <= 0] = self.freeze().centre_values[divisors <= 0]
-        return means, mass
+        return means, np.where(divisors > 0, mass, 0.0)
 
     def _means(self) -> np.ndarray:
         return self._as_places(self._middles(self._layout.source.weights)[0])

@@ -87,8 +87,7 @@ class Space:
     @property
     def is_wide(self) -> bool:
         """Whether the kernels compute costs from so many columns that doing so is most of a search's work."""
-        sparse = self.free and not isinstance(self.clients, np.ndarray)
-        return sparse or (self.has_coordinates and self.clients.shape[1] >= WIDE)
+        return self._has_sparse_kernels or (self.has_coordinates and self.clients.shape[1] >= WIDE)
 
     @functools.cached_property
     def is_streamed(self) -> bool:
@@ -235,6 +234,8 @@ def build_space(
     dense = all(isinstance(table, np.ndarray) for table in tables)
     largest = float(np.max([validation.magnitude(table) for table in tables]))
     gaps = not largest <= validation.LARGEST_VALUE and any([validation.has_missing(table) for table in tables])  # noqa: C419
+    if free and metric.directional and not (zero := validation.zero_rows(clients)).all():
+        usable &= ~zero  # It has no direction to give a centre.
     if gaps and free:
         validation.as_complete_rows(clients)
     if gaps or not metric._is_euclidean:

@@ -96,6 +96,16 @@ def empty_rows(rows: np.ndarray) -> np.ndarray:
     return empty
 
 
+def zero_rows(rows: Any) -> np.ndarray:
+    if not isinstance(rows, np.ndarray):
+        return abs(rows).sum(axis=1) == 0
+    zero = rows[:, 0] == 0
+    for start in range(0, len(rows), step := max(1, CACHED_CELLS // rows.shape[1])):
+        if zero[start : start + step].any():
+            zero[start : start + step] = ~rows[start : start + step].any(axis=1)
+    return zero
+
+
 def lacking(rows: np.ndarray) -> np.ndarray:
     """The missing cells of the rows that have some values."""
     missing = np.isnan(rows)

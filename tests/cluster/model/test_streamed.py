@@ -126,13 +126,19 @@ def topics(count, axes, dtype=np.float32):
     return (rng.normal(0, 2, (12, axes))[groups] + rng.normal(size=(count, axes))).astype(dtype), groups
 
 
+@pytest.mark.parametrize("rows", [np.random.default_rng(0).normal(size=(5, 64)), np.zeros((5, 3))])
+def test_spherical_centres_are_unit_vectors_even_with_one_for_each_row(rows):
+    centres = VNSKMeans(5, metric="cosine", random_state=0).fit(rows).cluster_centers_
+    np.testing.assert_allclose(np.linalg.norm(centres, axis=1), 1)
+
+
 def test_spherical_means_heed_directions_alone():
     rows, groups = topics(600, 20, float)
     rows *= np.random.default_rng(1).lognormal(0, 3, (600, 1))
-    rows[5] = 0
+    rows[:60] = 0
     model = VNSKMeans(12, metric="cosine", random_state=0).fit(rows)
     np.testing.assert_allclose(np.linalg.norm(model.cluster_centers_, axis=1), 1)
-    assert len(set(zip(np.delete(groups, 5), np.delete(model.labels_, 5), strict=True))) == 12
+    assert len(set(zip(groups[60:], model.labels_[60:], strict=True))) == 12
     np.testing.assert_allclose(model.transform(rows), plain_costs(rows, model.cluster_centers_, "cosine"), atol=1e-12)
     assert model.inertia_ == pytest.approx(model.transform(rows).min(axis=1).sum())
 

@@ -40,7 +40,7 @@ def new_merging(centres: np.ndarray, places: np.ndarray, mass: np.ndarray) -> Me
         np.zeros(len(columns) * WIDTH, places.dtype),
         np.full((2, len(columns) * WIDTH), np.inf, places.dtype),
     )
-    shares[: len(mass)], bound[: len(mass)] = np.maximum(mass / mass.max(), 1e-12), 0
+    shares[: len(mass)], bound[: len(mass)] = np.maximum(mass / (mass.max() or 1.0), 1e-12), 0
     room = np.empty(8, np.int32), np.empty((8, WIDTH), places.dtype)
     return Merging(centres, places, columns, shares, np.zeros(len(price), np.int32), price, bound, *room)
 
