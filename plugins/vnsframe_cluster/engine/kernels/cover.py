@@ -111,7 +111,7 @@ def new_scratch(source: Source, n_centres: int) -> Scratch:
         np.empty(WIDTH, np.int32),
         np.full(slots, np.inf, np.float32),
         np.empty(slots),
-        np.empty((axes, WIDTH), dtype),
+        np.empty((max(axes, 1), WIDTH), dtype),
         np.empty(axes, dtype),
         np.empty(source.weights.shape, np.int32),
     )
