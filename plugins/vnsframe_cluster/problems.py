@@ -96,7 +96,9 @@ class _Described(TableOptions, Clustering):
 
     def prepare(self) -> None:
         super().prepare()
-        if self.limits:
+        if self.limits and (dataset := self.dataset) and isinstance(self.data, str | os.PathLike):
+            self.limits.check(lambda row: f"The row '{dataset.row_names(np.array([row]))[0]}'")
+        elif self.limits:
             self.limits.check()
 
     def violation(self, solution: Solution) -> float:

@@ -205,3 +205,29 @@ def test_a_plugins_opening_costs_are_searched_with_the_capacities():
 def test_limits_that_cannot_be_met_are_refused_with_the_reason(limits, loads, message):
     with pytest.raises(InputError, match=message):
         VNSKMedoids(3, max_iter=1, **limits).fit(ROWS[:10], **loads)
+
+
+@pytest.mark.parametrize("tolerance", [0.05, 0.02])
+def test_tight_limits_on_tiny_clusters_still_give_compact_ones_about_their_means(tolerance):
+    rng = np.random.default_rng(0)
+    rows, demand = rng.normal(size=(600, 2)), rng.integers(1, 100, 600)
+    model = VNSKMeans(200, balanced=tolerance, max_iter=1, random_state=0).fit(rows, demand=demand)
+    own = [rows[model.labels_ == cluster] for cluster in range(200)]
+    assert model.inertia_ == pytest.approx(sum(some.var(axis=0).sum() * len(some) for some in own))
+    assert model.inertia_ < 100  # Labels that ignore cost give about 750.
+
+
+def test_balance_among_fixed_sites_counts_only_the_rows_that_they_reach():
+    costs = np.array([[1, 9, np.inf], [1, 2, np.inf], [1, 2, np.inf], [2, 1, np.inf], *[[np.inf, np.inf, 1]] * 2])
+    solution = search().run(Medoids(costs, 2, metric="precomputed", balanced=True, fixed=[0, 1]), seed=0).solution
+    assert (solution.loads.tolist(), solution.unreached.tolist()) == ([2, 2], [4, 5])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_outliers_are_as_many_as_asked_whatever_is_out_of_reach(seed):
+    rng = np.random.default_rng(seed)
+    costs = np.where(rng.random((12, 6)) < 0.5, rng.random((12, 6)), np.inf)
+    problem = Medoids(costs, 2, metric="precomputed", outliers=2, size_max=40, demand=rng.integers(1, 6, 12))
+    solution = search(stop=[Iterations(seed % 3)]).run(problem, seed=0).solution
+    assert len(solution.outliers) == 2
+    assert solution.unreached.tolist() == np.flatnonzero(np.isinf(costs[:, solution.centres]).all(axis=1)).tolist()

@@ -94,4 +94,7 @@ def _share(text: str, option: str, counts: bool = False) -> float:
 def _capacities(text: str) -> dict[str, float]:
     if not re.fullmatch(f"(?:{_NAMED})+", text):
         raise InputError(f"--capacity must be a column, or sites and their loads, as in A=90,B=120; not '{text}'.")
-    return {name.strip(): float(load) for name, load in re.findall(_NAMED, text)}
+    pairs = [(name.strip(), float(load)) for name, load in re.findall(_NAMED, text)]
+    if len(dict(pairs)) < len(pairs):
+        raise InputError(f"--capacity names a site more than once: '{text}'.")
+    return dict(pairs)

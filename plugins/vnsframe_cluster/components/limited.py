@@ -60,7 +60,8 @@ class Unlimited(Initial[Solution]):
             centres, prices = problem.renumbered(found.centres, sites), Allocation.of(found).prices
             draft = Allocation(problem, centres, None, prices, run)
         draft.solve(flows=1).make_room()
-        draft.recentre(run.rng)
+        if not problem.space.unreachable:
+            draft.recentre(run.rng)
         if self.sample is not None and n_rows > VAST * problem.sample_size and not draft.violation:
             run.memory(Converged, list[bool]).append(True)
         return draft.freeze()
@@ -98,13 +99,19 @@ class Allot(LocalSearch[Solution]):
         added[0] *= FADING
         goal = run.current.value - (added[0] if len(draft.labels) > FEW_ROWS else 0.0)
         cost = self._descend(draft, goal, run)
-        if draft.splits and cost > goal and not solution.violation:
-            return solution
-        if draft.mend():
+        found = [run.score(solution)]
+        if (cost <= goal or solution.violation or not draft.splits) and draft.mend():
             added[0] = max(draft.cost + draft.charges - cost, 0.0) if draft.splits else 0.0
+            if solution.problem.space.unreachable:  # Recentring may break what holds now.
+                found.append(run.score(draft.freeze()))
             if cost <= goal:
                 draft.recentre(run.rng)
-        return min(run.score(draft.freeze()), run.score(solution)).solution
+            found.append(run.score(draft.freeze()))
+        # Whatever is better than the current solution has centres that suit its clients.
+        if (best := min(found)) < run.current or best.solution is run.current.solution:
+            draft = Allocation.of(best.solution, run)
+            best = min(best, run.score(draft.freeze())) if draft.recentre(run.rng) else best
+        return best.solution
 
     def _descend(self, draft: Allocation, goal: float, run: Run[Solution]) -> float:
         """Returns the cost of the last flow."""

@@ -13,6 +13,8 @@ MOST_ROUNDS = 120
 """How many times the penalties rise before the limits count as beyond mending..."""
 MOST_WORK = 15_000
 """...or how many times each client may be looked at. Past a deadline, a tenth of that may save a descent's gains."""
+CREEP = 1.1
+"""How fast the least penalty rises in a patient mending. Faster ends sooner, and heeds the costs less."""
 WORK_IN_A_CALL = 2**20
 """How many clients trials look at before deadlines and Ctrl-C are heard."""
 COOLING_STEPS = 16
@@ -63,13 +65,19 @@ class Loader:
         )
         shifts.enrol(self.state)
 
-    def mend(self, expired: Callable[[], bool]) -> bool:
-        """Whether the limits are now kept."""
-        for _ in range(MOST_ROUNDS):
-            if shifts.mend(self.state):
+    def mend(self, expired: Callable[[], bool], patient: bool = False) -> bool:
+        """Whether the limits are now kept.
+
+        If `patient`, all penalties slowly follow the highest, so that a small excess cannot become a large one next door.
+        """
+        state = self.state
+        for turn in range(MOST_ROUNDS * (4 if patient else 1)):
+            if shifts.mend(state):
                 return True
-            if self.state.work[0] > MOST_WORK * (len(self.state.label) + 100) / (10 if expired() else 1):
+            if state.work[0] > MOST_WORK * (len(state.label) + 100) / (10 if expired() else 1):
                 break
+            if patient:
+                np.maximum(state.rate, min(state.rate.max() / 3, self._rate * CREEP**turn), out=state.rate)
         return False
 
     def anneal(

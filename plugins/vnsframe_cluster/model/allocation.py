@@ -11,7 +11,7 @@ from vnsframe import InputError, Run
 from vnsframe_cluster.engine.kernels import trials
 from vnsframe_cluster.engine.loadings import NO_SITES, SLACK, Loader
 from vnsframe_cluster.model import recentring
-from vnsframe_cluster.model.assignment import BORDER, Assignment
+from vnsframe_cluster.model.assignment import BORDER, FIRST_CHOICES, Assignment
 from vnsframe_cluster.model.pricing import CHOICES
 from vnsframe_cluster.model.solutions import Solution
 
@@ -118,7 +118,7 @@ class Allocation(Assignment):
         if self.violation or self._expired() or not (scale := (self.cost + self.charges) / max(self.limits.n_rows, 1)):
             return
         if not sites:
-            rows, loader = self._loader(BORDER, None)
+            rows, loader = self._loader(BORDER, self._choose(FIRST_CHOICES))
             loader.anneal(NO_SITES, count, work, heat * scale, rng, self._expired)
         else:
             rows, loader, table, names = self._site_loader(scale)

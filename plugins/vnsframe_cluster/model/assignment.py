@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from vnsframe_cluster.engine.loadings import Loader
+from vnsframe_cluster.model import packing
 from vnsframe_cluster.model.choosing import Choices
 from vnsframe_cluster.model.pricing import CHOICES, Priced
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     pass
 
 FIRST_CHOICES = 8
-"""How many slots a client chooses among in the first flow, whose prices are further off."""
+"""How many slots a client chooses among in the first flow, whose prices are further off..."""
+LAST_CHOICES = 20
+"""...and where those few leave no way to keep the limits with whole clients."""
 MOST_FLOWS = 50
 """Prices settle in a few flows. This ends a cycle among equally good ones."""
 BORDER = 12
@@ -45,23 +48,24 @@ class Assignment(Priced):
             elif np.allclose(self.prices, before, 0, 1e-9 * np.ptp(before)):
                 break
         if self._has_room and not self.mend():
-            self._start_from_packing()
+            self._pack()
         self.run = run
         return self
 
     def mend(self) -> bool:
         """Shift and exchange whole clients until the limits are kept, and say whether they are."""
-        border, width = BORDER, CHOICES
-        if self.splits and self.violation:
-            self._pin_heavy()
-        while self.splits:
-            rows, loader = self._loader(border, self._choices if width == CHOICES else self._choose(width))
-            if len(rows) and loader.mend(self._expired):
-                self._relabel(rows, loader)
-                break
-            if self.run is not None or border > BORDER:  # A search has other solutions to fall back on.
-                break
-            border, width = 4 * border, 3 * width
+        if self.splits:
+            if self.violation:
+                self._pin_heavy()
+            rows, loader = self._loader(BORDER, self._choices)
+            mended = not len(rows) or loader.mend(self._expired)
+            # With large clusters a second try is dear, and a search has other solutions to fall back on.
+            if not mended and (self.run is None or (len(rows) == len(self.labels) and not self._expired())):
+                self.reassign(LAST_CHOICES)
+                self._pin_heavy()
+                rows, loader = self._loader(4 * BORDER, self._choose(LAST_CHOICES))
+                loader.mend(self._expired, patient=True)
+            self._relabel(rows, loader)
         self._was_whole = not self.violation
         return self._was_whole
 
@@ -174,22 +178,22 @@ class Assignment(Priced):
         labels[rows] = loader.state.label
         self._set(labels=labels)
 
-    def _start_from_packing(self) -> None:
-        """Take labels that keep the limits at any cost, and improve them by moves that keep them too."""
-        limits, k = self.limits, len(self.centres)
-        if limits.packed is None:
-            return
-        slots = np.full(k + 1, k)
-        slots[np.argsort(limits.window(limits.roomiest)[1], kind="stable")] = np.argsort(
-            self._window[1][:k], kind="stable"
-        )
-        other = self.copy()
-        other._set(labels=np.where(self.labels < 0, -1, slots[limits.packed]))
-        if other.violation or not math.isfinite(other.cost):
+    def _pack(self) -> None:
+        """Keep the limits at any cost, by a few exchanges or else from nothing. Then improve by moves that keep them."""
+        limits, k, (low, high) = self.limits, len(self.centres), self._window
+        inside, other = (self.labels >= 0) & (self.labels < k), self.copy()
+        labels = self.labels.copy()
+        labels[inside] = packing.exchanged(self._demand[inside], low[:k], high[:k], labels[inside])
+        other._set(labels=labels)
+        if other.violation and limits.packed is not None:
+            slots = np.full(k + 1, k)
+            slots[np.argsort(limits.window(limits.roomiest)[1], kind="stable")] = np.argsort(high[:k], kind="stable")
+            other._set(labels=np.where(self.labels < 0, -1, slots[limits.packed]))
+        if other.violation:
             return
         self._set(labels=other.labels)
-        self._was_whole = True
-        rows, loader = self._loader(len(self.labels), self._choose(FIRST_CHOICES))
+        self.prices, self._was_whole = self.prices * 0, True
+        rows, loader = self._loader(4 * BORDER, self._choose(2 * LAST_CHOICES))
         loader.state.rate[:] *= 1e7
         if loader.mend(self._expired):
             self._relabel(rows, loader)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import numbers
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -60,7 +61,7 @@ class Limits:
                 "Demands cannot be balanced with outliers, since the mean load depends on which rows are left out. "
                 "Give a least and a greatest load instead."
             )
-        servable = _servable(space)
+        servable = _servable(space, problem.fixed if problem.n_fixed == problem.n_clusters else None)
         given = (
             1.0 if demand is None else _as_amounts(demand, "demand", "row", len(servable), validation.LARGEST_WEIGHT)
         )
@@ -103,14 +104,7 @@ class Limits:
 
     def window(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest load at each centre, as finite loads that the demands could make."""
-        low, high, unit = (
-            np.full(len(centres), self.least),
-            np.minimum(self.most_at(centres), 2 * self.total),
-            self._unit,
-        )
-        if not unit:
-            return low, high
-        return np.ceil(low / unit * (1 - ROUNDING)) * unit, np.floor(high / unit * (1 + ROUNDING)) * unit
+        return self._inwards(np.full(len(centres), self.least), np.minimum(self.most_at(centres), 2 * self.total))
 
     @functools.cached_property
     def total(self) -> float:
@@ -162,7 +156,7 @@ class Limits:
         lines = [f"Each cluster's {load} is {' and '.join(bounds)}."] * bool(bounds)
         return lines + [f"{self.outliers:,} row(s) are outliers, and get cluster -1."] * bool(self.outliers)
 
-    def check(self) -> None:
+    def check(self, name: Callable[[int], str] = "Row {} (from 0)".format) -> None:
         """Refuse limits that no solution can keep."""
         k, out, (low, high) = self.n_clusters, self.outliers, self.window(self.roomiest)
         if out and self.n_rows - out < k:
@@ -173,25 +167,24 @@ class Limits:
         ranked = np.sort(self.demand) if out else self.demand
         lightest, heaviest = ranked[: len(ranked) - out], self.total - ranked[len(ranked) - self.n_rows :][:out].sum()
         amount = "There are {} rows" if self.counts_rows else "The total demand is {}"
-        amount += " without the outliers" * bool(out)
+        amount = "The outliers leave a load of at {1} {0}" if out else amount
+        steps = f" Every load is a multiple of {_text(self._unit)}." * (self._unit > 1)
         if lightest.max() > high.max() * (1 + ROUNDING):
             row = int(self.demand.argmax())
             raise LimitsError(
-                f"Row {row} (from 0) fits nowhere: its demand is {_text(self.demand[row])}, and a cluster holds at "
-                f"most {_text(high.max())}."
-                + f" More rows are too large than the {out:,} that may be outliers."
-                * bool(out)
+                f"{name(row)} fits nowhere: its demand is {_text(self.demand[row])}, and a cluster holds at most "
+                f"{_text(self.most_at(self.roomiest).max())}. Raise the limit, or allow {'more ' * bool(out)}outliers."
             )
         if lightest.sum() > high.sum() * (1 + ROUNDING):
             sums = f"{k:,} × {_text(high[0])} = " if self.capacity is None else ""
             raise LimitsError(
-                f"{amount.format(_text(lightest.sum()))}, but {self._clusters} hold at most "
-                f"{sums}{_text(high.sum())}. Raise the limit, or the number of clusters."
+                f"{amount.format(_text(lightest.sum()), 'least')}, but {self._clusters} hold at most "
+                f"{sums}{_text(high.sum())}.{steps} Raise the limit, or the number of clusters."
             )
         if heaviest < low.sum() * (1 - ROUNDING):
             raise LimitsError(
-                f"{amount.format(_text(heaviest))}, but {k:,} cluster(s) need at least {k:,} × {_text(low[0])} = "
-                f"{_text(low.sum())}. Lower the limit, or the number of clusters."
+                f"{amount.format(_text(heaviest), 'most')}, but {k:,} cluster(s) need at least {k:,} × "
+                f"{_text(low[0])} = {_text(low.sum())}.{steps} Lower the limit, or the number of clusters."
             )
         if (large := np.count_nonzero(lightest > high.max() * (0.5 + ROUNDING))) > k:
             raise LimitsError(
@@ -207,7 +200,10 @@ class Limits:
                 f"The least load, {least}, is above the greatest, {most}." + balance * (self.balanced is not False)
             )
         if low[0] > self.most * (1 + ROUNDING):
-            raise LimitsError(f"Every load is a multiple of {_text(self._unit)}, and none is from {least} to {most}.")
+            cure = " Widen the balance, or make it 0 for loads as equal as they can be." * (self.balanced is not False)
+            raise LimitsError(
+                f"Every load is a multiple of {_text(self._unit)}, and none is from {least} to {most}." + cure
+            )
         if self.capacity is not None and (low > high).any():
             site = self.roomiest[np.argmax(low > high)]
             if site in self.fixed:
@@ -223,7 +219,8 @@ class Limits:
     def _clusters(self) -> str:
         if self.capacity is None:
             return f"{self.n_clusters:,} cluster(s)"
-        return f"the {self.n_clusters:,} largest site(s)" + ", with those that must stay open," * bool(self.fixed)
+        fixed = f"the {len(self.fixed):,} site(s) that must stay open and " * bool(self.fixed)
+        return f"{fixed}the {self.n_clusters - len(self.fixed):,} largest {'other ' * bool(fixed)}site(s)"
 
     @functools.cached_property
     def _unit(self) -> float:
@@ -233,10 +230,20 @@ class Limits:
         whole = self.total < 2**53 and not (self.demand % 1).any()
         return float(np.gcd.reduce(self.demand.astype(np.int64))) if whole else 0.0
 
+    def _inwards(self, low: Any, high: Any) -> tuple[Any, Any]:
+        if not (unit := self._unit):
+            return low, high
+        return np.ceil(low / unit * (1 - ROUNDING)) * unit, np.floor(high / unit * (1 + ROUNDING)) * unit
+
     @functools.cached_property
     def _balance(self) -> tuple[float, float]:
+        """The loads that balance allows, rounded unless that leaves none."""
         if self.balanced is False:
             return 0.0, math.inf
+        low, high = map(float, self._inwards(*(exact := self._around_the_mean())))
+        return (low, high) if low <= high else exact
+
+    def _around_the_mean(self) -> tuple[float, float]:
         mean = (self.total - self.outliers) / self.n_clusters
         if self.balanced is not True and self.balanced:
             return mean * (1 - self.balanced), mean * (1 + self.balanced)
@@ -258,10 +265,12 @@ class Limits:
 
 
 def _text(amount: float) -> str:
-    return f"{amount:,.10g}"
+    return f"{amount:,.12g}"
 
 
-def _servable(space: Space) -> np.ndarray:
+def _servable(space: Space, only_sites: tuple[int, ...] | None) -> np.ndarray:
+    if space.unreachable and only_sites:
+        return np.isfinite(space.costs(np.array(only_sites))).any(axis=1)  # type: ignore[return-value]
     if space.unreachable:
         return np.isfinite(space.clients).any(axis=1, where=space.eligible)  # type: ignore[return-value]
     if space.weights.all() or space.metric.values in ("costs", "objects") or not isinstance(space.clients, np.ndarray):

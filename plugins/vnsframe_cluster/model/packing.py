@@ -24,7 +24,7 @@ def pack(demand: np.ndarray, low: np.ndarray, high: np.ndarray, outliers: int) -
     k, ranked = len(low), np.argsort(demand, kind="stable")
     for kept in [ranked[: len(ranked) - outliers], ranked[outliers:]][: 1 + bool(outliers)]:
         labels = np.full(len(demand), k)
-        labels[kept] = _exchanged(demand[kept], low, high)
+        labels[kept] = exchanged(demand[kept], low, high)
         if not excess(np.bincount(labels, demand, k + 1)[:k], low, high):
             return labels
     exact = _exactly(demand, low, high, outliers)
@@ -40,7 +40,7 @@ def level(demand: np.ndarray, k: int) -> float:
 def split_evenly(demand: np.ndarray, k: int, enough: float) -> np.ndarray:
     """Labels under which the greatest load is little above the least. A difference of `enough` ends the search."""
     aims = np.maximum(np.sort(demand)[::-1][:k], level(demand, k))
-    found = [_exchanged(demand, aims - enough / 2, aims + enough / 2)]
+    found = [exchanged(demand, aims - enough / 2, aims + enough / 2)]
     if np.ptp(np.bincount(found[0], demand, k)) > enough + np.ptp(aims):
         mean = np.full(k, demand.sum() / k)
         found += [exact for exact in [_exactly(demand, mean, mean, 0, even=True)] if exact is not None]
@@ -51,10 +51,11 @@ def _outside(loads: np.ndarray, low: Any, high: Any) -> np.ndarray:
     return np.maximum(np.maximum(loads - high, low - loads), 0.0)
 
 
-def _exchanged(demand: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Largest first, each where there is most room; then the exchanges that cut the squared excess most."""
-    k, rng, labels = len(low), np.random.default_rng(0), np.empty(len(demand), int)
-    deal(demand, np.argsort(-demand, kind="stable"), high.copy(), labels)
+def exchanged(demand: np.ndarray, low: np.ndarray, high: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+    """The exchanges that cut the squared excess most. Without a start, the largest rows go first, where there is room."""
+    k, rng, labels = len(low), np.random.default_rng(0), np.empty(len(demand), int) if start is None else start
+    if start is None:
+        deal(demand, np.argsort(-demand, kind="stable"), high.copy(), labels)
     loads, failed = np.bincount(labels, demand, k), np.zeros(k, bool)
     # A row of no demand stands in each cluster, so that a plain move is an exchange too.
     sizes, labels = np.append(demand, np.zeros(k)), np.append(labels, np.arange(k))

@@ -81,7 +81,10 @@ class Priced:
     def violation(self) -> float:
         """The load by which the limits are broken."""
         if "violation" not in self._known:
-            self._known["violation"] = packing.excess(self._loads(self.labels), *self._window)
+            excess = packing.excess(self._loads(self.labels), *self._window)
+            if self.problem.space.unreachable:  # Centres that have moved may reach other clients than before.
+                excess += int(np.count_nonzero((self.labels < 0) != np.isinf(self.costs)))
+            self._known["violation"] = excess
         return self._known["violation"]
 
     @property
@@ -120,7 +123,7 @@ class Priced:
         (low, high), count = self.limits.window(self.centres), self.limits.outliers
         if not count:
             return low, high
-        return np.append(low, 0.0 if self.problem.space.unreachable else count), np.append(high, count)
+        return np.append(low, count), np.append(high, count)
 
     def _loads(self, labels: np.ndarray) -> np.ndarray:
         loads = np.bincount(labels + 1, self._demand, len(self.prices) + 1)[1:]

@@ -106,10 +106,11 @@ class Solution:
     def require_feasible(self) -> None:
         """Raise `LimitsError` if it breaks its limits."""
         if self.violation:
-            reach = " Some clients can reach too few sites." * self.problem.space.unreachable
+            reach = " Some clients may reach too few sites, and balance counts all that any candidate reaches."
+            reach *= self.problem.space.unreachable
             raise LimitsError(
                 f"The search found no way to keep the limits: its best attempt breaks them by a load of "
-                f"{self.violation:,.6g}.{reach} Loosen them, or change the number of clusters."
+                f"{self.violation:,.6g}.{reach} Loosen the limits, or change the number of clusters."
             )
 
     @functools.cached_property

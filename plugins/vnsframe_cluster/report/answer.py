@@ -99,6 +99,8 @@ class Answer:
         if not (limits := self.problem.limits):
             return []
         lines, cost, free = limits.explain(), self.result.solution.cost, self.free_cost
+        if self.problem.outliers and not limits.outliers:
+            lines.append("The share of outliers is less than one row, so there are none.")
         if self.loads:
             lines.insert(1, f"The loads run from {self.loads['load'].min():,.10g} to {self.loads['load'].max():,.10g}.")
         if free is not None and limits.on_loads:
@@ -108,7 +110,7 @@ class Answer:
                 f"{format_number(free)}."
             )
         elif free is not None:
-            lines.append(f"With every row in a cluster, the least cost found is {format_number(free)}.")
+            lines.append(f"Without outliers, the least cost found is {format_number(free)}.")
         return lines
 
     @property

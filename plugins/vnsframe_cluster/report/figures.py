@@ -23,8 +23,9 @@ def map_image(projection: Projection) -> str:
     points, labels, centres, (across, up), _, aspect = projection
     size = float(np.clip(250 / np.sqrt(len(points) + 1), 2.2, 7))
     for shade, colour in enumerate(PALETTE[: len(centres)]):
-        own = points[labels % len(PALETTE) == shade]
+        own = points[(labels % len(PALETTE) == shade) & (labels >= 0)]
         axes.plot(*own.T, "o", color=colour, markersize=size, markeredgewidth=0, alpha=0.7, rasterized=True)
+    axes.plot(*points[labels < 0].T, "x", color="black", markersize=size + 1, rasterized=True)
     if len(centres) > MAX_NUMBERED:
         axes.plot(*centres.T, "+", color="black", markersize=5, rasterized=True)
     else:

@@ -32,7 +32,7 @@ def column_profiles(answer: Answer) -> list[Profile]:
 
 def _of_numbers(answer: Answer, feature: Feature, values: np.ndarray) -> Profile:
     weights, means = answer.problem.space.weights, answer.means(values)
-    if not (known := ~np.isnan(values)).all():
+    if not (known := ~np.isnan(values) & (answer.labels >= 0)).all():
         values, weights = values[known], weights[known]
     total = weights.sum() or np.nan
     mean = np.einsum("i,i", values, weights) / total
@@ -45,7 +45,7 @@ def _of_numbers(answer: Answer, feature: Feature, values: np.ndarray) -> Profile
 
 def _of_categories(answer: Answer, feature: Feature, codes: np.ndarray) -> Profile:
     names, k = feature.categories or ("",), len(answer.order)
-    known = ~np.isnan(codes)
+    known = ~np.isnan(codes) & (answer.labels >= 0)
     pairs = answer.labels[known] * len(names) + codes[known].astype(int)
     counts = np.bincount(pairs, answer.problem.space.weights[known], k * len(names)).reshape(k, -1)
     counts = np.vstack([counts.sum(axis=0), counts])

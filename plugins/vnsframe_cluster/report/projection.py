@@ -30,6 +30,7 @@ def project(answer: Answer) -> Projection:
     rows = _sample(answer, MAX_CELLS // (len(answer.order) if dataset.is_matrix else len(schema.features)))
     labels = answer.labels[rows]
     shown = f" {len(rows):,} of the {len(answer.labels):,} rows are drawn." if len(rows) < len(answer.labels) else ""
+    shown += " A black × is an outlier." * bool((labels < 0).any())
 
     if dataset.is_matrix:
         nearest_clients = dataset.values[:, answer.centres].argmin(axis=0)
@@ -59,11 +60,13 @@ def project(answer: Answer) -> Projection:
 
 
 def _sample(answer: Answer, most: int) -> np.ndarray:
-    """Assigned rows at random, with about 20 at least from each cluster, so that small ones show."""
+    """Assigned rows and outliers at random, with about 20 at least from each cluster, so that small ones show."""
     most, labels = np.clip(most, 500, MAX_POINTS), answer.labels
     least = min(20, most / len(answer.order))
     chance = np.append(np.maximum(most / len(labels), least / np.maximum(answer.sizes, 1)), 0.0)
-    return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels])
+    chances, outliers = chance[labels], answer.result.solution.outliers
+    chances[outliers] = max(most / len(labels), least / max(len(outliers), 1))
+    return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chances)
 
 
 def _as_gower_sees(values: np.ndarray, features: Sequence[Feature]) -> np.ndarray:

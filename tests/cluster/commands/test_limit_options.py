@@ -66,3 +66,15 @@ def test_spherical_means_show_one_minus_the_cosine(vnsframe):
 def test_bad_limits_are_refused_and_nothing_is_saved(vnsframe, options, message):
     assert message in " ".join(vnsframe.error(f"cluster towns.csv -k 2 {options} --out plan").split())
     assert not list(Path().glob("plan/*"))
+
+
+def test_a_recipe_that_finds_no_way_to_keep_the_limits_says_so(vnsframe):
+    Path("costs.csv").write_text("client,N,S\na,1,inf\nb,1,inf\nc,1,inf\nd,inf,1\n")
+    keys = ["data=costs.csv", "metric=precomputed", "size_max=2", "n_clusters=2"]
+    line = "run limited-kmedoids.yaml" + "".join(f" --set problem.{key}" for key in keys)
+    assert vnsframe.json(line)["feasible"] is False
+
+
+def test_a_report_on_categories_draws_the_outliers(vnsframe, customers):
+    vnsframe("cluster customers.csv -k 3 --metric gower --outliers 2 --out plan")
+    assert "is an outlier" in Path("plan/report.html").read_text(encoding="utf-8")
