@@ -11,6 +11,7 @@ from vnsframe import VNS, InputError, Run, Scored, StagedSearch
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
+from vnsframe_cluster.model.space import Space
 
 LONG, SHORT = 0.1, 1e-4
 """As shares of a solution's longest squared move: the moves that make its gain, and those too small to copy."""
@@ -38,12 +39,7 @@ class Together(StagedSearch[Solution]):
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         space, each = solution.problem.space, self.each.within(neighbourhood)
-        if (
-            space.is_streamed
-            or space.is_wide
-            or space.speed != "compiled"
-            or len(space.weights) * space.effort < self.least
-        ):
+        if not _suits(space) or len(space.weights) * space.effort < self.least:
             return
         whole = run.child(objective=each.objective)
         for rule in each.stop:
@@ -73,13 +69,18 @@ class Together(StagedSearch[Solution]):
             if whole.best < base:
                 yield whole.best.solution
         if not run.expired and done:
-            run.memory(Converged, list)[:] = [True]
+            run.memory(Converged, list[bool])[:] = [True]
             yield whole.best.solution
 
     def _descended(self, each: VNS[Solution], solution: Solution, run: Run[Solution]) -> Solution:
         if each.local_search is None:
             return solution
         return each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
+
+
+def _suits(space: Space) -> bool:
+    """Where rows of costs are dear, threads share their making instead, since each thread has a cache of its own."""
+    return (space.has_coordinates or space.is_mixed or space.is_matrix) and not (space.is_streamed or space.is_wide)
 
 
 def _grafted(solution: Solution, gains: list[tuple[Solution, Solution]], run: Run[Solution]) -> Solution:
