@@ -68,7 +68,7 @@ class Loader:
     def mend(self, expired: Callable[[], bool], patient: bool = False) -> bool:
         """Whether the limits are now kept.
 
-        If `patient`, all penalties slowly follow the highest, so that a small excess cannot become a large one next door.
+        If `patient`, all penalties slowly follow the highest, lest a small excess become a large one next door.
         """
         state = self.state
         for turn in range(MOST_ROUNDS * (4 if patient else 1)):

@@ -179,7 +179,7 @@ class Assignment(Priced):
         self._set(labels=labels)
 
     def _pack(self) -> None:
-        """Keep the limits at any cost, by a few exchanges or else from nothing. Then improve by moves that keep them."""
+        """Keep the limits at any cost, by a few exchanges or else from nothing. Then improve within them."""
         limits, k, (low, high) = self.limits, len(self.centres), self._window
         inside, other = (self.labels >= 0) & (self.labels < k), self.copy()
         labels = self.labels.copy()

@@ -52,7 +52,7 @@ def _outside(loads: np.ndarray, low: Any, high: Any) -> np.ndarray:
 
 
 def exchanged(demand: np.ndarray, low: np.ndarray, high: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
-    """The exchanges that cut the squared excess most. Without a start, the largest rows go first, where there is room."""
+    """The exchanges that cut the squared excess most. Without a start, rows are first dealt out by size."""
     k, rng, labels = len(low), np.random.default_rng(0), np.empty(len(demand), int) if start is None else start
     if start is None:
         deal(demand, np.argsort(-demand, kind="stable"), high.copy(), labels)
