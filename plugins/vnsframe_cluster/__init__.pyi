@@ -1,3 +1,10 @@
+from .commands.reading_options import (
+    DemandOption as DemandOption,
+    ReadingOptions as ReadingOptions,
+    SitingOptions as SitingOptions,
+    parse_amounts as parse_amounts,
+    parse_k as parse_k,
+)
 from .components.decompose import Decompose as Decompose
 from .components.exhaustive import Exhaustive as Exhaustive
 from .components.free_descent import Hartigan as Hartigan
@@ -34,6 +41,8 @@ from .components.starts import (
     Random as Random,
 )
 from .components.together import Together as Together
+from .data.open_sites import sites_to_keep as sites_to_keep
+from .data.writing import table_csv as table_csv
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation

@@ -1,5 +1,6 @@
 """The one look of every figure."""
 
+import base64
 import contextlib
 import io
 import warnings
@@ -44,6 +45,11 @@ def image(figure: Figure, kind: str, dpi: int = 110) -> bytes:
     unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else [])
     figure.savefig(stream := io.BytesIO(), format=kind, dpi=dpi, metadata=unsigned)
     return stream.getvalue()
+
+
+def data_address(figure: Figure) -> str:
+    """The figure as the `src` of an image in a page: SVG, whose text the browser sets, so that any script shows."""
+    return "data:image/svg+xml;base64," + base64.b64encode(image(figure, "svg", dpi=150)).decode()
 
 
 def say_instead(axes: Axes, reason: str) -> None:

@@ -8,7 +8,7 @@ from typer import Option
 from vnsframe import cli
 from vnsframe_cluster.commands.k_options import KOptions
 from vnsframe_cluster.commands.limit_options import LimitOptions, with_free_cost
-from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions
+from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions, SitingOptions
 
 FILES = ("rows.csv", "centres.csv", "report.html")
 
@@ -27,11 +27,7 @@ def cluster(
             help="euclidean or cosine; for medoids also manhattan, gower, haversine, precomputed and more.",
         ),
     ] = None,
-    columns: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMNS", help="The columns to cluster: names or positions from 1, as in age,3..5."),
-    ] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Columns to leave out. Repeatable.")] = None,
+    siting: SitingOptions,
     categorical: Annotated[
         list[str] | None, Option(metavar="COLUMNS", help="Columns of categories, though they look like numbers.")
     ] = None,
@@ -39,24 +35,11 @@ def cluster(
         list[str] | None,
         Option(metavar="COLUMNS=W", help="How many times columns count after scaling, as in age=2. Repeatable."),
     ] = None,
-    weight: Annotated[str | None, Option(metavar="COLUMN", help="The column of weights, such as people.")] = None,
     label: Annotated[str | None, Option(metavar="COLUMN", help="True classes, to score the result against.")] = None,
     scale: Annotated[
         str, Option(metavar="HOW", help="none, standard, robust, minmax, or auto: standard if the units differ.")
     ] = "auto",
-    sites: Annotated[
-        Path | None, Option(metavar="FILE", help="Candidate sites, with the same columns. The default is the rows.")
-    ] = None,
-    sites_sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet that holds the candidate sites.")] = None,
-    open_sites: Annotated[
-        list[str] | None,
-        Option("--open", metavar="SITES", help="Sites that must stay open, by name or number. They count towards K."),
-    ] = None,
-    open_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column that says yes or 1 for each site that must stay open.")
-    ] = None,
     limits: LimitOptions,
-    long: Annotated[bool, Option("--long", help="Each row is an origin, a destination and a cost.")] = False,
     reading: ReadingOptions,
     start: Annotated[Path | None, Option(metavar="RESULT", help="Start from the centres of an earlier result.")] = None,
     source: Annotated[
@@ -85,22 +68,17 @@ def cluster(
         metric=same_metric.schema.metric if same_metric else metric,
         metric_params=same_metric.given_params if same_metric else {},
         registry=registry,
-        sites=sites or (Path(file) if sites_sheet else None),
-        columns=columns or (),
-        ignore=[*(ignore or ()), *([open_column] if open_column and not (sites or sites_sheet) else ())],
         categorical=categorical or None,
         column_weights=planning.column_weights(column_weight or ()),
-        weight=weight,
         label=label,
         scale=scale,
-        long=long,
-        sites_sheet=sites_sheet,
+        **siting.fields(file),
         **reading.fields(),
         **(limited := limits.fields()),
     )
     source = source or f"{'limited-' * bool(limited)}k{method}.yaml"
     recipe = options.load(source, problem, ["seed=0"] if written.get("seed") is None else [])
-    recipe = planning.fit_to_data(recipe, ks, open_sites or (), open_column, earlier)
+    recipe = planning.fit_to_data(recipe, ks, siting.open_sites or (), siting.open_column, earlier)
 
     answer = clusters.answer(recipe, options.run)
     answer.result.solution.require_feasible()

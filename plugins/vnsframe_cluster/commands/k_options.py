@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +10,7 @@ from typer import Option
 
 from vnsframe import InputError
 from vnsframe.cli import OptionGroup
+from vnsframe_cluster.commands.reading_options import parse_k
 
 if TYPE_CHECKING:
     from vnsframe import Recipe, Result
@@ -37,19 +37,11 @@ class KOptions(OptionGroup):
         from vnsframe_cluster.choose_k import as_range
         from vnsframe_cluster.judging.criteria import as_criterion
 
-        if ks := self._parsed():
+        if ks := parse_k(self.k):
             as_range(ks)
         if self.criterion is not None and as_criterion(self.criterion) and len(ks) < 2:
             raise InputError("--criterion chooses k from a range, so give one, as in -k 2..20.")
         return ks
-
-    def _parsed(self) -> range:
-        if self.k is None:
-            return range(0)
-        match = re.fullmatch(r"([0-9]{1,18})(?:(?:\.\.|-)([0-9]{1,18}))?", self.k.strip())
-        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-            raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{self.k}'.")
-        return range(int(match[1]), int(match[2] or match[1]) + 1)
 
     def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Answer:
         """Run the recipe, at the k that is chosen if there are several."""

@@ -11,13 +11,11 @@ from typer import Option
 
 from vnsframe import InputError
 from vnsframe.cli import OptionGroup
+from vnsframe_cluster.commands.reading_options import NUMBER, DemandOption, parse_amounts
 
 if TYPE_CHECKING:
     from vnsframe import Recipe, Registry, Result
     from vnsframe_cluster.report.answer import Answer
-
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
-_NAMED = rf"([^=]+)= *({_NUMBER}) *(?:,|$)"
 
 
 @attrs.frozen
@@ -34,9 +32,7 @@ class LimitOptions(OptionGroup):
             "--balance", metavar="SHARE", help="Keep each load so near the mean, as in 5%. With 0, as near as can be."
         ),
     ] = None
-    demand: Annotated[
-        str | None, Option("--demand", metavar="COLUMN", help="What each row adds to its cluster's load. Not a weight.")
-    ] = None
+    demand: DemandOption = None
     capacity: Annotated[
         str | None,
         Option(
@@ -54,7 +50,7 @@ class LimitOptions(OptionGroup):
             "size_max": self.size_max,
             "balanced": None if self.balance is None else _share(self.balance, "--balance") or True,
             "demand": self.demand,
-            "capacity": _capacities(self.capacity) if self.capacity and "=" in self.capacity else self.capacity,
+            "capacity": parse_amounts(self.capacity, "--capacity"),
             "outliers": self.outliers and (_share(self.outliers, "--outliers", counts=True) or None),
         }
         return {name: value for name, value in given.items() if value is not None}
@@ -82,19 +78,10 @@ def with_free_cost(answer: Answer, run: Callable[[Recipe], Result[Any]], registr
 
 
 def _share(text: str, option: str, counts: bool = False) -> float:
-    match = re.fullmatch(f"({_NUMBER}) ?(%?)", text.strip())
+    match = re.fullmatch(f"({NUMBER}) ?(%?)", text.strip())
     value = float(match[1]) / (100 if match[2] else 1) if match else -1.0
     if 0 <= value < 1:
         return value
     if counts and match and not match[2] and value.is_integer():
         return int(value)
     raise InputError(f"{option} must be a share below 1, as in 0.05 or 5%{', or a count' * counts}; not '{text}'.")
-
-
-def _capacities(text: str) -> dict[str, float]:
-    if not re.fullmatch(f"(?:{_NAMED})+", text):
-        raise InputError(f"--capacity must be a column, or sites and their loads, as in A=90,B=120; not '{text}'.")
-    pairs = [(name.strip(), float(load)) for name, load in re.findall(_NAMED, text)]
-    if len(dict(pairs)) < len(pairs):
-        raise InputError(f"--capacity names a site more than once: '{text}'.")
-    return dict(pairs)

@@ -6,19 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 
-from vnsframe import InputError, Recipe, Registry, read_yaml, suggest
+from vnsframe import InputError, Recipe, Registry, read_yaml
 from vnsframe_cluster.commands.stored_model import Model
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.data import Dataset
-from vnsframe_cluster.data.cells import trimmed
+from vnsframe_cluster.data.open_sites import sites_to_keep
 from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.problems import Means, Medoids
 
 _METHODS = ("medoids", "means")
 _WEIGHTED = r"([^=]+)= *([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *(?:,|$)"
-_YES, _NO = ("1", "1.0", "yes", "y", "true", "x", "open"), ("0", "0.0", "no", "n", "false", "closed", "")
 
 
 def read_recipe(source: str | None, registry: Registry) -> Mapping[str, Any]:
@@ -89,10 +86,7 @@ def fit_to_data(
         if open_sites or open_column:
             raise InputError("Means place free centres. To keep sites open, use medoids.")
     elif isinstance(problem, Medoids) and (open_sites or open_column):
-        candidates = problem.site_dataset or dataset
-        given = _named_sites(candidates, open_sites) + _flagged_sites(candidates, open_column)
-        if not candidates.is_matrix and len(blank := np.compress(candidates.empty[given], given)):
-            raise InputError(f"The site '{candidates.site_names(blank)[0]}' must stay open, but has no coordinates.")
+        given = sites_to_keep(problem.site_dataset or dataset, open_sites, open_column)
         fixed: Any = sorted({*problem.fixed, *given})
         problem = attrs.evolve(problem, fixed=fixed)
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
@@ -103,39 +97,3 @@ def fit_to_data(
         return attrs.evolve(recipe, problem=problem)
     search = attrs.evolve(recipe.search, initial=Given(centres=earlier.start_for(problem)))
     return Recipe(problem, search, recipe.seed)
-
-
-def _named_sites(candidates: Dataset, references: Sequence[str]) -> list[int]:
-    """A name wins over a number, and over a list of names."""
-    if not references:
-        return []
-    names = [name.casefold() for name in candidates.site_names()]
-    found = []
-    for reference in references:
-        for part in [reference] if reference.strip().casefold() in names else reference.split(","):
-            matches = [site for site, name in enumerate(names) if name == part.strip().casefold()]
-            if not matches and (number := re.fullmatch("#?([0-9]{1,9})", part.strip())):
-                matches = [int(number[1]) - 1] if 1 <= int(number[1]) <= len(names) else []
-            if len(matches) > 1:
-                numbers = ", ".join(f"#{site + 1}" for site in matches[:10])
-                raise InputError(f"Several sites are called '{part}'. Give the number of one: {numbers}.")
-            if not matches:
-                hint = suggest(part, candidates.site_names()[:1000])
-                raise InputError(f"There is no site '{part}'; numbers run from 1 to {len(names):,}. {hint:.200}")
-            found += matches
-    return found
-
-
-def _flagged_sites(candidates: Dataset, reference: str | None) -> list[int]:
-    if reference is None:
-        return []
-    if candidates.is_matrix:
-        raise InputError("The sites of a cost table have no columns of their own. Name the open ones with --open.")
-    table = candidates.table
-    column = table.find_one(reference)
-    assert column is not None
-    flags = np.array([flag.lower() for flag in trimmed(table.columns[column]).fill_null("").to_pylist()], object)
-    table.refuse(
-        ~np.isin(flags, _YES + _NO), column, "does not say whether the site is open: write yes or no, or 1 or 0."
-    )
-    return np.flatnonzero(np.isin(flags, _YES)).tolist()

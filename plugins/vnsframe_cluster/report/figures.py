@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import base64
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from vnsframe.output import PALETTE, image, printable, styled
+from vnsframe.output import PALETTE, data_address, printable, styled
 from vnsframe.plots import draw_convergence
 from vnsframe_cluster.report.answer import Answer
 from vnsframe_cluster.report.projection import Projection
@@ -38,7 +36,7 @@ def map_image(projection: Projection) -> str:
     axes.set_aspect(aspect or "auto", adjustable="datalim")
     if up == "cluster":
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    return _data_address(figure)
+    return data_address(figure)
 
 
 @styled()
@@ -48,7 +46,7 @@ def convergence_image(answer: Answer) -> str:
     draw_convergence(axes, answer.result.history, answer.result.seconds)
     axes.set_ylabel(answer.recipe.objective_title)
     axes.set_xlim(left=0)
-    return _data_address(figure)
+    return data_address(figure)
 
 
 @styled()
@@ -63,8 +61,4 @@ def trials_image(answer: Answer) -> str:
         axes.set_title(title + {"cost": "", "Davies-Bouldin": " (lower is better)"}.get(title, " (higher is better)"))
         axes.set_xlabel("k")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return _data_address(figure)
-
-
-def _data_address(figure: Figure) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(image(figure, "svg", dpi=150)).decode()
+    return data_address(figure)

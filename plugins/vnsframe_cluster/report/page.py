@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import jinja2
 import numpy as np
 
-from vnsframe.output import PALETTE, format_number
+from vnsframe.output import PALETTE, fill_page, format_number
 from vnsframe_cluster.report import figures
 from vnsframe_cluster.report.answer import Answer
 from vnsframe_cluster.report.profiles import Profile
@@ -19,9 +18,8 @@ MAX_CLUSTERS, MAX_COLUMNS = 100, 30
 
 def render_page(answer: Answer, profiles: list[Profile]) -> str:
     dataset, projection = answer.dataset, project(answer)
-    template = (Path(__file__).parent / "report.html").read_text(encoding="utf-8")
-    page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return page.from_string(template).render(
+    return fill_page(
+        Path(__file__).parent / "report.html",
         answer=answer,
         name=Path(dataset.source).name,
         k=len(answer.order),
@@ -37,7 +35,6 @@ def render_page(answer: Answer, profiles: list[Profile]) -> str:
         n_profiles=len(profiles),
         trials_image=figures.trials_image(answer) if answer.trials else None,
         convergence_image=figures.convergence_image(answer),
-        number=format_number,
     )
 
 
