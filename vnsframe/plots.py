@@ -1,15 +1,19 @@
 """The convergence plot."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vnsframe.output.style import say_instead, styled
-from vnsframe.result import Result
 from vnsframe.run import Record
+
+if TYPE_CHECKING:
+    from vnsframe.result import Result
 
 
 def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> None:

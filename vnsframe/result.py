@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import warnings
-from typing import Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 import attrs
 
 from vnsframe.interfaces import Objective, S
 from vnsframe.run import Record, Run, Tally
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def title_of(objective: Objective[Any]) -> str:
+    """What reports call it."""
+    return objective.title or objective.name.replace("_", " ")
 
 
 @attrs.frozen
@@ -26,10 +35,30 @@ class Result(Generic[S]):
     tallies: dict[tuple[str, int], Tally] = attrs.field(repr=False)
     violation: float = 0.0
     """Above 0 if no feasible solution was found. The solution is then the one that came nearest."""
+    seed: int | None = None
+    """The seed that was given or drawn, which repeats the run. None if a generator was given."""
+    problem: Any = attrs.field(default=None, repr=False, eq=False)
+    objective_title: str = attrs.field(default="objective", repr=False)
 
     @property
     def feasible(self) -> bool:
         return not self.violation
+
+    @functools.cached_property
+    def measures(self) -> dict[str, float]:
+        """The problem's further figures for the solution, by name."""
+        return self.problem.measures(self.solution)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the best value so far against time, on these axes or in a new figure."""
+        from vnsframe.output.style import axes_or_new
+        from vnsframe.plots import draw_convergence
+
+        with axes_or_new(ax) as axes:
+            draw_convergence(axes, self.history, self.seconds)
+            axes.set_ylabel(self.objective_title)
+            axes.set_xlim(left=0)
+        return axes
 
     @classmethod
     def of(cls, run: Run[S]) -> Result[S]:
@@ -47,4 +76,5 @@ class Result(Generic[S]):
         if lost and best < run.start and best.violation == run.start.violation:
             best, value = run.start, initial
         figures = value, initial, run.iteration, run.seconds, run.cancelled
-        return cls(best.solution, *figures, run.history, run.tallies, best.violation)
+        about = run.seed, run.problem, title_of(objective)
+        return cls(best.solution, *figures, run.history, run.tallies, best.violation, *about)

@@ -82,6 +82,7 @@ class Run(Generic[S]):
         self.sign = -1 if objective.maximise else 1
         self.constrained = getattr(type(problem), "violation", Problem.violation) is not Problem.violation
         self.rng = rng
+        self.seed: int | None = None
         self.threads = threads
         self.clock: Callable[[], float] = problem.clock
         self.started = self.clock()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numbers
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -10,6 +12,7 @@ import attrs
 from vnsframe.compatibility import check_search
 from vnsframe.errors import ComponentError, InputError
 from vnsframe.interfaces import S
+from vnsframe.output.progress_bars import progress_bar
 from vnsframe.result import Result
 from vnsframe.run import Outcome, Run, Tally
 from vnsframe.slots import Slots
@@ -30,11 +33,13 @@ class VNS(Slots[S]):
         threads: int = 1,
         callbacks: Iterable[Callback] = (),
         check: bool = False,
+        progress: bool = False,
     ) -> Result[S]:
         """Search to the end. Each callback sees every iteration, and stops the run by returning True."""
         search, callbacks = self.checked() if check else self, tuple(callbacks)
         run = search.new_run(problem, seed=seed, threads=threads, open_ended=bool(callbacks))
-        search.solve(run, start, callbacks)
+        with progress_bar(run, shown=progress):
+            search.solve(run, start, callbacks)
         return Result.of(run)
 
     def checked(self) -> VNS[S]:
@@ -50,7 +55,10 @@ class VNS(Slots[S]):
         check_search(self, problem, open_ended=open_ended)
         assert self.objective is not None
         problem.prepare()
-        return Run(problem, self.objective, np.random.default_rng(seed), threads)
+        seed = secrets.randbits(32) if seed is None else seed
+        run = Run(problem, self.objective, np.random.default_rng(seed), threads)
+        run.seed = int(seed) if isinstance(seed, numbers.Integral) else None
+        return run
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:
         return self.within(neighbourhood).solve(run.child(objective=self.objective), solution)

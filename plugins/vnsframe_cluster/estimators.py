@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds, load_search, usable_cores
+from vnsframe.output import progress_bar
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.engine.kernels.compiler import clock
 from vnsframe_cluster.engine.supplied_layout import penalty_for
@@ -38,6 +39,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     random_state: Any
     n_jobs: int | None
     verbose: int
+    progress: bool = False
     size_min: float | None = None
     size_max: float | None = None
     balanced: bool | float = False
@@ -73,7 +75,9 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             else self.random_state
         )
         run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
-        self._keep(solution := self._final(search.solve(run, callbacks=[_print_best] if self.verbose else [])))
+        with progress_bar(run, shown=self.progress):
+            best = search.solve(run, callbacks=[_print_best] if self.verbose else [])
+        self._keep(solution := self._final(best))
         self.n_iter_ = run.iteration
         self.history_ = _history(run, solution, run.started - began)
         return self
@@ -229,6 +233,8 @@ class VNSKMedoids(_Estimator):
         The number of threads, which does not change the result; -1 for all cores.
     verbose : int
         Whether to print each new best.
+    progress : bool
+        Whether to show a progress bar, in a terminal or a notebook.
 
     Attributes
     ----------
@@ -258,11 +264,12 @@ class VNSKMedoids(_Estimator):
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,
+        progress: bool = False,
     ) -> None:
         self.n_clusters, self.metric, self.metric_params = n_clusters, metric, metric_params
         self.size_min, self.size_max, self.balanced, self.outliers = size_min, size_max, balanced, outliers
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
-        self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
+        self.random_state, self.n_jobs, self.verbose, self.progress = random_state, n_jobs, verbose, progress
 
     def _rows(self, X: Any, reset: bool) -> Any:
         metric = as_metric(self.metric, self.metric_params)
@@ -362,6 +369,7 @@ class HCVNS(VNSKMedoids):
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,
+        progress: bool = False,
     ) -> None:
         super().__init__(
             n_clusters,
@@ -374,6 +382,7 @@ class HCVNS(VNSKMedoids):
             random_state=random_state,
             n_jobs=n_jobs,
             verbose=verbose,
+            progress=progress,
         )
         self.local_search = local_search
 
@@ -405,11 +414,12 @@ class VNSKMeans(_Estimator):
         random_state: Any = None,
         n_jobs: int | None = -1,
         verbose: int = 0,
+        progress: bool = False,
     ) -> None:
         self.n_clusters, self.metric = n_clusters, metric
         self.size_min, self.size_max, self.balanced, self.outliers = size_min, size_max, balanced, outliers
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
-        self.random_state, self.n_jobs, self.verbose = random_state, n_jobs, verbose
+        self.random_state, self.n_jobs, self.verbose, self.progress = random_state, n_jobs, verbose, progress
 
     def _rows(self, X: Any, reset: bool) -> Any:
         rows = self._validated(X, reset)

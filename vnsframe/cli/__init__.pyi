@@ -14,4 +14,4 @@ from .options import (
 )
 from .progress import exit_if_cancelled as exit_if_cancelled, run_recipe as run_recipe
 from .run_options import RunOptions as RunOptions
-from .summary import print_summary as print_summary, print_table as print_table
+from .summary import format_table as format_table, print_summary as print_summary, print_table as print_table

@@ -9,11 +9,9 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import attrs
-
 from vnsframe.cli.folder import FILES
 from vnsframe.errors import ComponentError
-from vnsframe.interfaces import Component, Stop
+from vnsframe.interfaces import Component
 from vnsframe.registry.fields import parts
 from vnsframe.run import Run
 
@@ -25,13 +23,12 @@ class Drawings:
     """They are named before the run, so that a refusal loses nothing. Of two with one name, the first is drawn."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self.watchers = recipe, [_Witness()]
-        """Stopping rules to add to the search, so that there is a run to draw."""
+        self._recipe = recipe
         self.files: dict[str, Callable[..., Any]] = {}
         self._collect(recipe.problem)
         self._collect(recipe.search)
 
-    def images(self) -> dict[str, bytes]:
+    def images(self, run: Run[Any]) -> dict[str, bytes]:
         """The content of each file. A figure that fails is left out with a warning, so that the result is not lost."""
         from vnsframe.output.style import image, styled
 
@@ -39,7 +36,7 @@ class Drawings:
         for file, draw in self.files.items():
             try:
                 with styled(), contextlib.redirect_stdout(sys.stderr):
-                    images[file] = image(draw(self._recipe, self.watchers[0].runs[0]), "png")
+                    images[file] = image(draw(self._recipe, run), "png")
             except Exception as error:
                 warnings.warn(f"{file} could not be drawn: {type(error).__name__}: {error}", stacklevel=1)
         return images
@@ -54,16 +51,3 @@ class Drawings:
             self.files.setdefault(f"{name}.png", draw)
         for part in parts(component):
             self._collect(part)
-
-
-@attrs.frozen
-class _Witness(Stop):
-    """Keeps the run, which holds more than its result does. It never ends one."""
-
-    runs: list[Run[Any]] = attrs.field(factory=list, init=False)
-
-    def begin(self, run: Run[Any]) -> None:
-        self.runs.append(run)
-
-    def progress(self, run: Run[Any]) -> float:
-        return 0.0

@@ -58,7 +58,7 @@ def result_document(recipe: Recipe, result: Result[Any], figures: Iterable[str] 
         "seconds": result.seconds,
         "cancelled": result.cancelled,
         "seed": recipe.seed,
-        "measures": recipe.problem.measures(result.solution),
+        "measures": result.measures,
         "tallies": [
             {"neighbourhood": name, "size": size, **attrs.asdict(tally)}
             for (name, size), tally in result.tallies.items()

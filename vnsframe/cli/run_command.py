@@ -12,7 +12,7 @@ import typer
 
 from vnsframe.cli.drawings import Drawings
 from vnsframe.cli.folder import CHECKPOINT_FILE, print_json, result_document
-from vnsframe.cli.progress import exit_if_cancelled, run_recipe
+from vnsframe.cli.progress import exit_if_cancelled, solve_recipe
 from vnsframe.cli.run_options import RunOptions
 from vnsframe.cli.summary import print_summary
 from vnsframe.errors import InputError
@@ -58,14 +58,11 @@ def run(
         folder.expect(drawings.files)
         if checkpoint:
             folder.replaced.discard(CHECKPOINT_FILE)
-    keeping: dict[str, Any] = {
-        "checkpoint": checkpoint,
-        "resume": earlier,
-        "watchers": drawings.watchers if drawings else (),
-    }
-    result = run_recipe(recipe, jobs=options.jobs, check=options.check, start=given, **keeping)
+    run, result = solve_recipe(
+        recipe, jobs=options.jobs, check=options.check, start=given, checkpoint=checkpoint, resume=earlier
+    )
 
-    images = drawings.images() if drawings else {}
+    images = drawings.images(run) if drawings else {}
     document = result_document(recipe, result, images) if folder or options.json else {}
     if folder:
         with folder.saving():

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from vnsframe.interfaces import Component, Objective
-from vnsframe.output.text import format_number, printable
+from vnsframe.output.text import counted, format_number, printable
 from vnsframe.registry.fields import parts
 from vnsframe.result import Result
 from vnsframe.run import Tally
@@ -19,7 +19,12 @@ MAX_SIZES_SHOWN = 12
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> None:
-    """Print aligned columns, of which those numbered in `right` are flush right. Cells are never markup."""
+    """Print what `format_table` gives."""
+    print(format_table(rows, header, right))
+
+
+def format_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> str:
+    """Aligned columns, of which those numbered in `right` are flush right. Cells are never markup."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
@@ -32,12 +37,12 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), ri
     table = Table(*columns, box=None, show_header=bool(header), pad_edge=False)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console()
+    console = Console(force_jupyter=False, color_system=None)
     if not console.is_terminal:
         console.width = 120
     with console.capture() as captured:
         console.print(table)
-    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
 def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = False) -> None:
@@ -54,14 +59,13 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
     if math.isinf(result.history[0].value) and math.isfinite(result.initial_objective):
         start += ", which is infeasible"
     figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
-    figures |= {name: value for name, value in recipe.problem.measures(result.solution).items() if name != title}
+    figures |= {name: value for name, value in result.measures.items() if name != title}
     if result.violation:
         print("No feasible solution was found. The result is the one that came nearest.\n")
         figures["violation of the result"] = result.violation
     print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
     ending = "Interrupted after " if result.cancelled else ""
-    iterations = f"{result.iterations:,} iteration{'' if result.iterations == 1 else 's'}"
-    print(f"\n{ending}{iterations} in {result.seconds:.2f} s, with seed {recipe.seed}.")
+    print(f"\n{ending}{counted(result.iterations, 'iteration')} in {result.seconds:.2f} s, with seed {recipe.seed}.")
     if rows := _tally_rows(result.tallies):
         print()
         print_table(rows, ["neighbourhood", "size", "tries", "successes", "seconds"], right=range(1, 5))

@@ -5,11 +5,11 @@ from typing import Any
 
 import jinja2
 
-from vnsframe.output.text import format_number
+from vnsframe.output.text import counted, format_number
 
 
-def fill_page(template: Path, /, **values: Any) -> str:
-    """Fill a Jinja template, which extends `page.html` and has `number` to format with. Every value is escaped."""
+def fill_page(template: Path, /, *, fragment: bool = False, **values: Any) -> str:
+    """Fill a Jinja template, which extends `page.html`. Every value is escaped. A `fragment` is for a notebook."""
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
@@ -17,4 +17,5 @@ def fill_page(template: Path, /, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return pages.get_template(template.name).render({"number": format_number} | values)
+    pages.globals |= {"number": format_number, "counted": counted}
+    return pages.get_template(template.name).render(values, fragment=fragment)

@@ -29,6 +29,8 @@ STYLE: Any = {
     "grid.alpha": 0.3,
     "legend.frameon": False,
 }
+_LARGER_TEXT = b"<style>@media (max-width: %dpx) { text { font-size: 13px !important } }</style>"
+"""For a figure that a phone shrinks. Within an image, the width is the image's own."""
 
 
 @contextlib.contextmanager
@@ -37,6 +39,16 @@ def styled() -> Iterator[None]:
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         yield
+
+
+@contextlib.contextmanager
+def axes_or_new(axes: Axes | None, size: tuple[float, float] = (7, 4)) -> Iterator[Axes]:
+    """Axes to draw on in the style: the user's, or those of a new figure of pyplot's, which a notebook then shows."""
+    import matplotlib.pyplot as plt
+
+    plt.get_backend()  # Choosing one sets parameters, which the style would undo as it ends.
+    with styled():
+        yield axes or plt.subplots(figsize=size, layout="constrained")[1]
 
 
 @styled()
@@ -49,7 +61,9 @@ def image(figure: Figure, kind: str, dpi: int = 110) -> bytes:
 
 def data_address(figure: Figure) -> str:
     """The figure as the `src` of an image in a page: SVG, whose text the browser sets, so that any script shows."""
-    return "data:image/svg+xml;base64," + base64.b64encode(image(figure, "svg", dpi=150)).decode()
+    narrow = _LARGER_TEXT % (0.65 * 96 * figure.get_figwidth())
+    drawing = image(figure, "svg", dpi=150).replace(b"</svg>", narrow + b"</svg>")
+    return "data:image/svg+xml;base64," + base64.b64encode(drawing).decode()
 
 
 def say_instead(axes: Axes, reason: str) -> None:

@@ -27,6 +27,11 @@ def format_cell(value: Any, digits: int = 4) -> str:
     return "–" if value is None or math.isnan(value) else format_number(value, digits)
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as `1 row` or `1,200 rows`."""
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
+
+
 def listed(names: Sequence[str], limit: int = 20) -> str:
     """The first names, and how many more there are."""
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

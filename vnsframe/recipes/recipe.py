@@ -13,13 +13,14 @@ from vnsframe.compatibility import check_search
 from vnsframe.components.stopping import Seconds, Target
 from vnsframe.errors import InputError
 from vnsframe.interfaces import Problem
+from vnsframe.output.progress_bars import progress_bar
 from vnsframe.output.versions import RECIPE
 from vnsframe.recipes.build import Assembler
 from vnsframe.recipes.dump import describe_component
 from vnsframe.recipes.overrides import Overrides, apply_overrides
 from vnsframe.recipes.yaml_text import read_yaml
 from vnsframe.registry.registry import Registry
-from vnsframe.result import Result
+from vnsframe.result import Result, title_of
 from vnsframe.vns import VNS, Callback
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Recipe:
     def objective_title(self) -> str:
         """What reports call the objective."""
         objective = self.search.objective
-        return "objective" if objective is None else objective.title or objective.name.replace("_", " ")
+        return "objective" if objective is None else title_of(objective)
 
     @property
     def maximises(self) -> bool:
@@ -69,14 +70,17 @@ class Recipe:
         check: bool = False,
         start: Any = None,
         checkpoint: Checkpoint | None = None,
+        progress: bool = False,
     ) -> Result[Any]:
         """Run the search on the problem; see `VNS.run`. If the checkpoint's file exists, go on from there."""
         search, callbacks = self.search.checked() if check else self.search, tuple(callbacks)
         if checkpoint is None:
-            return search.run(self.problem, seed=self.seed, start=start, threads=threads, callbacks=callbacks)
+            return search.run(
+                self.problem, seed=self.seed, start=start, threads=threads, callbacks=callbacks, progress=progress
+            )
         run = search.new_run(self.problem, seed=self.seed, threads=threads, open_ended=bool(callbacks))
         resume = checkpoint.path if checkpoint.path.exists() else None
-        with checkpoint.keeping(search, run, self.resolved(), resume) as kept:
+        with checkpoint.keeping(search, run, self.resolved(), resume) as kept, progress_bar(run, shown=progress):
             kept.solve(run, None if resume else start, callbacks)
         return Result.of(run)
 

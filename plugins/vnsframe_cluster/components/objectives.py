@@ -2,7 +2,7 @@
 
 import attrs
 
-from vnsframe import InputError, Run
+from vnsframe import InputError, Objective, Run
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.measures import davies_bouldin, medoid_silhouette, qc
 from vnsframe_cluster.model.solutions import Solution
@@ -40,6 +40,9 @@ class QC(_Separating):
     """Q(C): the mean distance from a client to its centre, over that between the centres of two random clients."""
 
     title = "Q(C)"
+
+    def explain(self, problem: Clustering, objective: Objective[Solution]) -> str | None:
+        return "With one cluster Q(C) is infinite, so the cost decides." if problem.n_clusters == 1 else None
 
     def evaluate(self, solution: Solution, run: Run[Solution]) -> float:
         return qc(solution)

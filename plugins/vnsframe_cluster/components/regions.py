@@ -107,7 +107,7 @@ class SiteSearch(LocalSearch[Solution]):
 
     def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
         descended = problem.descended(objective)
-        if descended == getattr(objective, "transform", None):
+        if descended == getattr(objective, "transform", None) or problem.n_clusters == 1:
             return None
         cost, title = (
             "sum of squares" if descended.power == 2 else "sum of distances",

@@ -117,6 +117,8 @@ class KMeans(SiteSearch):
     def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
         if getattr(objective, "transform", None) == problem.transform and problem.transform.power == 2:
             return None
+        if problem.n_clusters == 1:
+            return None
         title = objective.title or objective.name
         return f"The searcher 'kmeans' moves the centres to their means; {title} decides whether its result is kept."
 

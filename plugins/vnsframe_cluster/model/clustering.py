@@ -138,12 +138,13 @@ class Clustering(Problem[Solution]):
             rows = "rows of a cost matrix" if space.is_matrix else "objects"
         else:
             rows = f"rows of {space.clients.shape[1]:,} column{'s' * (space.clients.shape[1] != 1)}"
+        clusters = "cluster," if self.n_clusters == 1 else "clusters, each"
         if self._free:
-            centres = "clusters, each around its mean"
+            centres = f"{clusters} around its mean"
         elif space.shared:
-            centres = "clusters, each around one of the rows (its medoid)"
+            centres = f"{clusters} around one of the rows (its medoid)"
         else:
-            centres = f"centres, among {len(space.candidates):,} candidate sites"
+            centres = f"centre{'s' * (self.n_clusters != 1)}, among {len(space.candidates):,} candidate sites"
         return f"Data: {name}N = {len(space.weights):,} {rows}. K = {self.n_clusters:,} {centres}."
 
     def describe(self, solution: Solution) -> dict[str, Any]:

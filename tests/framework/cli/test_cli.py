@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.framework import toys
-from vnsframe.cli import run_recipe
 from vnsframe.cli.folder import FILES, KEYS
+from vnsframe.cli.progress import solve_recipe
 from vnsframe.output.files import replacing
 
 NOISY = """
@@ -187,9 +187,9 @@ def test_a_second_command_is_refused_while_the_first_is_searching(run, command, 
 
     def searching(*arguments, **options):
         second.append(command(*RUN, "--out", "out", "--force"))
-        return run_recipe(*arguments, **options)
+        return solve_recipe(*arguments, **options)
 
-    monkeypatch.setattr("vnsframe.cli.run_command.run_recipe", searching)
+    monkeypatch.setattr("vnsframe.cli.run_command.solve_recipe", searching)
     assert run("--out", "out")[0] == 0
     assert second == [(1, "", "Error: Another command is using out. Wait for it, or choose another folder.\n")]
 
