@@ -34,6 +34,7 @@ from .components.starts import (
     Random as Random,
 )
 from .components.together import Together as Together
+from .engine.kernels.compiler import inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation

@@ -148,3 +148,18 @@ def test_kernels_run_where_no_folder_can_be_written(tmp_path):
     (tmp_path / "home").touch()
     assert install.compiles()
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_a_plugins_kernel_is_cached_until_a_file_beside_it_changes(tmp_path):
+    (tmp_path / "outer.py").write_text(
+        "from vnsframe_cluster import kernel\nfrom inner import given\n@kernel\ndef answer():\n    return given()\n"
+    )
+
+    def answer(number):
+        inner = f"from vnsframe_cluster import routine\n@routine\ndef given():\n    return {number}\n"
+        (tmp_path / "inner.py").write_text(inner)
+        command = [sys.executable, "-B", "-c", "import outer; print(outer.answer())"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return int(done.stdout), "Compiling" in done.stderr
+
+    assert [answer(1), answer(1), answer(2)] == [(1, True), (1, False), (2, True)]

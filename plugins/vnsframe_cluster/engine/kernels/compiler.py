@@ -53,9 +53,8 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file: Any = _Entries(
-            Path(self.cache_path), f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
-        )
+        file = Path(function.__code__.co_filename)
+        self._cache_file: Any = _Entries(Path(self.cache_path), f"{file.stem}.{function.__name__}", file.parent)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -78,6 +77,7 @@ class _Entries(NamedTuple):
 
     folder: Path
     name: str
+    sources: Path
 
     def load(self, key: Any) -> Any:
         return pickle.loads(self._path(key).read_bytes())
@@ -85,13 +85,13 @@ class _Entries(NamedTuple):
     def save(self, key: Any, data: Any) -> None:
         write_atomically(self._path(key), dumps(data))
         for path in self.folder.glob(f"{self.name}.{sys.implementation.cache_tag}.*.nbc"):
-            if _sources_digest() not in path.name:
+            if _sources_digest(self.sources) not in path.name:
                 path.unlink(missing_ok=True)
 
     def _path(self, key: Any) -> Path:
         """The key holds the signature, the processor's features and the function's own code."""
-        parts = (self.name, sys.implementation.cache_tag, _sources_digest(), _digest(repr(key).encode()), "nbc")
-        return self.folder / ".".join(parts)
+        digests = _sources_digest(self.sources), _digest(repr(key).encode())
+        return self.folder / ".".join([self.name, sys.implementation.cache_tag, *digests, "nbc"])
 
 
 class _NoCache(NullCache):
@@ -100,9 +100,9 @@ class _NoCache(NullCache):
 
 
 @functools.cache
-def _sources_digest() -> str:
-    """Stands for every kernel file, since a kernel holds the code of those that it calls."""
-    sources = map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))
+def _sources_digest(folder: Path) -> str:
+    """Stands for this file and every one in a kernel's folder, since a kernel holds the code of those that it calls."""
+    sources = map(Path.read_bytes, [Path(__file__), *sorted(filter(Path.is_file, folder.glob("*.py")))])
     return _digest(b"".join([numba.__version__.encode(), *sources]))
 
 
