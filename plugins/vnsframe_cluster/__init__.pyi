@@ -43,6 +43,7 @@ from .components.starts import (
 from .components.together import Together as Together
 from .data.open_sites import sites_to_keep as sites_to_keep
 from .data.writing import table_csv as table_csv
+from .engine.kernels.compiler import inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
