@@ -41,8 +41,8 @@ OVERRIDES = [
 COMMANDS = """\
 ## Commands
 
-The status is 0 on success, 1 for input that cannot be used, 2 for a malformed command line and 130 after Ctrl-C
-or SIGTERM. Progress, warnings and errors go to standard error.
+The status is 0 on success, 1 for input that cannot be used or a search that finds nothing feasible, 2 for a malformed
+command line and 130 after Ctrl-C or SIGTERM. Progress, warnings and errors go to standard error.
 """
 FORMATS = f"""\
 ## Stored formats

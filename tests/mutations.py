@@ -15,6 +15,13 @@ C, B = "plugins/vnsframe_cluster/", "plugins/vnsframe_baselines/"
 
 # A property's name, or the start of it: the file, what it says, and what it is made to say.
 MUTATIONS = {
+    "the_search_finds_the_optimum_or": (
+        C + "model/allocation.py",
+        "if self.violation or self._expired() or",
+        "if True or",
+    ),
+    "unit_demands_are_assigned": (C + "model/assignment.py", "MOST_FLOWS = 50", "MOST_FLOWS = 1"),
+    "a_search_with_no_iterations": (C + "model/assignment.py", "if self._has_room and not self.mend():", "if False:"),
     "mixed_rows_cost_what": (C + "engine/mixed_layout.py", "np.where(opened, np.inf,", "np.where(opened, 0.0,"),
     "series_of_many_lengths": (C + "model/series.py", "min(int(window), 2**31)", "min(int(window) + 1, 2**31)"),
     "streamed_means_hold": (C + "engine/row_layout.py", "points = points - self.shift", "points = points + 0.01"),

@@ -82,6 +82,8 @@ def run(
             plugins = "".join(f" --plugin {plugin}" for plugin in options.plugins or ())
             print(f"To go on: vnsframe run --resume {checkpoint.path.parent}{plugins}")
     exit_if_cancelled(result)
+    if not result.feasible:
+        raise InputError(f"No feasible solution was found. The nearest has a violation of {result.violation:g}.")
 
 
 def _check_options(

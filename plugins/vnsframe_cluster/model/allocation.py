@@ -12,7 +12,7 @@ from vnsframe_cluster.engine.kernels import trials
 from vnsframe_cluster.engine.loadings import NO_SITES, SLACK, Loader
 from vnsframe_cluster.model import recentring
 from vnsframe_cluster.model.assignment import BORDER, FIRST_CHOICES, Assignment
-from vnsframe_cluster.model.pricing import CHOICES
+from vnsframe_cluster.model.priced import CHOICES
 from vnsframe_cluster.model.solutions import Solution
 
 NEARBY = 6

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from vnsframe_cluster.engine.loadings import Loader
 from vnsframe_cluster.model import packing
 from vnsframe_cluster.model.choosing import Choices
-from vnsframe_cluster.model.pricing import CHOICES, Priced
-
-if TYPE_CHECKING:
-    pass
+from vnsframe_cluster.model.priced import CHOICES, Priced
 
 FIRST_CHOICES = 8
 """How many slots a client chooses among in the first flow, whose prices are further off..."""

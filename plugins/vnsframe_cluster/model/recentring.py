@@ -6,7 +6,7 @@ import numpy as np
 
 from vnsframe_cluster.engine.kernels import choices
 from vnsframe_cluster.model import choosing, validation
-from vnsframe_cluster.model.pricing import Priced
+from vnsframe_cluster.model.priced import Priced
 
 FINALISTS = 16, 6
 """How many sites near its centre, and how many at random, a cluster is priced at. More take longer steps."""

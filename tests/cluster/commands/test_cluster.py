@@ -94,7 +94,7 @@ def test_standard_input_is_read_once(vnsframe, customers, monkeypatch):
         ("-k 2..61", "from 1 to 60"),
         ("-k 2 --method modes", "medoids or means"),
         ("-k 2 --metric manhatan", "manhattan"),
-        ("-k 2 --method means --metric cosine", "use medoids"),
+        ("-k 2 --method means --metric manhattan", "use medoids"),
         ("-k 2 --header maybe", "yes, no or a row"),
         ("-k 2 --set stop.iteration=3", "iterations"),
         ("-k 1 --open 1,2", "includes the 2 sites"),

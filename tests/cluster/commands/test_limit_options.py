@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -68,11 +69,13 @@ def test_bad_limits_are_refused_and_nothing_is_saved(vnsframe, options, message)
     assert not list(Path().glob("plan/*"))
 
 
-def test_a_recipe_that_finds_no_way_to_keep_the_limits_says_so(vnsframe):
+def test_a_recipe_that_finds_no_way_to_keep_the_limits_says_so_and_fails(vnsframe):
     Path("costs.csv").write_text("client,N,S\na,1,inf\nb,1,inf\nc,1,inf\nd,inf,1\n")
     keys = ["data=costs.csv", "metric=precomputed", "size_max=2", "n_clusters=2"]
     line = "run limited-kmedoids.yaml" + "".join(f" --set problem.{key}" for key in keys)
-    assert vnsframe.json(line)["feasible"] is False
+    said = vnsframe(f"{line} --json", status=1)
+    assert json.loads(said.out)["feasible"] is False
+    assert "No feasible solution was found" in said.err
 
 
 def test_a_report_on_categories_draws_the_outliers(vnsframe, customers):

@@ -175,7 +175,8 @@ def test_a_subclass_keeps_its_fields_in_a_sample_a_part_and_a_neighbourhood(monk
 
     monkeypatch.setitem(clustering.SAMPLE_SIZES, "compiled", (100, 20))
     problem = Marked("blobs-3000", 15, "mine", scale="standard")
-    for name, overrides in [("kmedoids", ["opening.2.least=2", "opening.2.centres=5"]), ("paper-hcvns-literal", [])]:
+    decomposed = ["opening.2.least=2", "opening.2.centres=5", "stop={iterations: 6}"]
+    for name, overrides in [("kmedoids", decomposed), ("paper-hcvns-literal", [])]:
         attrs.evolve(load_recipe(name, overrides, problem=problem).search, objective=Watching()).run(problem, seed=0)
     assert {(kind, mark) for kind, mark, _ in met} == {(Marked, "mine")}
     assert len(met) > 3

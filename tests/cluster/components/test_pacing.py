@@ -24,9 +24,14 @@ class Value(Objective):
         return solution
 
 
+class Unlimited(Medoids):
+    def violation(self, solution):
+        return 0.0
+
+
 def trajectory(values, **components):
     search = VNS(**{"shake": Script(values), "objective": Value(), "stop": Iterations(len(values)), **components})
-    run = search.new_run(Medoids("blobs-30", 2))
+    run = search.new_run(Unlimited("blobs-30", 2))
     steps = [(run.k, run.current.value) for _ in search.steps(run, 100.0)]
     return SimpleNamespace(ks=[k for k, _ in steps], currents=[value for _, value in steps])
 

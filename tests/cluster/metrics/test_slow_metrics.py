@@ -52,7 +52,7 @@ def test_dtw_follows_its_recurrence_and_finds_the_best_medoids(window, ragged, s
 
 def test_series_may_be_padded_strided_whole_numbers_or_a_file(vnsframe):
     series = [np.rint(walk * 10) for walk in walks(ragged=True)]
-    padded = pd.DataFrame(series).add_prefix("t")
+    padded = pd.DataFrame(map(pd.Series, series)).add_prefix("t")
     forms = [padded, padded.to_numpy(), [s.astype(int).tolist() for s in series], [s.repeat(2)[::2] for s in series]]
     assert [cost(form) for form in forms] == [cost(series)] * 4
     padded.to_csv("series.csv", index=False)

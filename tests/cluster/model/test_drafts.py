@@ -110,7 +110,7 @@ def test_nothing_public_on_a_solution_can_change_it(kind):
         with pytest.raises(AttributeError):
             setattr(solution, name, None)
     methods = {name for name in dir(solution) if not name.startswith("_") and callable(getattr(solution, name))}
-    assert methods == {"best_swaps", "edit", "swap", "total", "warn_of_duplicates"}
+    assert methods == {"best_swaps", "edit", "require_feasible", "swap", "total", "warn_of_duplicates"}
     draft, cost = solution.edit(), solution.edit().cost
     for name in ("centres", "places", "labels", "nearest", "second", "losses", "open_sites", "site_slots"):
         getattr(draft, name)[:] = 0
