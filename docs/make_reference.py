@@ -23,7 +23,7 @@ from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
 from vnsframe_cluster.model import free_clustering, validation
 
 PAGE = Path(__file__).with_name("reference.md")
-BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_discrete", "vnsframe_baselines")
+BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_location", "vnsframe_discrete", "vnsframe_baselines")
 
 RECIPES = """\
 ## Recipes

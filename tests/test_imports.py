@@ -47,12 +47,19 @@ LAYERS = {
         "report",
         "commands plugin",
     ],
+    "vnsframe_location": [
+        "amounts charged gis",
+        "places",
+        "points location_problems goals",
+        "components networks",
+        "plans",
+        "questions",
+        "report",
+        "commands plugin",
+    ],
 }
-AS_A_STRANGER = [
-    module
-    for module in FILES
-    if module.startswith(("vnsframe_cluster.components", "vnsframe_cluster.metrics", "vnsframe_baselines"))
-]
+STRANGERS = "vnsframe_cluster.components", "vnsframe_cluster.metrics", "vnsframe_baselines", "vnsframe_location"
+AS_A_STRANGER = [module for module in FILES if module.startswith(STRANGERS)]
 
 
 def imports(node, for_types=True):
@@ -88,10 +95,12 @@ def test_no_module_imports_a_higher_layer(package):
 
 
 def test_the_framework_knows_nothing_of_clustering_and_the_solver_nothing_of_its_baselines():
+    plugins = "vnsframe_cluster", "vnsframe_location", "vnsframe_discrete", "vnsframe_baselines"
     forbidden = {
-        "vnsframe": {"vnsframe_cluster", "vnsframe_discrete", "vnsframe_baselines", "numba", "llvmlite", "sklearn"},
-        "vnsframe_cluster": {"vnsframe_baselines"},
-        "vnsframe_discrete": {"vnsframe_cluster", "vnsframe_baselines", "numba", "llvmlite", "sklearn"},
+        "vnsframe": {*plugins, "numba", "llvmlite", "sklearn"},
+        "vnsframe_cluster": {"vnsframe_baselines", "vnsframe_location"},
+        "vnsframe_location": {"vnsframe_baselines", "vnsframe_discrete", "numba", "llvmlite"},
+        "vnsframe_discrete": {*plugins, "numba", "llvmlite", "sklearn"} - {"vnsframe_discrete"},
         "vnsframe_baselines": {"numba", "llvmlite"},
     }
     found = {(module, used.split(".")[0]) for module, tree in TREES.items() for used, _ in imports(tree)}
@@ -147,4 +156,6 @@ def test_bundled_components_use_only_the_attributes_that_the_manual_names(module
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"}
     calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) in ("getattr", "hasattr")]
     used |= {call.args[1].value for call in calls if isinstance(call.args[1], ast.Constant)}
-    assert used & inner - in_the_manual() - set(members([module])) == set()
+    package = module.partition(".")[0]
+    own = [name for name in FILES if name.startswith(package)] if package == "vnsframe_location" else [module]
+    assert used & inner - in_the_manual() - set(members(own)) == set()

@@ -41,9 +41,11 @@ from .components.starts import (
     Random as Random,
 )
 from .components.together import Together as Together
+from .data.dataset import Dataset as Dataset
 from .data.open_sites import sites_to_keep as sites_to_keep
+from .data.table_options import TableOptions as TableOptions
 from .data.writing import table_csv as table_csv
-from .engine.kernels.compiler import inline as inline, kernel as kernel, routine as routine
+from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
@@ -56,6 +58,7 @@ from .model.free_drafts import FreeDraft as FreeDraft
 from .model.limits import Limits as Limits, LimitsError as LimitsError
 from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette as medoid_silhouette, qc as qc
 from .model.metric import Metric as Metric, Norm as Norm
+from .model.pairs import Pairs as Pairs
 from .model.parts import Part as Part
 from .model.relaxation import Relaxation as Relaxation
 from .model.seeding import Seeding as Seeding

@@ -13,7 +13,7 @@ import numpy as np
 
 from vnsframe import InputError, Objective
 from vnsframe_cluster.data import sources
-from vnsframe_cluster.data.loads import read_capacity
+from vnsframe_cluster.data.loads import read_capacity, read_site_column
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.memo import Memo
 from vnsframe_cluster.metrics.coordinates import Sqeuclidean
@@ -240,6 +240,10 @@ class Medoids(_Described, SiteClustering):
     def load_columns(self) -> dict[str, str | int]:
         in_data = isinstance(self.capacity, str) and self.sites is None
         return super().load_columns | ({"capacity": self.capacity} if in_data else {})
+
+    def site_column(self, column: str, role: str) -> np.ndarray:
+        """A number for each site. If the column is in the data itself, `load_columns` must have it under this role."""
+        return read_site_column(self.site_dataset or self.dataset, column, role)
 
     def _read_loads(self) -> dict[str, Any]:
         if not isinstance(self.capacity, str | Mapping):

@@ -33,8 +33,8 @@ class Dataset:
     source: str = ""
     weights: np.ndarray | None = attrs.field(default=None, repr=False)
     demand: np.ndarray | None = attrs.field(default=None, repr=False)
-    capacity: np.ndarray | None = attrs.field(default=None, repr=False)
-    """For each site of a long table."""
+    by_site: dict[str, np.ndarray] = attrs.field(factory=dict, repr=False)
+    """What the columns of a long table give for each site, by their roles."""
     classes: np.ndarray | None = attrs.field(default=None, repr=False)
     """An integer code for each row's true class."""
     n_clusters: int | None = None

@@ -227,7 +227,8 @@ def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dat
         raise InputError(f"A long table gives its own costs, so the metric cannot be {metric.name}.")
     columns, _ = choose_columns(table, options, "precomputed")
     weight, label = table.find_one(options.weight), table.find_one(options.label)
-    demand, capacity = (table.find_one(options.load_columns.get(role)) for role in ("demand", "capacity"))
+    roles = {role: table.find_one(column) or 0 for role, column in options.load_columns.items()}
+    demand = roles.pop("demand", None)
     kept = [own for own in dict.fromkeys([weight, demand, label]) if own is not None]
     costs, clients, sites, same_places = pivot(table, columns, kept)
     schema = attrs.evolve(
@@ -245,7 +246,7 @@ def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dat
         weights=amounts(clients, 1, "weight") if weight is not None else None,
         classes=_classes(clients, 1 + kept.index(label)) if label is not None else None,
         demand=None if demand is None else amounts(clients, 1 + kept.index(demand), "demand"),
-        capacity=None if capacity is None else by_destination(table, columns[1], capacity, sites),
+        by_site={role: by_destination(table, columns[1], column, sites, role) for role, column in roles.items()},
     )
 
 

@@ -18,15 +18,18 @@ def amounts(table: Table, column: int, what: str, empty_rows: Any = False) -> np
     """Only an empty row may lack one."""
     found = table.values(column)
     found = np.where(empty_rows & np.isnan(found), 0.0, found)
-    table.refuse(~(found >= 0) | np.isinf(found), column, f"is not a {what}: each row needs a number from 0 up.")
+    article = "an" if what[0] in "aeiou" else "a"
+    table.refuse(
+        ~(found >= 0) | np.isinf(found), column, f"is not {article} {what}: each row needs a number from 0 up."
+    )
     return found
 
 
-def by_destination(table: Table, destination: int, column: int, sites: list[str]) -> np.ndarray:
-    """The capacity of each site of a long table, which every row to that site gives."""
+def by_destination(table: Table, destination: int, column: int, sites: list[str], role: str) -> np.ndarray:
+    """An amount for each site of a long table, such as its capacity, which every row to that site gives."""
     from vnsframe_cluster.data.cells import factorise, stripped
 
-    given, (codes, names) = amounts(table, column, "capacity"), factorise(stripped(table.columns[destination]))
+    given, (codes, names) = amounts(table, column, role), factorise(stripped(table.columns[destination]))
     first = given[np.unique(codes, return_index=True)[1]]
     table.refuse(given != first[codes], column, "differs from the first row of the same destination.")
     return _by_name(dict(zip(names, first, strict=True)), sites)
@@ -34,16 +37,21 @@ def by_destination(table: Table, destination: int, column: int, sites: list[str]
 
 def read_capacity(sites: Dataset | None, given: str | Mapping[Any, float]) -> np.ndarray:
     """From a column of the sites' table, or from their names."""
-    if sites is None:
-        raise InputError("These sites have no names or columns, so `capacity` must be a number for each.")
-    if isinstance(given, Mapping):
+    if sites is not None and isinstance(given, Mapping):
         return _by_name({str(name): value for name, value in given.items()}, sites.site_names())
-    if sites.capacity is not None:
-        return sites.capacity
+    return read_site_column(sites, str(given), "capacity")
+
+
+def read_site_column(sites: Dataset | None, column: str, role: str) -> np.ndarray:
+    """A number from 0 up for each site."""
+    if sites is None:
+        raise InputError(f"These sites have no names or columns, so the {role} must be a number for each.")
+    if role in sites.by_site:
+        return sites.by_site[role]
     if sites.is_matrix:
-        raise InputError("The sites of a cost matrix have no columns. Give their capacities by name, as in A=90,B=120.")
+        raise InputError(f"The sites of a cost matrix have no columns. Give each {role} by name, as in A=90,B=120.")
     try:
-        return amounts(sites.table, sites.table.find_one(given) or 0, "capacity", sites.empty)
+        return amounts(sites.table, sites.table.find_one(column) or 0, role, sites.empty)
     except InputError as error:
         raise InputError(f"{sites.source}: {error}") from None
 

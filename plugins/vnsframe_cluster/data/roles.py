@@ -34,7 +34,7 @@ _APPENDED = re.compile(r"cluster(_[0-9]+)?,(site(_[0-9]+)?,)?distance(_[0-9]+)?,
 _DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
 _RUN = "an identifier: consecutive numbers"
 _ROW_NAMES = "the names of the rows"
-ASKED = ("ignored", "the weights", "the demand", "the capacity", "the true classes", "not chosen")
+ASKED = ("ignored", "the weights", "the demand", "the capacity", "the opening cost", "the true classes", "not chosen")
 """The reasons that the user gave."""
 
 

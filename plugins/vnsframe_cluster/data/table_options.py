@@ -81,7 +81,7 @@ class TableOptions:
 
     @property
     def load_columns(self) -> dict[str, str | int]:
-        """The columns that hold the `demand` and the `capacity`, which are not clustered."""
+        """The columns that are not clustered, by role: the `demand`, and amounts for sites, such as the `capacity`."""
         return {}
 
     @property

@@ -101,9 +101,16 @@ class Draft(ABC):
         """What opening each site would take off the cost."""
         return self._workspace.savings(self._state.cover, self._as_sites(sites), self._expired) * self._unit
 
-    def best_swaps(self, sites: Any) -> tuple[np.ndarray, np.ndarray]:
-        """For each site, the slot that it best takes over, and the change in cost. All K swaps cost what one does."""
-        return self._scan(self._as_sites(sites), None, -np.inf)
+    def best_swaps(self, sites: Any, refunds: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """For each site, the slot that it best takes over, and the change in cost. All K swaps cost what one does.
+
+        `refunds` has for each slot what closing it saves besides, which is taken off the change.
+        """
+        cover = self._state.cover
+        if refunds is not None:
+            cover = cover._replace(loss=cover.loss.copy())
+            cover.loss[: len(cover.centres)] -= refunds / self._unit
+        return self._scan(self._as_sites(sites), None, -np.inf, cover)
 
     def swap_changes(self, slots: Any, sites: Any) -> np.ndarray:
         """The change in cost, were each site to take over its slot."""
@@ -221,7 +228,7 @@ class Draft(ABC):
     def _expired(self) -> bool:
         return self._run is not None and self._run.expired
 
-    def _scan(self, sites: np.ndarray, slots: Any, below: float) -> tuple[np.ndarray, np.ndarray]:
+    def _scan(self, sites: np.ndarray, slots: Any, below: float, cover: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """Price each site, for its slot or for the best, and make in turn the swaps that change less than `below`."""
         if slots is None:
             slots = np.full(len(sites), swaps.ANY_SLOT, np.int32)
@@ -231,7 +238,7 @@ class Draft(ABC):
         changes = np.full(len(sites), np.inf)
         for part in self._workspace.batches(len(sites), self._expired):
             changes[part] = below
-            self._workspace.call(swaps.scan, self._state.cover, sites[part], slots[part], changes[part])
+            self._workspace.call(swaps.scan, cover or self._state.cover, sites[part], slots[part], changes[part])
         return slots, changes * self._unit
 
     def _means(self) -> np.ndarray:

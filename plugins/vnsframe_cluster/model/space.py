@@ -21,6 +21,7 @@ from vnsframe_cluster.engine.survey import without_empty_rows
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.eligibility import complete_enough
 from vnsframe_cluster.model.metric import NORMS, Metric, Norm, Speed
+from vnsframe_cluster.model.pairs import Pairs, pairs_within, shortest_costs, site_tree
 
 EFFORT = {"compiled": 1, "vectorised": 1, "interpreted": 1000}
 """How many times longer than in a kernel a cost may take, for each coordinate."""
@@ -69,6 +70,18 @@ class Space:
             if self.shared
             else _costs(self.metric, self.sites[sources], self.sites, targets)
         )
+
+    def within(self, radius: float, clients: np.ndarray) -> Pairs:
+        """For each of these clients, the eligible sites that cost it no more than the radius, and are in its reach."""
+        return pairs_within(self, radius, clients)
+
+    def shortest(self, clients: np.ndarray) -> np.ndarray:
+        """Each of these clients' cost, were every eligible site open."""
+        return shortest_costs(self, clients)
+
+    @functools.cached_property
+    def _tree(self) -> Any:
+        return site_tree(self)
 
     def nearest_sites(self, rows: Any) -> np.ndarray:
         """The eligible site nearest to each of any rows."""

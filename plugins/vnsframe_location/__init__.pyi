@@ -1,0 +1,18 @@
+from .goals import (
+    CoveredWeight as CoveredWeight,
+    SiteCount as SiteCount,
+    TotalCost as TotalCost,
+    WorstTrip as WorstTrip,
+)
+from .location_problems import (
+    Centre as Centre,
+    FixedCharge as FixedCharge,
+    Location as Location,
+    MaxCover as MaxCover,
+    Median as Median,
+    SetCover as SetCover,
+)
+from .places import Area as Area, Places as Places, Siting as Siting, SitingDraft as SitingDraft
+from .plans import Plan as Plan
+from .points import Points as Points
+from .questions import MODELS as MODELS, Question as Question, locate as locate

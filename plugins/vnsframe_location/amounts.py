@@ -1,0 +1,64 @@
+"""Numbers and names that a user gives for the clients or the sites, checked."""
+
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from vnsframe import InputError, suggest
+
+Names = Callable[[np.ndarray], list[str]]
+LARGEST = 1e100
+"""Beyond this, sums overflow."""
+
+
+def as_amounts(given: Any, what: str, count: int, names: Names, unnamed: float = np.nan) -> np.ndarray | None:
+    """A number for each place: from one for all, one for each, or a mapping from names that leaves the rest `unnamed`.
+
+    Only if that is infinite may others be.
+    """
+    if given is None:
+        return None
+    if isinstance(given, Mapping):
+        listed = [unnamed] * count
+        for place, amount in zip(as_numbers(list(map(str, given)), count, names), given.values(), strict=True):
+            listed[place] = amount
+        given = listed
+    try:
+        amounts = np.array(given, float)
+    except (TypeError, ValueError):
+        raise InputError(f"The {what} must be one number, or {count:,} of them; got {given!r:.80}.") from None
+    if amounts.shape not in ((), (count,)):
+        raise InputError(f"The {what} must be one number, or {count:,} of them; the shape is {amounts.shape}.")
+    amounts = np.full(count, amounts)
+    if len(wrong := np.flatnonzero(~((amounts >= 0) & ((amounts <= LARGEST) | (amounts == unnamed))))[:1]):
+        found = "missing" if np.isnan(amounts[wrong[0]]) else f"{amounts[wrong[0]]:g}"
+        raise InputError(f"The {what} of '{names(wrong)[0]}' is {found}, but it must be a number from 0 to 1e100.")
+    return amounts
+
+
+def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
+    """Distinct sites, each given by its number from 0 or by its name."""
+    sites: Sequence[Any] = [] if given is None else np.ravel(np.array(given, object)).tolist()
+    known = names(np.arange(count)) if any(isinstance(site, str) for site in sites) else []
+    by_name: dict[str, list[int]] = {}
+    for number, name in enumerate(known):
+        by_name.setdefault(name, []).append(number)
+    found: dict[int, None] = {}
+    for site in sites:
+        if isinstance(site, str) and len(matches := by_name.get(site, [])) != 1:
+            hint = f"Sites {matches[:10]} (from 0) all have that name." if matches else suggest(site, known[:1000])
+            raise InputError(f"There is no one site called '{site:.80}'. {hint:.200}")
+        number = by_name[site][0] if isinstance(site, str) else site
+        if isinstance(number, bool) or not isinstance(number, numbers.Integral) or not 0 <= int(number) < count:
+            raise InputError(f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}.")
+        if number in found:
+            raise InputError(f"The site {site!r:.80} is given twice.")
+        found[int(number)] = None
+    return tuple(found)
+
+
+def by_position(places: np.ndarray) -> list[str]:
+    """Names for places that have none: #1, #2 and so on."""
+    return [f"#{place + 1}" for place in places]

@@ -1,0 +1,1 @@
+"""The starts, shakes and descents of the location models."""

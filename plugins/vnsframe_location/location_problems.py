@@ -1,0 +1,176 @@
+"""The five location problems. Each asks its own question of the same places."""
+
+from __future__ import annotations
+
+import functools
+import math
+import numbers
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from vnsframe import InputError, Objective, Problem
+from vnsframe.output import listed
+from vnsframe_cluster import clock
+from vnsframe_location.amounts import as_numbers
+from vnsframe_location.places import Area, Places, Siting
+
+
+@attrs.frozen(eq=False, slots=False)
+class Location(Problem[Siting]):
+    """Sites to open among some places. Each client goes to the nearest, and one without weight does not count."""
+
+    n_sites: ClassVar[int | None] = None
+    """How many are opened, the fixed ones included; None for any number."""
+
+    places: Places
+    """The clients, the sites and the costs: `points` or a `network`."""
+
+    @property
+    def area(self) -> Area:
+        return self.places.area
+
+    @functools.cached_property
+    def clients(self) -> np.ndarray:
+        """Those that have weight."""
+        return np.flatnonzero(self.area.weights > 0)
+
+    @functools.cached_property
+    def candidates(self) -> np.ndarray:
+        """The sites that may be opened."""
+        return np.flatnonzero(self.area.eligible)
+
+    @functools.cached_property
+    def shortest_trips(self) -> np.ndarray:
+        """For each of `clients`, its trip were every site open."""
+        return self.area.shortest_trips(self.clients)
+
+    def solution(self, sites: Any) -> Siting:
+        """The solution with these sites open. The fixed ones need not be listed."""
+        return self.area.siting(self.area.with_fixed(sites))
+
+    def prepare(self) -> None:
+        if self.area.capacity is not None:
+            raise InputError(
+                f"The problem '{self.name}' sends each client to its nearest site, so it cannot keep capacities."
+            )
+        check_count(self.area, self.n_sites)
+
+    def as_start(self, given: Any) -> Siting:
+        area = self.area
+        sites = area.with_fixed(as_numbers(getattr(given, "centres", given), len(area.eligible), area.site_names))
+        if not area.eligible[sites].all():
+            raise InputError(f"The site '{area.site_names(sites[~area.eligible[sites]])[0]}' may not be opened.")
+        if len(sites) != (self.n_sites or len(sites) or 1):
+            raise InputError(f"There must be {self.n_sites or 'some'} sites, the fixed included; got {len(sites)}.")
+        return self.solution(sites)
+
+    def describe(self, solution: Siting) -> dict[str, Any]:
+        assignment = np.append(solution.centres, -1)[solution.labels]
+        return {"sites": sorted(solution.centres.tolist()), "assignment": assignment.tolist()}
+
+    def restore(self, described: Any) -> Siting:
+        return self.as_start(described["sites"])
+
+    def explain(self, problem: Any, objective: Objective[Siting]) -> str:
+        count = "Sites" if self.n_sites is None else f"{self.n_sites:,} site(s)"
+        return f"{count} among {len(self.candidates):,} candidates, for {len(self.area.weights):,} clients."
+
+    def distance(self, a: Siting, b: Siting) -> float:
+        return float(np.isin(a.centres, b.centres, invert=True).mean())
+
+    def clock(self) -> float:
+        return clock()
+
+
+def check_count(area: Area, n_sites: Any) -> None:
+    """Refuse a number of sites that the area cannot open. None stands for any."""
+    least, most = max(1, len(area.fixed)), int(area.eligible.sum())
+    if not most:
+        raise InputError("There is no site that may be opened.")
+    whole = isinstance(n_sites, numbers.Integral) and not isinstance(n_sites, bool)
+    if n_sites is not None and not (whole and least <= n_sites <= most):
+        kept = f", since it includes the {len(area.fixed):,} that must stay open" * (len(area.fixed) > 1)
+        raise InputError(
+            f"The number of sites is {n_sites!r:.40}, but it must be a whole number from {least:,} to {most:,}{kept}."
+        )
+
+
+def check_radius(radius: Any) -> None:
+    if isinstance(radius, bool) or not isinstance(radius, numbers.Real) or not 0 <= float(radius) < math.inf:
+        raise InputError(f"The radius is {radius!r:.40}, but it must be a finite number from 0 up.")
+
+
+@attrs.frozen(eq=False, slots=False)
+class Median(Location):
+    """Open so many sites that the weighted sum of the trips is least: p-median. On points, `medoids` is faster."""
+
+    n_sites: int  # type: ignore[misc]
+    """How many sites are opened, the fixed ones included."""
+
+
+@attrs.frozen(eq=False, slots=False)
+class Centre(Location):
+    """Open so many sites that the worst trip is shortest: p-centre."""
+
+    n_sites: int  # type: ignore[misc]
+    """How many sites are opened, the fixed ones included."""
+
+
+@attrs.frozen(eq=False, slots=False)
+class MaxCover(Location):
+    """Open so many sites that the most weight is within a radius of one: maximal covering."""
+
+    n_sites: int  # type: ignore[misc]
+    """How many sites are opened, the fixed ones included."""
+    radius: float
+    """The longest trip that counts as covered."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        check_radius(self.radius)
+        if (least := self.shortest_trips.min()) > self.radius:
+            nearest = f"the shortest trip to any site is {least:g}" if least < math.inf else "none reaches a site"
+            raise InputError(f"The radius {self.radius:g} covers no client: {nearest}.")
+
+
+@attrs.frozen(eq=False, slots=False)
+class SetCover(Location):
+    """Open the fewest sites that put every client within a radius of one: set covering."""
+
+    radius: float
+    """The longest trip that counts as covered."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        check_radius(self.radius)
+        trips = self.shortest_trips
+        if len(far := np.flatnonzero(trips > self.radius)):
+            far = far[np.argsort(-trips[far], kind="stable")]
+            names = self.area.client_names(self.clients[far[:5]])
+            shown = [f"'{name}' ({_away(trip)})" for name, trip in zip(names, trips[far], strict=False)]
+            raise InputError(
+                f"No site is within {self.radius:g} of {len(far):,} client(s): {listed(shown)}"
+                f"{', and more' * (len(far) > len(shown))}. Raise the radius, add sites, or use max-cover."
+            )
+
+    def violation(self, solution: Siting) -> float:
+        return float(np.count_nonzero(solution.distances[self.clients] > self.radius))
+
+
+def _away(trip: float) -> str:
+    return f"the nearest is at {trip:g}" if trip < math.inf else "it reaches none"
+
+
+@attrs.frozen(eq=False, slots=False)
+class FixedCharge(Location):
+    """Open the sites whose opening costs and weighted trips sum to the least: uncapacitated facility location."""
+
+    n_sites: int | None = None  # type: ignore[misc]
+    """How many sites are opened, the fixed ones included. The default is as many as pay."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.area.opening_costs is None:
+            raise InputError("Fixed charges need `opening_costs`: one number, a column, or a number for each site.")

@@ -1,0 +1,155 @@
+"""Where the clients and the sites are, and what a trip costs. Every model sees them through this and nothing else."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Protocol
+
+import attrs
+import numpy as np
+
+from vnsframe import Component, InputError, Run
+from vnsframe_cluster import Medoids, Pairs
+from vnsframe_location.amounts import by_position
+from vnsframe_location.charged import ChargedMedoids
+
+if TYPE_CHECKING:
+    from vnsframe_cluster import Dataset
+
+MOST_CELLS = 50_000_000
+"""Capacities need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
+
+
+class SitingDraft(Protocol):
+    """Open sites that may be changed: the part of a `SiteDraft` that the models use. It counts no opening costs."""
+
+    @property
+    def centres(self) -> np.ndarray: ...
+    @property
+    def labels(self) -> np.ndarray: ...
+    @property
+    def nearest(self) -> np.ndarray: ...
+    @property
+    def cost(self) -> float: ...
+    @property
+    def standing(self) -> tuple[float, float]: ...
+    @property
+    def losses(self) -> np.ndarray: ...
+    def gains(self, sites: np.ndarray) -> np.ndarray: ...
+    def best_swaps(self, sites: np.ndarray, refunds: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]: ...
+    def swap(self, slot: int, site: int) -> None: ...
+    def open(self, site: int) -> None: ...
+    def close(self, slot: int) -> None: ...
+    def freeze(self) -> Siting: ...
+
+
+class Siting(Protocol):
+    """The solution of every model: open sites, the fixed ones first. A clustering's `Solution` is one."""
+
+    @property
+    def centres(self) -> np.ndarray: ...
+    @property
+    def labels(self) -> np.ndarray: ...
+    @property
+    def distances(self) -> np.ndarray: ...
+    def edit(self, run: Run[Any] | None = None) -> SitingDraft: ...
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class Area(ABC):
+    """The checked arrays of some places. A cost is from a client to a site, and infinite if there is no way."""
+
+    weights: np.ndarray
+    eligible: np.ndarray
+    """[site]: whether it may be opened. The fixed ones may."""
+    fixed: tuple[int, ...] = ()
+    demand: np.ndarray | None = None
+    capacity: np.ndarray | None = None
+    opening_costs: np.ndarray | None = None
+
+    @abstractmethod
+    def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
+        """[client, site]: from all clients, or from these."""
+
+    @abstractmethod
+    def within(self, radius: float, clients: np.ndarray) -> Pairs:
+        """For each of these clients, the eligible sites that cost it no more than the radius, and are in its reach."""
+
+    @abstractmethod
+    def siting(self, sites: np.ndarray) -> Siting:
+        """The solution with any number of sites open, of which the fixed ones come first."""
+
+    def shortest_trips(self, clients: np.ndarray) -> np.ndarray:
+        """Each of these clients' trip, were every eligible site open."""
+        return self.siting(self.with_fixed(np.flatnonzero(self.eligible))).distances[clients]
+
+    def with_fixed(self, sites: Any) -> np.ndarray:
+        """The fixed sites, and then the others among these."""
+        sites = np.asarray(sites, np.intp)
+        return np.append(self.fixed, sites[~np.isin(sites, self.fixed)]) if self.fixed else sites
+
+    def client_names(self, clients: np.ndarray) -> list[str]:
+        return by_position(clients)
+
+    def site_names(self, sites: np.ndarray) -> list[str]:
+        return by_position(sites)
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class Places(Component):
+    """The plugin kind `places`: a description of clients and sites, which is read once into an `Area`."""
+
+    kind = "places"
+
+    weights: Any = None
+    """How much each client counts, such as its people: a column, or a number for each."""
+    fixed: Any = ()
+    """Sites that are open and must stay, by name or by number from 0. They count towards the number of sites."""
+    demand: Any = None
+    """What each client takes of a capacity: a column, or a number for each. The default is 1."""
+    capacity: Any = None
+    """The most demand that a site serves: one number, a column of the sites, a number for each, or a mapping."""
+    opening_costs: Any = None
+    """What opening a site costs, in the units of weight × cost. It is given as a capacity is."""
+
+    @property
+    @abstractmethod
+    def area(self) -> Area:
+        """The arrays. Cache them."""
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """The clients' table, if they have one."""
+        return None
+
+    @property
+    def site_dataset(self) -> Dataset | None:
+        """The sites' table, if they have one of their own."""
+        return None
+
+    def medoids(self, n_sites: int) -> Medoids:
+        """The median as a clustering problem, with any capacities and opening costs."""
+        area = self.area
+        if (cells := len(area.weights) * len(area.eligible)) > MOST_CELLS:
+            raise InputError(
+                f"With capacities, {len(area.weights):,} clients and {len(area.eligible):,} sites need {cells:,} "
+                f"costs, and the limit is {MOST_CELLS:,}. Give fewer candidate sites."
+            )
+        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs}
+        return (ChargedMedoids if charges else Medoids)(
+            area.costs(np.arange(len(area.eligible))),
+            n_sites,
+            metric="precomputed",
+            weights=area.weights,
+            eligible=area.eligible,
+            fixed=area.fixed,
+            demand=area.demand,
+            capacity=area.capacity,
+            **charges,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)

@@ -1,0 +1,120 @@
+"""The answer to a location question."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import Recipe, Result
+from vnsframe_location.places import Area, Places
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class Plan:
+    """The sites to open, and what they mean for the clients. Arrays follow the clients, or the order of `sites`."""
+
+    model: str
+    places: Places
+    radius: float | None
+    recipe: Recipe
+    result: Result[Any]
+    sites: np.ndarray
+    """The open sites, by their numbers from 0, in rising order."""
+    assignment: np.ndarray
+    """Each client's site, which is its nearest unless a capacity forbids that; -1 if no open site reaches it."""
+    trips: np.ndarray
+    """Each client's cost to its site: infinite if it has none, and NaN if its row is empty."""
+    curve: tuple[Plan, ...] = ()
+    """After a range of k, the plan at each."""
+
+    @property
+    def area(self) -> Area:
+        return self.places.area
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.area.weights
+
+    @functools.cached_property
+    def objective(self) -> float:
+        """The model's value, over the clients that are reached."""
+        trips, weights = self._reached
+        match self.model:
+            case "centre":
+                return self.worst_trip
+            case "max-cover":
+                return float(weights[trips <= self.radius].sum())
+            case "set-cover":
+                return len(self.sites)
+        return float(np.sum(trips * weights)) + (0.0 if self.charges is None else float(self.charges.sum()))
+
+    @property
+    def lower_bound(self) -> float | None:
+        """A value below which no plan's objective lies, if one is known."""
+        return None
+
+    @property
+    def mean_trip(self) -> float:
+        """By weight, over the clients that are reached."""
+        trips, weights = self._reached
+        return float(np.average(trips, weights=weights)) if len(trips) else math.nan
+
+    @property
+    def worst_trip(self) -> float:
+        """Of the clients that have weight and are reached."""
+        return float(trips.max()) if len(trips := self._reached[0]) else math.nan
+
+    def share_within(self, distance: Any) -> Any:
+        """The share of all weight whose trip is no longer than this distance, or than each of several."""
+        trips, weights = self._reached
+        order = np.argsort(trips)
+        shares = np.append(0.0, np.cumsum(weights[order])) / self.weights.sum()
+        return np.minimum(shares[np.searchsorted(trips[order], distance, side="right")], 1.0)
+
+    @property
+    def left_out(self) -> np.ndarray:
+        """The clients with weight that no open site reaches, or that are beyond the radius."""
+        beyond = self.trips > (math.inf if self.radius is None else self.radius)
+        return np.flatnonzero((self.weights > 0) & (beyond | (self.assignment < 0)))
+
+    @property
+    def served(self) -> np.ndarray:
+        """The weight that goes to each open site."""
+        return self._by_site(self.weights)
+
+    @property
+    def loads(self) -> np.ndarray:
+        """The demand that goes to each open site, or else its number of clients."""
+        return self._by_site(self.area.demand)
+
+    @property
+    def capacities(self) -> np.ndarray | None:
+        return None if self.area.capacity is None else self.area.capacity[self.sites]
+
+    @property
+    def charges(self) -> np.ndarray | None:
+        """Each open site's opening cost."""
+        return None if self.area.opening_costs is None else self.area.opening_costs[self.sites]
+
+    @functools.cached_property
+    def site_names(self) -> list[str]:
+        return self.area.site_names(self.sites)
+
+    @functools.cached_property
+    def client_names(self) -> list[str]:
+        return self.area.client_names(np.arange(len(self.trips)))
+
+    @property
+    def _reached(self) -> tuple[np.ndarray, np.ndarray]:
+        counted = (self.weights > 0) & (self.assignment >= 0)
+        return self.trips[counted], self.weights[counted]
+
+    def _by_site(self, amounts: np.ndarray | None) -> np.ndarray:
+        return np.bincount(self.assignment + 1, amounts, len(self.area.eligible) + 1)[self.sites + 1]
+
+    def __repr__(self) -> str:
+        return f"Plan({self.model}, {len(self.sites):,} sites, objective {self.objective:,.10g})"

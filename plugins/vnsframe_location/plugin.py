@@ -1,0 +1,19 @@
+"""The entry point: what this package registers."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from vnsframe import components_of, hookimpl
+
+
+@hookimpl
+def vnsframe_components() -> Iterable[type]:
+    from vnsframe_location import charged, goals, location_problems, points
+
+    modules = [points, location_problems, charged, goals]
+    return [cls for module in modules for cls in components_of(module) if cls is not location_problems.Location]
+
+
+@hookimpl
+def vnsframe_recipes() -> Iterable[Path]:
+    return sorted((Path(__file__).parent / "recipes").glob("*.yaml"))

@@ -1,0 +1,210 @@
+"""From a planner's question to a problem and a recipe, and from their result to a plan."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+import warnings
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import VNS, InputError, Problem, Recipe, Result, Seconds, load_search, suggest, usable_cores
+from vnsframe.output import listed
+from vnsframe_cluster import LimitsError
+from vnsframe_location.location_problems import (
+    Centre,
+    FixedCharge,
+    MaxCover,
+    Median,
+    SetCover,
+    check_count,
+    check_radius,
+)
+from vnsframe_location.places import Places
+from vnsframe_location.plans import Plan
+from vnsframe_location.points import Points
+
+MODELS = ("median", "centre", "max-cover", "set-cover", "fixed-charge")
+MOST_COUNTS = 1000
+"""How many numbers of sites a curve may have. Each costs a search."""
+
+
+def _as_model(name: Any) -> str:
+    model = str(name).replace("_", "-").replace("center", "centre")
+    if model not in MODELS:
+        raise InputError(f"There is no model '{name!s:.40}'. {suggest(model, MODELS)}")
+    return model
+
+
+@attrs.frozen(eq=False, slots=False)
+class Question:
+    """A model, asked of some places. What makes no sense together is refused before anything is read."""
+
+    places: Places
+    model: str = attrs.field(default="median", converter=_as_model)
+    n_sites: Any = None
+    """A number, or several for a curve."""
+    radius: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        model, places = self.model, self.places
+        if self.radius is not None:
+            check_radius(self.radius)
+        elif model.endswith("cover"):
+            raise InputError(f"The model {model} needs a radius: the longest trip that counts as covered.")
+        if model == "set-cover" and self.n_sites is not None:
+            raise InputError("The model set-cover finds the number of sites. To give one, or a range, use max-cover.")
+        if model == "fixed-charge" and places.opening_costs is None:
+            raise InputError("The model fixed-charge needs opening costs: one number, a column, or one for each site.")
+        if model != "fixed-charge" and places.opening_costs is not None:
+            raise InputError(f"The model {model} has no opening costs. To count them, use fixed-charge.")
+        if places.capacity is not None and model not in ("median", "fixed-charge"):
+            raise InputError(f"Capacities work with the models median and fixed-charge, not with {model}.")
+        if places.demand is not None and places.capacity is None:
+            raise InputError("A demand only fills capacities, and none is given. To make clients count, use weights.")
+
+    @functools.cached_property
+    def counts(self) -> list[Any]:
+        """The numbers of sites to try, in rising order. None stands for any."""
+        given, table = self.n_sites, self.places.dataset
+        if given is None and self.model not in ("set-cover", "fixed-charge"):
+            given = table.n_clusters if table else None
+            if given is None:
+                raise InputError(f"The model {self.model} needs the number of sites, or a range of them.")
+        several = isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "ndim", 1) > 0
+        if not 1 <= len(counts := list(islice(given, MOST_COUNTS + 1)) if several else [given]) <= MOST_COUNTS:
+            raise InputError(f"A range must have from 1 to {MOST_COUNTS:,} numbers of sites, since each is a search.")
+        for count in counts:
+            check_count(self.places.area, 0 if several and count is None else count)
+        return [None] if given is None else sorted(set(map(int, counts)))
+
+    @functools.cached_property
+    def problem(self) -> Problem[Any]:
+        """The problem with the first of the `counts`."""
+        places, count, radius = self.places, self.counts[0], self.radius or 0.0
+        if places.capacity is not None or (self.model == "median" and isinstance(places, Points)):
+            return places.medoids(count)
+        match self.model:
+            case "median":
+                return Median(places, count)
+            case "centre":
+                return Centre(places, count)
+            case "max-cover":
+                return MaxCover(places, count, radius)
+            case "set-cover":
+                return SetCover(places, radius)
+        return FixedCharge(places, count)
+
+    @property
+    def recipe_name(self) -> str:
+        """The bundled recipe that solves the problem."""
+        name = self.model
+        if name == "median":
+            name = (
+                "kmedoids" if self.places.capacity is not None or isinstance(self.places, Points) else "network-median"
+            )
+        return f"{'limited-' * (self.places.capacity is not None)}{name}.yaml"
+
+    def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]] = Recipe.run) -> Plan:
+        """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
+        if len(self.counts) == 1:
+            plan = self._plan(recipe, run)
+        else:
+            curve = self._curve(recipe, run)
+            plan = attrs.evolve(min(curve, key=_rank), curve=tuple(curve))
+            plan = attrs.evolve(plan, result=attrs.evolve(plan.result, cancelled=curve[-1].result.cancelled))
+        if len(unreached := np.flatnonzero((plan.weights > 0) & (plan.assignment < 0))) and plan.model != "max-cover":
+            names = listed(plan.area.client_names(unreached[:5])) + ", and more" * (len(unreached) > 5)
+            message = f"No open site reaches {len(unreached):,} client(s), whom the objective leaves out: {names}."
+            warnings.warn(message, stacklevel=2)
+        return plan
+
+    def _curve(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> list[Plan]:
+        share = len(self.counts)
+        stop = [Seconds(rule.limit / share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
+        search, curve = attrs.evolve(recipe.search, stop=stop), []
+        refusals: dict[int, LimitsError] = {}
+        for count in self.counts:
+            problem: Any = recipe.problem
+            problem = (
+                problem.with_clusters(count) if hasattr(problem, "space") else attrs.evolve(problem, n_sites=count)
+            )
+            try:
+                curve.append(self._plan(Recipe(problem, search, recipe.seed), run))
+            except LimitsError as error:
+                refusals[count] = error
+            if curve and curve[-1].result.cancelled:
+                break
+        if refusals:
+            message = f"The capacities rule out {listed(list(map(str, refusals)))} site(s). {refusals[max(refusals)]}"
+            if not curve:
+                raise LimitsError(message)
+            warnings.warn(message, stacklevel=3)
+        return curve
+
+    def _plan(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Plan:
+        result = run(recipe)
+        solution = result.solution
+        if self.places.capacity is not None:
+            solution.require_feasible()
+        return Plan(
+            model=self.model,
+            places=getattr(recipe.problem, "places", self.places),
+            radius=getattr(recipe.problem, "radius", self.radius),
+            recipe=recipe,
+            result=result,
+            sites=np.sort(solution.centres),
+            assignment=np.append(solution.centres, -1)[solution.labels],
+            trips=solution.distances,
+        )
+
+
+def _rank(plan: Plan) -> tuple[float, float]:
+    if plan.model == "max-cover":
+        return 0.0, -plan.objective
+    return float(plan.weights[plan.assignment < 0].sum()), plan.objective
+
+
+def locate(
+    clients: Any = None,
+    *,
+    model: str = "median",
+    n_sites: Any = None,
+    radius: float | None = None,
+    network: Any = None,
+    max_time: float | None = None,
+    seed: int | None = None,
+    n_jobs: int = -1,
+    recipe: Any = None,
+    **places: Any,
+) -> Plan:
+    """Choose sites for the clients: an array, a DataFrame, a file, or `Places`.
+
+    `model` is one of `MODELS`, and `n_sites` a number or, for a curve, a range. The other keywords are those of
+    `Points`, or with a `network` those of `Network`: `metric`, `weights`, `sites`, `fixed`, `opening_costs`,
+    `capacity`, `demand`, and how files are read. Without `max_time`, in seconds, the search ends when it stalls.
+    `recipe` replaces the model's own.
+    """
+    question = Question(_as_places(clients, network, places), model, n_sites, radius)
+    problem = question.problem
+    search = recipe if isinstance(recipe, VNS) else load_search(recipe or question.recipe_name, type(problem))
+    if max_time is not None:
+        if not (isinstance(max_time, numbers.Real) and float(max_time) >= 0):
+            raise InputError(f"max_time is {max_time!r:.40}, but it must be a number of seconds from 0 up.")
+        search = attrs.evolve(search, stop=Seconds(max_time))
+    if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs is {n_jobs!r:.40}, but it must be a number of threads, or -1 for all cores.")
+    threads = n_jobs if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
+    return question.answer(Recipe(problem, search, seed), lambda one: one.run(threads))
+
+
+def _as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
+    if isinstance(clients, Places):
+        return attrs.evolve(clients, **keys) if keys else clients
+    if clients is None:
+        raise InputError("Give the clients, or a network whose nodes they are.")
+    return Points(clients, **keys)
