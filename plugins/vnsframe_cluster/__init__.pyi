@@ -50,7 +50,7 @@ from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as V
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
 from .model.clustering import Clustering as Clustering
-from .model.covering import covering_sites as covering_sites
+from .model.covering import Covering as Covering, covering_sites as covering_sites
 from .model.drafts import Draft as Draft
 from .model.enumeration import optimal_sites as optimal_sites
 from .model.free_clustering import FreeClustering as FreeClustering

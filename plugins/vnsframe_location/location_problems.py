@@ -46,6 +46,11 @@ class Location(Problem[Siting]):
         """For each of `clients`, its trip were every site open."""
         return self.area.shortest_trips(self.clients)
 
+    @functools.cached_property
+    def reachable(self) -> np.ndarray:
+        """Those of `clients` that some site reaches."""
+        return self.clients[self.shortest_trips < np.inf]
+
     def solution(self, sites: Any) -> Siting:
         """The solution with these sites open. The fixed ones need not be listed."""
         return self.area.siting(self.area.with_fixed(sites))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import attrs
 import numpy as np
@@ -78,6 +78,10 @@ class Area(ABC):
     @abstractmethod
     def siting(self, sites: np.ndarray) -> Siting:
         """The solution with any number of sites open, of which the fixed ones come first."""
+
+    def among(self, sites: np.ndarray) -> Self:
+        """The area in which `within` finds only these of the eligible sites."""
+        return attrs.evolve(self, eligible=np.bincount(sites, minlength=len(self.eligible)) > 0)
 
     def shortest_trips(self, clients: np.ndarray) -> np.ndarray:
         """Each of these clients' trip, were every eligible site open."""

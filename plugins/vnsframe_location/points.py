@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
@@ -110,6 +110,10 @@ class _PointArea(Area):
 
     def siting(self, sites: np.ndarray) -> Solution:
         return self.problem.with_clusters(len(sites)).solution(sites)
+
+    def among(self, sites: np.ndarray) -> Self:
+        area = super().among(sites)
+        return attrs.evolve(area, problem=Medoids(attrs.evolve(self.problem.space, eligible=area.eligible), 1))
 
     def shortest_trips(self, clients: np.ndarray) -> np.ndarray:
         return self.problem.space.shortest(clients)

@@ -3,56 +3,125 @@
 import numpy as np
 
 from vnsframe import InputError, Run
-from vnsframe_cluster.engine.kernels.weighting import LAST_GAIN, STEP, Covering, Lists, cover_more
+from vnsframe_cluster.engine.dev.weighting import LAST_GAIN, STEP, Lists, Presses, cover_more, open_centres
 from vnsframe_cluster.engine.workspace import WORK
+from vnsframe_cluster.model.pairs import Pairs
 from vnsframe_cluster.model.solutions import Solution
 
 CALLS_IN_A_SPELL = 16
 """A step here reads memory at random, so a call gets this many times less work than other kernels' do."""
+STEP_WORK = 50
+"""What a step takes besides its lists, in pairs read."""
+MODE = 0
 
 
-def covering_sites(start: Solution, covers: np.ndarray, run: Run[Solution], patience: float) -> np.ndarray:
-    """Centres found from the start's, given for each client and site whether the one covers the other.
+class Covering:
+    """A search by swaps for centres that cover every client, which presses harder on those that stay uncovered.
+
+    Each client needs a weight above 0 and at least one pair. The first `n_fixed` centres stay. Of the others, the
+    `surplus` that are least missed are closed at once. `pressure` goes on from that of an earlier search.
+    """
+
+    def __init__(
+        self,
+        pairs: Pairs,
+        weights: np.ndarray,
+        centres: np.ndarray,
+        n_fixed: int = 0,
+        *,
+        surplus: int = 0,
+        pressure: np.ndarray | None = None,
+    ) -> None:
+        pressure = weights if pressure is None else pressure
+        if not len(pairs.starts) - 1 == len(weights) == len(pressure) or not (np.minimum(weights, pressure) > 0).all():
+            raise InputError("A covering needs a weight above 0 for each client of its pairs.")
+        if not 0 <= surplus <= len(centres) - max(n_fixed, 1) or np.min(centres) < 0:
+            raise InputError("A covering needs sites as its centres, and must keep one of them and all fixed ones.")
+        by_site = pairs.transposed(max(pairs.sites.max(initial=0), np.max(centres)) + 1)
+        lists = [Lists(some.starts.astype(int), some.sites.astype(np.int32, copy=False).view(np.uint32)) for some in (by_site, pairs)]
+        self._state = state = _opened(lists, weights, pressure, centres, n_fixed, surplus)
+        if surplus:
+            self._state = _opened(lists, weights, pressure, state.centres[state.centres >= 0], n_fixed, 0)
+        sizes = np.diff(by_site.starts).astype(float)
+        self.step_work = STEP_WORK + float(sizes @ (sizes + 4)) / max(len(weights), 1) + len(centres)
+        """About how many pairs a step reads."""
+
+    @property
+    def centres(self) -> np.ndarray:
+        """Where the search stands."""
+        return self._state.centres.copy()
+
+    @property
+    def best(self) -> np.ndarray:
+        """The centres that have left the least weight uncovered, which is `least`."""
+        return self._state.best.copy()
+
+    @property
+    def least(self) -> float:
+        return float(self._state.least[0])
+
+    @property
+    def pressure(self) -> np.ndarray:
+        return self._state.pressure.copy()
+
+    def search(self, work: float, run: Run[Solution], goal: float = 0.0, patient: bool = False) -> float:
+        """Go on until no more weight than the goal is uncovered, or so many pairs are read. Returns how many were.
+
+        If `patient`, they are counted from the last gain.
+        """
+        state, counters = self._state, self._state.counters
+        first, steps, spent = counters[STEP], 64, 0.0
+        while self.least > goal and not (spent and run.expired):
+            step_work = self.step_work + counters[0]
+            if (left := work / step_work - (counters[STEP] - max(first, patient * counters[LAST_GAIN]))) <= 0:
+                break
+            steps, before = 1 + int(min(4 * steps, left, WORK / CALLS_IN_A_SPELL / step_work)), counters[STEP]
+            cover_more(state, run.rng.random(steps), float(goal), MODE)
+            spent += (counters[STEP] - before) * step_work
+        return spent
+
+
+def _opened(
+    lists: list[Lists], weights: np.ndarray, pressure: np.ndarray, centres: np.ndarray, n_fixed: int, surplus: int
+) -> Presses:
+    n_clients, k, slots = len(weights), len(centres), np.arange(len(centres) + 2)
+    state = Presses(
+        clients_of=lists[0],
+        sites_of=lists[1],
+        weights=np.array(weights, float),
+        pressure=np.array(pressure, float),
+        coverage=np.zeros(n_clients, np.int32),
+        owner=np.zeros(n_clients, int),
+        account=np.full(n_clients, k, np.uint32),
+        uncovered=np.arange(n_clients),
+        position=np.arange(n_clients),
+        centres=np.array(centres, int),
+        loss=np.where((slots < n_fixed) | (slots >= k), np.inf, 0.0),
+        relief=np.zeros(k + 2),
+        touched=np.zeros(k + 4, np.uint32),
+        moved=np.full(len(lists[0].starts) - 1, -2),
+        best=np.array(centres, int),
+        least=np.array([np.inf]),
+        counters=np.array([n_clients, 0, 0]),
+    )
+    open_centres(state, int(surplus))
+    return state
+
+
+def covering_sites(start: Solution, covers: np.ndarray | Pairs, run: Run[Solution], patience: float) -> np.ndarray:
+    """Centres found from the start's, given which sites cover each client: as pairs, or as a mask of all.
 
     It ends when all are covered that can be, or once it has read `patience` pairs since it last gained.
     """
     problem, space = start.problem, start.problem.space
-    if covers.shape != (len(space.weights), len(space.eligible)) or covers.dtype != bool:
-        raise InputError("`covers` must be true or false for each client and site.")
-    covers = covers & space.eligible
-    wanted = (space.weights > 0) & covers.any(axis=1)
-    covers, weights, centres = covers[wanted], space.weights[wanted], start.centres.copy()
-    if covers[:, centres].any(axis=1).all():
-        return centres
-
-    n_clients, n_sites = covers.shape
-    state = Covering(
-        clients_of=_lists(covers.T),
-        sites_of=_lists(covers),
-        weights=weights,
-        pressure=weights.copy(),
-        coverage=np.zeros(n_clients, np.int32),
-        owner=np.zeros(n_clients, int),
-        uncovered=np.arange(n_clients),
-        position=np.arange(n_clients),
-        centres=centres,
-        loss=np.where(np.arange(len(centres)) < problem.n_fixed, np.inf, 0.0),
-        relief=np.zeros(len(centres)),
-        moved=np.full(n_sites, -1),
-        best=centres.copy(),
-        least=np.array([np.inf]),
-        counters=np.array([n_clients, 0, 0]),
-    )
-    pairs = len(state.sites_of.items)
-    step_work = pairs / n_clients * (pairs / n_sites + len(centres)) + n_clients / 4
-    most_failures = min(patience / step_work, 4 * pairs * len(centres))  # A tiny problem is soon exhausted.
-    steps = 2 + int(min(WORK / CALLS_IN_A_SPELL / step_work, most_failures))
-    while state.least[0] > 0 and state.counters[STEP] - state.counters[LAST_GAIN] <= most_failures and not run.expired:
-        cover_more(state, run.rng.random(steps))
-    return state.best
-
-
-def _lists(table: np.ndarray) -> Lists:
-    """For each row, the columns that are true."""
-    starts = np.append(0, np.cumsum(np.count_nonzero(table, axis=1)))
-    return Lists(starts, np.broadcast_to(np.arange(table.shape[1], dtype=np.int32), table.shape)[table])
+    if not isinstance(covers, Pairs):
+        if covers.shape != (len(space.weights), len(space.eligible)) or covers.dtype != bool:
+            raise InputError("`covers` must be true or false for each client and site.")
+        covers = Pairs.of_table(covers)
+    covers = covers if space.eligible.all() else covers.where(space.eligible[covers.sites])
+    wanted = np.flatnonzero((space.weights > 0) & (np.diff(covers.starts) > 0))
+    covers = covers if len(wanted) == len(space.weights) else covers.of(wanted)
+    covering = Covering(covers, space.weights[wanted], start.centres, problem.n_fixed)
+    exhausted = 4 * len(covers.sites) * problem.n_clusters * covering.step_work  # As a tiny problem soon is.
+    covering.search(min(patience, exhausted), run, patient=True)
+    return covering.best

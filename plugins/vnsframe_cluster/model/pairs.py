@@ -29,6 +29,14 @@ class Pairs(NamedTuple):
     costs: np.ndarray
 
     @classmethod
+    def of_table(cls, kept: np.ndarray, costs: np.ndarray | None = None, sites: np.ndarray | None = None) -> Pairs:
+        """The true cells of a table of clients by sites, or by these sites. Without costs, theirs are 0."""
+        starts = np.append(0, np.cumsum(np.count_nonzero(kept, axis=1)))
+        sites = np.arange(kept.shape[1], dtype=np.int32) if sites is None else sites
+        listed = np.broadcast_to(sites, kept.shape)[kept]
+        return cls(starts, listed, np.broadcast_to(0.0, len(listed)) if costs is None else costs[kept])
+
+    @classmethod
     def stack(cls, parts: Sequence[Pairs]) -> Pairs:
         """The clients of each part in turn."""
         counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
@@ -47,15 +55,21 @@ class Pairs(NamedTuple):
         places = np.arange(starts[-1]) + np.repeat(self.starts[clients] - starts[:-1], counts)
         return Pairs(starts, self.sites[places], self.costs[places])
 
+    def transposed(self, n_sites: int) -> Pairs:
+        """The clients of each site, in rising order, at a cost of 0."""
+        from scipy.sparse import csr_array
+
+        arrays = np.ones(len(self.sites), bool), self.sites, self.starts.astype(np.int32)
+        table = csr_array(arrays, shape=(len(self.starts) - 1, n_sites)).tocsc()
+        return Pairs(table.indptr.astype(int), table.indices, np.broadcast_to(0.0, len(self.sites)))
+
 
 def pairs_within(space: Space, radius: float, clients: np.ndarray) -> Pairs:
     """A tree only shortlists: the metric's own costs decide."""
     parts, order = [], []
     for members, sites in _blocks(space, radius, clients):
         costs = space.costs(sites, clients[members]) if len(sites) else np.empty((len(members), 0))
-        places = np.flatnonzero(costs <= min(radius, np.finfo(float).max))
-        starts = np.searchsorted(places, np.arange(len(members) + 1) * len(sites))
-        parts.append(Pairs(starts, np.tile(sites, len(members))[places], costs.ravel()[places]))
+        parts.append(Pairs.of_table(costs <= min(radius, np.finfo(float).max), costs, sites))
         order.append(members)
     found, listed = Pairs.stack(parts), np.concatenate([np.empty(0, int), *order])
     return found if (np.diff(listed) > 0).all() else found.of(np.argsort(listed))

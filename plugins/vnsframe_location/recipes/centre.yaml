@@ -1,0 +1,6 @@
+# The shortest worst trip (p-centre): cover every client within ever smaller radii.
+problem: {type: centre, places: {type: points, data: blobs}, n_sites: 15}
+initial: spread
+local_search: shrink_radius
+objective: worst_trip
+stop: {stagnation: 40}
