@@ -99,7 +99,7 @@ MUTATIONS = {
     ),
     "qc_follows_its_definition": (C + "model/measures.py", "mass[rows] @ block @ mass", "block.sum()"),
     "the_medoid_silhouette_follows": (C + "model/measures.py", ", weights=problem.space.weights))", "))"),
-    "the_silhouette_is_that_of": (C + "judging/separation.py", "(scores, weights=weights)", "(scores)"),
+    "the_silhouette_is_that_of": (C + "judging/separation.py", "weights @ scores / weights.sum()", "scores.mean()"),
     "tiles_hold_each_row_once": (C + "engine/kernels/tiles.py", "= largest(load(", "= smallest(load("),
     "merges_follow_wards_rule": (
         C + "engine/kernels/ward.py",

@@ -25,7 +25,7 @@ TREES = {module: ast.parse(path.read_text(encoding="utf-8")) for module, path in
 # From the bottom up. A module belongs to its longest prefix, and imports nothing from a later line.
 LAYERS = {
     "vnsframe": [
-        "errors threads interfaces run capabilities",
+        "errors gap threads interfaces run capabilities",
         "registry output",
         "result plots",
         "components slots compatibility testing.checked testing.snapshot",

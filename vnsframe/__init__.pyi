@@ -34,6 +34,7 @@ from .errors import (
     did_you_mean as did_you_mean,
     suggest as suggest,
 )
+from .gap import Gap as Gap
 from .interfaces import (
     Acceptance as Acceptance,
     Change as Change,

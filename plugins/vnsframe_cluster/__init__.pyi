@@ -45,6 +45,7 @@ from .data.open_sites import sites_to_keep as sites_to_keep
 from .data.writing import table_csv as table_csv
 from .engine.kernels.compiler import inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
+from .judging.assessment import Assessment as Assessment, assess as assess
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
 from .model.clustering import Clustering as Clustering
@@ -57,6 +58,11 @@ from .model.limits import Limits as Limits, LimitsError as LimitsError
 from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette as medoid_silhouette, qc as qc
 from .model.metric import Metric as Metric, Norm as Norm
 from .model.parts import Part as Part
+from .model.proof import (
+    counted_seconds as counted_seconds,
+    lower_bound as lower_bound,
+    proven_gap as proven_gap,
+)
 from .model.relaxation import Relaxation as Relaxation
 from .model.seeding import Seeding as Seeding
 from .model.series import Series as Series

@@ -16,7 +16,7 @@ from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
 from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.judging.structure import Cloud, Structure
+from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
@@ -28,9 +28,7 @@ MOST_TRIALS = 1000
 ROUGH = Converged(gain=0.02, window=4, per_centre=0.25, sampled=True)
 """What stands in for `converged` while values of k are compared. Each starts near its optimum, so little is lost."""
 FURTHER = (1.5, 3, 10)
-"""The multiples of the largest k at which a sample is searched for groups that the range has missed..."""
-ROWS_IN_A_GROUP = 8
-"""...up to the k at which it has only so many rows for each."""
+"""The multiples of the largest k at which a sample is searched for groups that the range has missed."""
 _INSTEAD = "with these costs, use vote, knee or medoid-silhouette."
 
 

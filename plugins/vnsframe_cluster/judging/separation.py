@@ -34,28 +34,34 @@ class RowSample:
     """How many rows each stands for."""
     repeats: np.ndarray
     """How many of those are further copies of itself."""
+    is_whole: bool
+    """Whether it holds every row that has a cluster and a weight."""
 
     @classmethod
     def of(cls, solution: Solution, size: int = MOST_ROWS) -> RowSample:
+        """One of at most this size, and small enough for the distances between all its rows."""
+        return cls.drawn(solution, min(size, int(math.sqrt(PAIR_BUDGET / solution.problem.space.effort))))
+
+    @classmethod
+    def drawn(cls, solution: Solution, size: int) -> RowSample:
         """All rows that have a cluster and a weight or, if they are too many, the same draw of them every time."""
         space, labels, copies = solution.problem.space, solution.labels, copies_of(solution.problem.space)
-        size = min(size, int(math.sqrt(PAIR_BUDGET / space.effort)))
         rows = np.flatnonzero((labels >= 0) & (copies > 0))
-        chances = np.ones(len(rows))
-        if len(rows) > size:
+        chances, is_whole = np.ones(len(rows)), len(rows) <= size
+        if not is_whole:
             mass = np.bincount(labels[rows], copies[rows])
             even = EVEN_SHARE / np.count_nonzero(mass) / mass[labels[rows]]
             chances = np.minimum(size * copies[rows] * (even + (1 - EVEN_SHARE) / mass.sum()), 1.0)
             # Sequential Poisson sampling: a fixed size, whatever the order of the rows.
             drawn = np.sort(np.argpartition(np.random.default_rng(0).random(len(rows)) / chances, size)[:size])
             rows, chances = rows[drawn], chances[drawn]
-        return cls(space, rows, copies[rows] / chances, np.maximum(copies[rows] - 1, 0))
+        return cls(space, rows, copies[rows] / chances, np.maximum(copies[rows] - 1, 0), is_whole)
 
     @functools.cached_property
     def distances(self) -> np.ndarray | None:
         """[row, row], as the mean of both ways. None if some clients have no distance, as in a table of trips."""
         space, rows = self.space, self.rows
-        if space.is_matrix and (space.unreachable or not space.shared):
+        if not relates_clients(space):
             return None
         clients = None if space.is_matrix else space.clients[rows]
         distances = space.between(rows, rows) if space.is_matrix else space.metric.pairwise(clients, clients)
@@ -75,6 +81,11 @@ class RowSample:
         return np.unique(solution.labels[self.rows], return_inverse=True)[1]
 
 
+def relates_clients(space: Space) -> bool:
+    """Whether any two clients have a distance."""
+    return not space.is_matrix or (space.shared and not space.unreachable)
+
+
 def squared(metric: Metric, costs: np.ndarray) -> np.ndarray:
     """Squared distances. Some metrics' costs are squares already."""
     return costs if isinstance(metric, Norm) and metric.norm == "sqeuclidean" else costs**2
@@ -87,10 +98,14 @@ def copies_of(space: Space) -> np.ndarray:
 
 def silhouette(solution: Solution, sample: RowSample | None = None) -> float:
     """Rousseeuw's mean silhouette, from -1 to 1. It is NaN for one cluster, or where clients have no distances."""
-    sample = sample or RowSample.of(solution)
-    labels, weights = sample.labels(solution), sample.weights
+    return silhouettes(solution, sample or RowSample.of(solution))[0]
+
+
+def silhouettes(solution: Solution, sample: RowSample) -> tuple[float, np.ndarray]:
+    """The mean silhouette of all rows, and that of each slot's."""
+    labels, weights, k = sample.labels(solution), sample.weights, len(solution.centres)
     if not labels.any() or sample.distances is None:
-        return math.nan
+        return math.nan, np.full(k, np.nan)
     sums = sample.sums(solution.problem.as_distances(sample.distances), labels)
     mass, own = np.bincount(labels, weights), (np.arange(len(labels)), labels)
     fellows = mass[labels] - weights + sample.repeats
@@ -99,7 +114,12 @@ def silhouette(solution: Solution, sample: RowSample | None = None) -> float:
     outside = (sums / mass).min(axis=1)
     larger = np.maximum(inside, outside)
     scores = np.divide(outside - inside, larger, out=np.zeros(len(labels)), where=(fellows > 0) & (larger > 0))
-    return float(np.average(scores, weights=weights))
+    slots = solution.labels[sample.rows]
+    # A row that is alone only in the sample has an unknown score, and not one of 0.
+    weights = weights * ((fellows > 0) | (np.bincount(solution.labels + 1)[slots + 1] == 1) | sample.is_whole)
+    with np.errstate(invalid="ignore"):
+        by_slot = np.bincount(slots, weights * scores, k) / np.bincount(slots, weights, k)
+        return float(weights @ scores / weights.sum()), by_slot
 
 
 class Squares(NamedTuple):

@@ -7,7 +7,7 @@ weights and their covariance, and k-means divides both alike. Gaussian noise div
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -26,6 +26,8 @@ MARGIN, DEVIATIONS = 0.035, 2.0
 """Groups must beat the noise by this much, and by so many of its standard deviations. More misses faint groups."""
 FEW_COLUMNS = 8
 """Up to here, noise is also drawn in the columns and sent through a metric that bends them. It doubles the time."""
+OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 27, 36, 50), 8
+"""Where groups are looked for if the given k shows none, as far as the sample has so many rows for each."""
 
 
 class Structure(NamedTuple):
@@ -39,6 +41,10 @@ class Structure(NamedTuple):
     @property
     def excess(self) -> float:
         return self.separation - self.of_noise
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {"clear_structure": self.clear, "separation": self.separation, "separation_of_noise": self.of_noise}
 
 
 def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
@@ -110,6 +116,20 @@ class Cloud:
         noise = max((list(map(separation, draws)) for draws in self.noises), key=sum)
         usual = float(np.mean(noise))
         return Structure(bool(own - usual > MARGIN + DEVIATIONS * np.std(noise)), own, usual)
+
+    def clearest_k(self) -> int | None:
+        """About how many groups there are, if any k gives clear ones. A quick look finds the one k to test."""
+        rng = np.random.default_rng(0)
+
+        def separation(points: np.ndarray, k: int) -> float:
+            return _separation(points, self.weights, [_seeded(points, self.weights, k, rng)])
+
+        def excess(k: int) -> float:
+            return separation(self.points, k) - max(separation(draws[0], k) for draws in self.noises)
+
+        k = max((k for k in OTHER_KS if k * ROWS_IN_A_GROUP <= len(self.points)), key=excess, default=None)
+        # The best of many tries flatters noise, so it must pass by more.
+        return k if k and (found := self.structure(k)).clear and found.excess > 2 * MARGIN else None
 
 
 def _is_bent(space: Space) -> bool:

@@ -67,9 +67,7 @@ class Verdict(NamedTuple):
         return {
             "criterion": self.criterion,
             "votes": self.votes,
-            "clear_structure": self.structure.clear,
-            "separation": self.structure.separation,
-            "separation_of_noise": self.structure.of_noise,
+            **self.structure.document,
             "widen": self.widen,
             "verdict": " ".join(self.sentences),
         }

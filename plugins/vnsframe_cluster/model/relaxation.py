@@ -6,6 +6,8 @@ that several undercut lowers it. The share of the steps in which a site is open 
 programme, which is often nearly whole.
 """
 
+import functools
+
 import numpy as np
 
 from vnsframe import Run
@@ -29,6 +31,8 @@ OVERAIM = 1.0005
 """The target as a multiple of the best cost, so that steps do not vanish as the bound closes in on it."""
 CORE_PER_CENTRE, CORE_EXTRA = 3, 100
 """How many sites are priced at every step. More are slower, and miss fewer that the optimum needs."""
+LEAST_KEPT = 1e-4
+"""A survey keeps in the core each site that has this share, since the bids would soon make it rich again."""
 
 
 class Relaxation:
@@ -49,6 +53,14 @@ class Relaxation:
         self._core = cover.centres[self._problem.n_fixed :]
         """The sites that earned most when many were last looked at."""
         self._pace, self._bound, self._stalls = FIRST_PACE, -np.inf, 0
+        self._solution, self._run = solution, run
+        self.estimate = -np.inf
+        """The bound at the latest step, were there no sites outside the core."""
+
+    @property
+    def bids(self) -> np.ndarray:
+        """[client]: its bid, before the weight."""
+        return self._state.layout.by_row(self._cover.nearest) * np.float64(self._state.charge.unit)
 
     @property
     def spent(self) -> bool:
@@ -66,6 +78,27 @@ class Relaxation:
             )
         ]
 
+    def survey(self) -> float:
+        """Price every site, make a new core, and give the bound of the present bids, to about seven digits.
+
+        The richest sites are often neighbours, so each cluster's richest get a place in the core too.
+        """
+        problem, k = self._problem, self._problem.n_clusters
+        sites = problem.as_centres(problem.space.candidates).astype(np.int32)
+        earnings = self._state.workspace.savings(self._cover, sites, lambda: self._run.expired)
+        fixed, (sites, earnings) = earnings[: problem.n_fixed], (own[problem.n_fixed :] for own in (sites, earnings))
+        order = np.lexsort((-earnings, slots := self._site_slots[sites]))
+        ranks = np.arange(len(order)) - np.searchsorted(slots[order], slots[order])
+        kept = self.shares[sites] > LEAST_KEPT
+        kept[order[ranks < CORE_PER_CENTRE + 2 * CORE_EXTRA // k]] = kept[_richest(earnings, k + CORE_EXTRA)] = True
+        self._core = sites[kept]
+        earned = fixed.sum() + earnings[_richest(earnings, k - problem.n_fixed)].sum()
+        return float(np.sum(self._weights * self._cover.nearest) - earned) * self._state.charge.unit
+
+    @functools.cached_property
+    def _site_slots(self) -> np.ndarray:
+        return self._solution.edit(self._run).site_slots
+
     def step(self, upper_bound: float) -> None:
         """Move the bids, towards a bound as high as the cost of a known solution."""
         problem, cover, workspace = self._problem, self._cover, self._state.workspace
@@ -80,6 +113,7 @@ class Relaxation:
         self.shares[opened] += 1 - MEMORY
 
         bound = float(np.sum(self._weights * cover.nearest) - earnings[chosen].sum())
+        self.estimate = bound * self._state.charge.unit
         self._bound, self._stalls = max(self._bound, bound), 0 if bound > self._bound else self._stalls + 1
         if self._stalls > self.patience:
             self._pace, self._stalls = self._pace / SLOWING, 0

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from vnsframe import Run
+from vnsframe import Gap, Run
 from vnsframe_cluster.engine.layout import read_only
 from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model.assignment import Assignment
@@ -131,6 +131,11 @@ class Solution:
                     f"The data has only {distinct} distinct points, fewer than the {len(self.centres)} clusters.",
                     stacklevel=2,
                 )
+
+    @functools.cached_property
+    def _proofs(self) -> dict[Transform, Gap]:
+        """The sums under which it has been proved optimal."""
+        return {}
 
     def _state(self, transform: Transform, run: Run[Solution] | None) -> State:
         try:
