@@ -100,6 +100,10 @@ MUTATIONS = {
     "qc_follows_its_definition": (C + "model/measures.py", "mass[rows] @ block @ mass", "block.sum()"),
     "the_medoid_silhouette_follows": (C + "model/measures.py", ", weights=problem.space.weights))", "))"),
     "the_silhouette_is_that_of": (C + "judging/separation.py", "weights @ scores / weights.sum()", "scores.mean()"),
+    "overlaps_are_the_best": (C + "judging/stability.py", "[other] - shared))", "[other]))"),
+    "no_bids_prove_more": (C + "model/proof.py", "earnings[: problem.n_fixed].sum() + free.sum()", "free.sum()"),
+    "a_gap_holds_the_optimum": (C + "model/proof.py", "math.ceil(bound)) if whole else", "math.ceil(bound)) if 1 else"),
+    "a_bound_holds_under_any": (C + "model/proof.py", "Transform() else transform(costs)", "Transform() else costs"),
     "tiles_hold_each_row_once": (C + "engine/kernels/tiles.py", "= largest(load(", "= smallest(load("),
     "merges_follow_wards_rule": (
         C + "engine/kernels/ward.py",

@@ -38,7 +38,9 @@ class Gap(NamedTuple):
         upwards = Context(prec=2, rounding=ROUND_CEILING)
         relative = self.share < math.inf
         figure = 100 * max(self.share, FINEST_SHOWN) if relative else self.cost - self.bound
-        return f"at most {upwards.create_decimal(f'{figure:.12g}').normalize():,f}{'%' * relative} above the best possible"
+        return (
+            f"at most {upwards.create_decimal(f'{figure:.12g}').normalize():,f}{'%' * relative} above the best possible"
+        )
 
     @property
     def document(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 if TYPE_CHECKING:
+    from vnsframe.gap import Gap
     from vnsframe.run import Outcome, Run, Scored
 
 S = TypeVar("S")
@@ -70,6 +71,10 @@ class Problem(Component, Generic[S]):
     def measures(self, solution: S) -> dict[str, float]:
         """Figures to report beside the objective."""
         return {}
+
+    def proven_gap(self, solution: S, objective: Objective[S]) -> Gap | None:
+        """The solution's value with a bound that none beats, if one can be proved in about a second."""
+        return None
 
     def clock(self) -> float:
         """The seconds that time a run. A problem may leave out one-off work, such as compilation."""

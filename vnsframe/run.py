@@ -117,6 +117,11 @@ class Run(Generic[S]):
         """Whether the run was cancelled or has passed its deadline."""
         return self._cancelled.is_set() or (self.deadline < math.inf and self.clock() >= self.deadline)
 
+    @property
+    def proved(self) -> bool:
+        """Whether the best solution has reached the bound, and so is optimal."""
+        return bool(self.history) and self.best.cost <= self.sign * self.bound and not self.best.violation
+
     def cancel(self) -> None:
         """End this run, and those above and below it, at the next chance. Safe in a signal handler."""
         self._cancelled.set()

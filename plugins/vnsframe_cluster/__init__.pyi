@@ -59,8 +59,9 @@ from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette 
 from .model.metric import Metric as Metric, Norm as Norm
 from .model.parts import Part as Part
 from .model.proof import (
-    counted_seconds as counted_seconds,
     lower_bound as lower_bound,
+    obstacle_to_proof as obstacle_to_proof,
+    prove as prove,
     proven_gap as proven_gap,
 )
 from .model.relaxation import Relaxation as Relaxation

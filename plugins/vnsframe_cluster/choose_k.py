@@ -16,7 +16,7 @@ from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
 from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure
+from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure, structure
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
@@ -82,6 +82,8 @@ def choose_k(
         return Choice(attempt, result, trials, verdict)
     result = last_run
     last = study.measure(result.solution)[0]
+    if verdict.k > 1:  # The full search may have moved rows, and its clusters must be judged as any others are.
+        verdict = verdict._replace(structure=structure(result.solution, study.sample))
     return Choice(final, result, [last._replace(knee=own.knee) if own.k == last.k else own for own in trials], verdict)
 
 
@@ -121,7 +123,7 @@ class _Study:
     criterion: str
     runs: dict[int, tuple[Recipe, Result[Any]]] = attrs.field(factory=dict)
     _measured: dict[int, tuple[Trial, Squares]] = attrs.field(factory=dict)
-    _sample: RowSample | None = None
+    sample: RowSample | None = None
 
     def start_for(self, k: int) -> Solution | None:
         return self.runs[min(self.runs, key=lambda own: abs(own - k))][1].solution if self.runs else None
@@ -132,9 +134,9 @@ class _Study:
         self.runs[k], self._measured[k] = (recipe, attrs.evolve(result, solution=_bare(result.solution))), measured
 
     def measure(self, solution: Solution) -> tuple[Trial, Squares]:
-        if self._sample is None:  # The first solution has the largest k, so it shows the sample the most groups.
-            self._sample = RowSample.of(solution)
-        squares = Squares.of(solution, self._sample)
+        if self.sample is None:  # The first solution has the largest k, so it shows the sample the most groups.
+            self.sample = RowSample.of(solution)
+        squares = Squares.of(solution, self.sample)
         if math.isnan(squares.between) and self.criterion in ("silhouette", "calinski-harabasz"):
             raise InputError(f"The criterion '{self.criterion}' needs a distance between any two clients; {_INSTEAD}")
         if not (related := solution.problem.space.relates_sites) and self.criterion == "davies-bouldin":
@@ -144,7 +146,7 @@ class _Study:
             k=k,
             cost=solution.cost,
             qc=Clustering.measures(solution.problem, solution).get("Q(C)", math.nan),
-            silhouette=silhouette(solution, self._sample),
+            silhouette=silhouette(solution, self.sample),
             calinski_harabasz=squares.calinski_harabasz,
             unreached=len(solution.unreached),
             knee=math.nan,
@@ -165,7 +167,7 @@ class _Study:
     def verdict(self) -> Verdict:
         trials = self.trials
         k, votes = elect(trials, self.criterion, self._measured[trials[-1].k][1].n_rows)
-        cloud = Cloud.of(self.runs[k][1].solution, self._sample)
+        cloud = Cloud.of(self.runs[k][1].solution, self.sample)
         found = cloud.structure() if cloud else Structure(None)
         passed_over = None
         if cloud and found.clear is False:  # A coarse split may hide groups that one voter has seen.

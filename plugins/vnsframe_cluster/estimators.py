@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import numbers
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +20,7 @@ from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.engine.kernels.compiler import clock
 from vnsframe_cluster.engine.supplied_layout import penalty_for
 from vnsframe_cluster.metrics.lookup import as_metric
-from vnsframe_cluster.model import validation
+from vnsframe_cluster.model import proof, validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.solutions import Solution
@@ -40,6 +41,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
     n_jobs: int | None
     verbose: int
     progress: bool = False
+    bound: bool = False
     size_min: float | None = None
     size_max: float | None = None
     balanced: bool | float = False
@@ -68,6 +70,8 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
         limits = {name: getattr(self, name) for name in ("size_min", "size_max", "balanced", "outliers")}
         problem = self._problem(self._rows(X, reset=True), weights, **limits, **loads)
         problem.prepare()
+        if self.bound:
+            proof.check_size(problem)
         search = self._search(problem, clock() - began)
         seed = (
             self.random_state.randint(2**31)
@@ -221,13 +225,16 @@ class VNSKMedoids(_Estimator):
         True makes the loads as equal as they can be. A share, such as 0.05, keeps each so near their mean.
     outliers : int or float
         How many rows are left out, with the label -1; or below 1, what share of them.
+    bound : bool
+        Whether to prove `lower_bound_`. That comes after the search, and takes time in step with rows times sites.
     init : str, array or Initial, optional
         The name of a start, or the starting centres as row numbers or coordinates. The default is the recipe's.
     recipe : str, path, mapping or VNS
         The search. Its problem and seed are not used. With limits, the default is its "limited-" twin.
     max_iter : int, optional
     max_time : float, optional
-        Either limit replaces the recipe's stopping rule: the search uses the whole budget.
+        Either limit replaces the recipe's stopping rule: the search uses the whole budget, unless it proves
+        its optimum before `max_time` is up.
     random_state : int, Generator or RandomState, optional
     n_jobs : int
         The number of threads, which does not change the result; -1 for all cores.
@@ -241,6 +248,8 @@ class VNSKMedoids(_Estimator):
     labels_, medoid_indices_, cluster_centers_, n_iter_
     inertia_ : float
         The weighted sum of distances, in float64.
+    lower_bound_ : float or None
+        With `bound`: no medoids have a lower inertia. None with limits, outliers, or rows left out of reach.
     loads_, outlier_indices_ : arrays
         With limits or outliers: each cluster's load, and the rows that were left out.
     history_ : structured array
@@ -257,6 +266,7 @@ class VNSKMedoids(_Estimator):
         size_max: float | None = None,
         balanced: bool | float = False,
         outliers: float = 0,
+        bound: bool = False,
         init: Any = None,
         recipe: Any = "kmedoids.yaml",
         max_iter: int | None = None,
@@ -266,7 +276,7 @@ class VNSKMedoids(_Estimator):
         verbose: int = 0,
         progress: bool = False,
     ) -> None:
-        self.n_clusters, self.metric, self.metric_params = n_clusters, metric, metric_params
+        self.n_clusters, self.metric, self.metric_params, self.bound = n_clusters, metric, metric_params, bound
         self.size_min, self.size_max, self.balanced, self.outliers = size_min, size_max, balanced, outliers
         self.init, self.recipe, self.max_iter, self.max_time = init, recipe, max_iter, max_time
         self.random_state, self.n_jobs, self.verbose, self.progress = random_state, n_jobs, verbose, progress
@@ -337,6 +347,14 @@ class VNSKMedoids(_Estimator):
     def _keep(self, solution: Solution) -> None:
         super()._keep(solution)
         self.medoid_indices_ = solution.centres.copy()
+        self.__dict__.pop("lower_bound_", None)
+        if self.bound:
+            self.lower_bound_ = proof.lower_bound(solution)
+            if self.lower_bound_ is None:
+                why = (
+                    proof.obstacle_to_proof(solution.problem) or "some rows that a site could reach are left unreached"
+                )
+                warnings.warn(f"There is no lower bound, since {why}.", stacklevel=4)
         self.cluster_centers_ = None if solution.problem.space.is_matrix else self._centre_values.copy()
 
     def __sklearn_tags__(self) -> Any:
@@ -393,9 +411,9 @@ class HCVNS(VNSKMedoids):
 class VNSKMeans(_Estimator):
     """K-means by variable neighbourhood search.
 
-    The parameters and attributes are those of `VNSKMedoids`, without `metric_params` and `medoid_indices_`. `inertia_`
-    is the weighted sum of squared distances. With `metric="cosine"` it is spherical k-means: the centres are unit
-    vectors, and `inertia_` sums 1 − the cosine from each row to its centre.
+    The parameters and attributes are those of `VNSKMedoids`, without `metric_params`, `medoid_indices_` and the bound.
+    `inertia_` is the weighted sum of squared distances. With `metric="cosine"` it is spherical k-means: the centres are
+    unit vectors, and `inertia_` sums 1 − the cosine from each row to its centre.
     """
 
     def __init__(

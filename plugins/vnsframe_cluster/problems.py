@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 import numpy as np
 
-from vnsframe import InputError, Objective
+from vnsframe import Gap, InputError, Objective
 from vnsframe_cluster.data import sources
 from vnsframe_cluster.data.loads import read_capacity
 from vnsframe_cluster.data.table_options import TableOptions
@@ -23,6 +23,7 @@ from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.limits import Limits
 from vnsframe_cluster.model.metric import Metric
+from vnsframe_cluster.model.proof import proven_gap
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space, build_space
@@ -231,6 +232,9 @@ class Medoids(_Described, SiteClustering):
         from vnsframe_cluster.data.loading import load_like
 
         return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.sites))
+
+    def proven_gap(self, solution: Solution, objective: Objective[Solution]) -> Gap | None:
+        return proven_gap(solution, objective)
 
     @property
     def has_sites(self) -> bool:

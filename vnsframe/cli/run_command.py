@@ -63,7 +63,10 @@ def run(
     )
 
     images = drawings.images(run) if drawings else {}
+    finished = result.feasible and not result.cancelled
+    gap = run.problem.proven_gap(result.solution, recipe.search.objective) if finished else None
     document = result_document(recipe, result, images) if folder or options.json else {}
+    document |= gap.document if gap else {}
     if folder:
         with folder.saving():
             folder.save(recipe, result, document)
@@ -72,7 +75,7 @@ def run(
     if options.json:
         print_json(document)
     else:
-        print_summary(recipe, result, introduce=True)
+        print_summary(recipe, result, introduce=True, gap=gap)
         if folder:
             print(f"\nSaved in {folder.path}" + (f": see {', '.join(images)}." if images else "."))
         if checkpoint and result.cancelled:

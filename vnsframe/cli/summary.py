@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from vnsframe.gap import Gap
 from vnsframe.interfaces import Component, Objective
 from vnsframe.output.text import counted, format_number, printable
 from vnsframe.registry.fields import parts
@@ -45,7 +46,7 @@ def format_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), r
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = False) -> None:
+def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = False, gap: Gap | None = None) -> None:
     """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared.
 
     `introduce` first says what was solved, for a command that has given no account of its own.
@@ -63,7 +64,10 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
     if result.violation:
         print("No feasible solution was found. The result is the one that came nearest.\n")
         figures["violation of the result"] = result.violation
+    figures |= {"proven lower bound": gap.bound} if gap else {}
     print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
+    if gap:
+        print(f"\nThe result is {gap.wording}.")
     ending = "Interrupted after " if result.cancelled else ""
     print(f"\n{ending}{counted(result.iterations, 'iteration')} in {result.seconds:.2f} s, with seed {recipe.seed}.")
     if rows := _tally_rows(result.tallies):

@@ -22,7 +22,7 @@ class Iterations(Stop):
 
 @attrs.frozen
 class Seconds(Stop):
-    """Stop after this much time. It is also the deadline of the local search and of nested searches."""
+    """Stop after this much time, or at a proven optimum. It is also the deadline of local and nested searches."""
 
     limit: float = attrs.field(validator=ge(0))
     """Counted from when the problem is prepared."""
@@ -31,7 +31,7 @@ class Seconds(Stop):
         run.deadline = min(run.deadline, run.started + self.limit)
 
     def progress(self, run: Run[Any]) -> float:
-        return run.seconds / self.limit if self.limit else 1.0
+        return run.seconds / self.limit if self.limit and not run.proved else 1.0
 
 
 @attrs.frozen

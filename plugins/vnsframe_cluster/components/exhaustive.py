@@ -9,9 +9,9 @@ from attrs.validators import ge, le
 
 from vnsframe import Run, StagedSearch
 from vnsframe_cluster.model.enumeration import optimal_sites
+from vnsframe_cluster.model.proof import obstacle_to_proof
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
-from vnsframe_cluster.model.sums import ClientSum
 
 
 @attrs.frozen
@@ -26,6 +26,6 @@ class Exhaustive(StagedSearch[Solution]):
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         if not run.expired and (sites := optimal_sites(run.problem, run, self.work)) is not None:
             optimum = run.score(run.problem.solution(sites))
-            if isinstance(run.objective, ClientSum) and math.isfinite(optimum.value) and not run.problem.limits:
+            if math.isfinite(optimum.value) and not obstacle_to_proof(run.problem, run.objective):
                 run.bound = optimum.value
             yield optimum.solution

@@ -105,7 +105,7 @@ class Converged(Stop):
     """Whether the search opens with `sample`. The window then shrinks where the data is much larger than the sample."""
 
     def progress(self, run: Run[Any]) -> float:
-        if run.best.value <= run.bound or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
+        if run.proved or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
             return 1.0
         if run.memory(Converged, list):  # An opening has met this rule already.
             return 1.0

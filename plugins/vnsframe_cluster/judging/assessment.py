@@ -20,7 +20,7 @@ STABLE = 0.75
 """A cluster counts as stable from this overlap up."""
 MEANINGS = {
     "silhouette": "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 is on the border.",
-    "stability": f"How much of a cluster comes back when the rows are resampled: 1 is all, and {STABLE} counts as stable.",
+    "stability": f"How much of a cluster comes back when the rows are resampled: 1 is all, and {STABLE} is stable.",
     "between": "The row lies near the border with another cluster, and could as well belong there.",
     "far": "The row is much further from its centre than the others in its cluster are.",
 }

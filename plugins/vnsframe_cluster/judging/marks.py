@@ -24,7 +24,9 @@ def marks(solution: Solution) -> np.ndarray:
     codes, k = np.zeros(len(solution.labels), np.intp), len(solution.centres)
     if len(rows := np.flatnonzero(solution.labels >= 0)):
         labels = solution.labels[rows]
-        codes[rows] = np.where(_far(solution.distances[rows], labels, k), 2, _between(_margins(solution)[rows], labels, k))
+        codes[rows] = np.where(
+            _far(solution.distances[rows], labels, k), 2, _between(_margins(solution)[rows], labels, k)
+        )
     return MARKS[codes]
 
 

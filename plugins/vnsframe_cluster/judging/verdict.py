@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
             return f"Chose k = {self.k} by {TITLES[self.criterion]}.{among}"
         votes = ", ".join(f"{k} by {TITLES[voter]}" for voter, k in self.votes.items())
         split = "" if [*self.votes.values()].count(self.k) > 1 else " It does best on them together."
-        if self.passed_over:
+        if self.passed_over and self.structure.clear:
             split = f" It gives clear groups, which {self.passed_over} does not."
         return f"Chose k = {self.k} by a vote: {votes}.{split * (len(self.votes) > 1)}{among}"
 

@@ -6,6 +6,7 @@ So the bids may come from the kernels, in single precision. The bound itself com
 
 from __future__ import annotations
 
+import inspect
 import math
 from typing import Any
 
@@ -48,7 +49,8 @@ CACHED_PAIRS = 2**23, 2**26
 def proven_gap(solution: Solution, objective: Objective[Solution] | None = None, seconds: float = BRIEF) -> Gap | None:
     """How far the solution can be from the best possible, under the objective or else the sum of distances.
 
-    It is None where `obstacle` names one, or if the work, which is counted and not timed, is over so many seconds.
+    It is None if there is an `obstacle_to_proof`, if a client that some site reaches is left unreached, or if the work,
+    which is counted and not timed, is over so many seconds.
     """
     run = Run(solution.problem, objective or ClientSum(), np.random.default_rng(0))
     return prove(solution, run, seconds)
@@ -61,24 +63,25 @@ def lower_bound(solution: Solution, objective: Objective[Solution] | None = None
     return gap.bound if gap else None
 
 
-def obstacle(problem: Clustering, objective: Objective[Solution] | None = None) -> str | None:
+def obstacle_to_proof(problem: Clustering, objective: Objective[Solution] | None = None) -> str | None:
     """Why there is no bound for this kind of problem, if there is none."""
     if not isinstance(problem, SiteClustering):
         return "the centres are not sites"
     if problem.limits or problem.opening_costs is not None:
         return "the problem has limits, outliers or opening costs"
     kind = type(objective or ClientSum())
-    plain = kind.evaluate is ClientSum.evaluate and kind.exact is ClientSum.exact and not kind.maximise
+    methods = inspect.unwrap(kind.evaluate), inspect.unwrap(kind.exact)  # A checked search wraps them.
+    plain = methods == (ClientSum.evaluate, ClientSum.exact) and not kind.maximise
     return None if plain else "the objective is not a plain sum over the clients"
 
 
 def check_size(problem: Clustering) -> None:
     """Refuse a problem whose bound would take longer than `LONGEST`."""
-    if not obstacle(problem) and (seconds := counted_seconds(problem, FEWEST_STEPS)) > LONGEST:
+    if not obstacle_to_proof(problem) and (seconds := counted_seconds(problem, FEWEST_STEPS)) > LONGEST:
         clients, sites = len(problem.space.weights), len(problem.space.candidates)
         raise InputError(
             f"A lower bound must look at all {clients:,} × {sites:,} pairs of a row and a site. That would take about "
-            f"{seconds / 60:,.0f} minutes, and the limit is {LONGEST / 60:.0f}. Do without it, or use fewer rows or sites."
+            f"{seconds / 60:,.0f} minutes, and the limit is {LONGEST / 60:.0f}. Do without it, or use fewer rows."
         )
 
 
@@ -103,7 +106,7 @@ def prove(solution: Solution, run: Run[Solution], seconds: float) -> Gap | None:
     """
     problem: Any = solution.problem
     transform = problem.descended(run.objective)
-    if obstacle(problem, run.objective) or not _reaches_all(solution, transform):
+    if obstacle_to_proof(problem, run.objective) or not _reaches_all(solution, transform):
         return None
     if transform in solution._proofs:
         return solution._proofs[transform]
@@ -115,6 +118,7 @@ def prove(solution: Solution, run: Run[Solution], seconds: float) -> Gap | None:
         return None
     elif (sites := optimal_sites(problem, run, ENUMERATION)) is not None:
         bound = _total(problem.solution(sites), transform)
+        bound *= 1 if bound.is_integer() else 1 - ROUNDING
     else:
         bound = bound_of(problem, _ascend(solution, run, steps), run)
     if run.expired:

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.metrics import silhouette_samples
+
+from vnsframe import load_recipe
+from vnsframe_cluster import Means, Medoids, assess
+from vnsframe_cluster.choose_k import choose_k
+from vnsframe_cluster.judging.assessment import STABLE
+from vnsframe_cluster.judging.marks import marks
+from vnsframe_cluster.judging.stability import best_overlaps
+
+from .test_separation import blobs, first_three
+
+
+def recipe_for(problem):
+    return load_recipe(f"k{problem.name}.yaml", problem=problem, seed=0)
+
+
+def solved(problem):
+    return recipe_for(problem).run().solution
+
+
+def forms(rows, k):
+    return {
+        "means": Means(rows, k),
+        "medoids": Medoids(rows, k),
+        "canberra": Medoids(rows, k, metric="canberra"),
+        "matrix": Medoids(cdist(rows[:300], rows[:300]), k, metric="precomputed"),
+        "sites": Medoids(rows, k, sites=rows[:50] + 0.1),
+        "outliers": Medoids(rows[:300], k, outliers=3),
+    }
+
+
+@pytest.mark.parametrize("form", ["means", "medoids", "canberra", "matrix", "sites", "outliers"])
+def test_planted_groups_are_clear_and_stable(form):
+    found = assess(solved(forms(blobs(2400), 3)[form]))
+    assert found.headline == "clear groups"
+    assert found.stability.min() > 0.97
+    assert found.sentences[-1].startswith("Every cluster is stable")
+
+
+@pytest.mark.parametrize("k", [1, 2, 7])
+@pytest.mark.parametrize("draw", ["random", "standard_normal"])
+def test_noise_has_no_clear_groups_at_a_single_k(draw, k):
+    found = assess(solved(Means(getattr(np.random.default_rng(k), draw)((300, 4)), k)))
+    assert (found.headline, found.better_k) == ("no clear groups", None)
+
+
+def test_a_group_that_is_cut_in_two_is_unstable_and_the_others_are_not():
+    solution = solved(Means(blobs(600, 6), 4))
+    whole, found = np.bincount(solution.labels) == 200, assess(solution)
+    assert found.stability[~whole].max() < STABLE
+    assert found.stability[whole].mean() > found.stability[~whole].max()
+    scores = silhouette_samples(solution.problem.data, solution.labels)
+    assert found.silhouettes == pytest.approx([scores[solution.labels == slot].mean() for slot in range(4)])
+
+
+@pytest.mark.parametrize("k", [1, 2])
+def test_a_wrong_k_is_not_taken_for_a_lack_of_groups(k):
+    corners = np.array([[x, y] for x in range(4) for y in range(3)]) * 10.0
+    found = assess(solved(Means(corners.repeat(30, 0) + np.random.default_rng(0).normal(size=(360, 2)), k)))
+    assert (found.better_k, found.headline != "no clear groups") == (12, True)
+
+
+@pytest.mark.parametrize("spread", [1, 3, 9])
+def test_a_chosen_k_and_the_same_k_alone_get_one_verdict(spread):
+    rows = blobs(900) + np.random.default_rng(1).normal(0, spread, (900, 3))
+    choice = choose_k(recipe_for(Means(rows, 2)), range(2, 6))
+    solution = choice.result.solution
+    assert assess(solution).structure == assess(solution, choice.verdict).structure == choice.verdict.structure
+
+
+def test_a_table_of_trips_has_stability_and_marks_but_no_verdict():
+    rows = blobs(90)
+    costs = cdist(rows, rows[:20])
+    found = assess(solved(Medoids(np.where(costs < 7, costs, np.inf), 3, metric="precomputed")))
+    assert (found.headline, found.stability.min(), set(found.marks)) == ("not judged", 1, {""})
+
+
+@pytest.mark.parametrize("kind", [Means, Medoids])
+@pytest.mark.parametrize(("columns", "unit"), [(2, 1e-6), (200, 1e6)])
+def test_a_row_on_the_border_and_a_row_far_out_are_marked(kind, columns, unit):
+    rows = np.random.default_rng(0).normal(size=(200, columns))
+    rows[100:, 0] += 30
+    rows[0, 0], rows[1, 0] = 14.5, -25
+    found = marks(solved(kind(rows * unit, 2)))
+    assert (found[0] != "", found[1], set(found[2:])) == (True, "far", {""})
+
+
+def test_between_goes_by_the_way_to_the_border():
+    rows = np.r_[np.linspace(-4, 4.9, 90), np.linspace(6.5, 14, 76), 0, 10, np.nan][:, None]
+    found = marks(Medoids(rows, 2).solution([166, 167]))
+    assert rows[found == "between"].ravel() == pytest.approx(np.arange(4.1, 4.95, 0.1))
+    assert "far" not in found
+
+
+def test_rows_that_differ_a_little_from_many_copies_are_not_far():
+    rows = np.r_[np.zeros(90), np.ones(10), np.full(90, 50), np.full(10, 51), 70][:, None]
+    assert np.flatnonzero(marks(Medoids(rows, 2).solution([0, 100])) != "").tolist() == [200]
+
+
+def test_clusters_under_limits_on_loads_have_no_stability():
+    assert np.isnan(assess(first_three(Medoids(blobs(60), 3, balanced=True))).stability).all()
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 99), st.integers(2, 6))
+def test_overlaps_are_the_best_jaccard_indices(seed, k):
+    rng = np.random.default_rng(seed)
+    labels, others, weights = np.arange(30) % k, rng.integers(-1, k, 30), rng.random(30)
+
+    def jaccard(own, other):
+        return weights[(labels == own) & (others == other)].sum() / weights[(labels == own) | (others == other)].sum()
+
+    expected = [max(jaccard(own, other) for other in range(k)) for own in range(k)]
+    assert best_overlaps(labels, others, weights, k) == pytest.approx(expected)
