@@ -30,7 +30,7 @@ class Screen(StagedSearch[Solution]):
     """About how many clients a rough price counts, at the most."""
     gain: float = attrs.field(default=1e-3, validator=ge(0))
     """It stops when a round gains less than this share of the cost."""
-    descent: SiteSearch = attrs.field(factory=Settle)
+    descent: SiteSearch = attrs.field(factory=lambda: Settle(candidates=2))
     """What follows each round's swaps."""
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:

@@ -21,10 +21,12 @@ GUIDES = 4
 """How many centres show a start's sample where the far rows are. Each costs a pass over all rows."""
 SMALLER = 3
 """A start's sample is this many times smaller than a search's. More is quicker, and rougher."""
-FEWEST_DRAWN, DRAWN_PER_CENTRE = 4000, 30
+FEWEST_DRAWN, DRAWN_PER_CENTRE = 2500, 30
 """The size of a start's sample of wide, streamed rows."""
-GROWTH = 1.0
-"""A batch of centres is this share of those so far. More makes fewer passes, and more near twins."""
+REFINED_PER_CENTRE = 180
+"""Centres from so small a sample fit its noise. With many rows, two rounds on a larger one come first."""
+GROWTH, CROWDED_GROWTH = 1.0, 2.0
+"""A batch of centres is this multiple of those so far. More makes fewer passes, and near twins that merging removes."""
 LONGEST_CROWDED = 8
 """If there are too few rows for a sample and a pass is this long, surplus centres are left to the shakes."""
 QUICK_SAMPLE = 4
@@ -120,12 +122,21 @@ class Merge(_Greedy):
     surplus: float = attrs.field(default=2.0, validator=gt(1))
     """How many centres are placed, as a multiple of K."""
 
+    def build(self, run: Run[Solution]) -> Solution:
+        start, problem = super().build(run), run.problem
+        size = REFINED_PER_CENTRE * problem.n_clusters
+        wide = problem.space.is_streamed and problem.space.is_wide
+        if not wide or run.expired or not 2 * FEWEST_DRAWN < size < len(problem.space.weights) / SMALLER:
+            return start
+        part = Part.blind_sample(problem, size, run)
+        return problem.solution(thinned(part.lower(start.centres), problem.n_clusters, run))
+
     def _centres(self, problem: Clustering, run: Run[Solution]) -> np.ndarray:
         if pass_length(problem) > LONGEST_CROWDED and len(problem.space.weights) == len(run.problem.space.weights):
             seeds = problem.solution(Seeding(problem, run).finish(growth=GROWTH))
             return seeds.centres if run.expired else seeds.edit(run).merged(problem.n_clusters, MERGING_PASSES)
         crowded = problem.with_clusters(min(round(self.surplus * problem.n_clusters), len(problem.space.candidates)))
-        centres = Seeding(crowded, run).finish(tries=2, growth=GROWTH * problem.space.is_streamed)
+        centres = Seeding(crowded, run).finish(tries=2, growth=CROWDED_GROWTH * problem.space.is_streamed)
         if run.expired:
             return centres[: problem.n_clusters]
         centres = thinned(crowded.solution(centres), problem.n_clusters, run)

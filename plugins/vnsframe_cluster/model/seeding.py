@@ -13,6 +13,8 @@ from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 
 FARTHEST = float(np.finfo(np.float32).max)
+LARGEST_BATCH = 0.7
+"""As a share of K. With more, too few centres guide the last draw, and it misses small groups."""
 FIRST_BATCH = 32
 """A pass over the rows takes hardly longer for so many sites than for one."""
 
@@ -64,7 +66,7 @@ class Seeding:
     def finish(self, tries: int = 1, growth: float = 0.0) -> np.ndarray:
         """All K centres. Each missing one is the best of so many sites drawn by cost or, out of time, a random one.
 
-        With `growth`, they are drawn in batches instead, each that share of those so far: that takes fewer passes.
+        With `growth`, they are drawn in batches instead, each that multiple of those so far: that takes fewer passes.
         """
         run, tries = self._run, min(max(tries, 1), 64, self._workspace.room)
         while self.missing and growth and self._add_batch(max(FIRST_BATCH, round(growth * self._opened))):
@@ -92,7 +94,8 @@ class Seeding:
 
     def _add_batch(self, size: int) -> bool:
         """Whether there was time, and any new site to draw."""
-        size, centres = min(size, self.missing, max(1, self._problem.n_clusters // 2)), self._cover.centres
+        centres = self._cover.centres
+        size = min(size, self.missing, max(1, int(LARGEST_BATCH * len(centres))))
         drawn = self._workspace.draw(self._cover, self._run.rng.random(size + size // 4))
         sites = self._run.rng.permutation(np.setdiff1d(drawn, centres))[:size]
         if len(sites) < self.missing:
