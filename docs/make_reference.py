@@ -20,7 +20,7 @@ from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.engine import workspace
 from vnsframe_cluster.engine.layout import WIDEST_DATA_RANGE
 from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
-from vnsframe_cluster.model import free_clustering, validation
+from vnsframe_cluster.model import free_clustering, proof, validation
 
 PAGE = Path(__file__).with_name("reference.md")
 BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_location", "vnsframe_discrete", "vnsframe_baselines")
@@ -147,6 +147,7 @@ def formats() -> Iterator[str]:
         "Cells of generated data": named.MOST_CELLS,
         "Cells of the centres of means (K × columns), which are dense": free_clustering.MOST_CENTRE_CELLS,
         "Bytes of the centres' own rows (4 × N × K), with a matrix or a slow metric": workspace.CACHE_LIMIT_BYTES,
+        "Seconds of counted work for a lower bound that is asked for": int(proof.LONGEST),
     }
     yield table(["What", "At most"], [(what, f"{limit:,}") for what, limit in limits.items()])
     yield (

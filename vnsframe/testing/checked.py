@@ -93,7 +93,7 @@ def _checking_class(cls: Any) -> type:
 
 def _wrap(method: Any, check: Any) -> Any:
     """A method that hands the original, already bound, to its check."""
-    return lambda self, *args, **kwargs: check(self, method.__get__(self), *args, **kwargs)
+    return functools.wraps(method)(lambda self, *args, **kwargs: check(self, method.__get__(self), *args, **kwargs))
 
 
 @contextlib.contextmanager

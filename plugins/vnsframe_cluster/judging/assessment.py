@@ -63,7 +63,7 @@ class Assessment:
         if not math.isnan(self.silhouette):
             found.append(f"The silhouette is {self.silhouette:z.2f}.")
         if total := np.count_nonzero(~np.isnan(self.stability)):
-            stable = np.count_nonzero(self.stability >= STABLE)
+            stable = int(np.sum(self.stability >= STABLE))
             some = "Every cluster is" if stable == total else f"{stable:,} of the {total:,} clusters are"
             some = {0: "No cluster is", 1: f"One of the {total:,} clusters is"}.get(stable, some)
             even_so = ", as a cut through noise can be" * (self.clear is False and not self.better_k and stable > 0)

@@ -6,6 +6,8 @@ Bayesian bootstrap, which gives every row a random weight, so no resample has to
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -87,7 +89,7 @@ def _part(solution: Solution, sample: RowSample) -> tuple[Clustering, np.ndarray
 
 
 def _short_search(problem: Clustering) -> VNS[Solution]:
-    common = {"shake": Jump(), "neighbourhood": All(), "stop": Iterations(ITERATIONS)}
+    common: dict[str, Any] = {"shake": Jump(), "neighbourhood": All(), "stop": Iterations(ITERATIONS)}
     if isinstance(problem, SiteClustering):
         return VNS(initial=KMeansPlusPlus(), local_search=Settle(), objective=SumOfDistances(), **common)
     return VNS(initial=Merge(), local_search=Hartigan(), objective=SumOfSquares(), **common)
