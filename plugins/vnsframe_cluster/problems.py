@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 LIMITS = ("size_min", "size_max", "balanced", "demand", "capacity", "outliers")
 """The fields that a problem on other arrays does not take over."""
+_AS_GIVEN: Mapping[str, Any] = {}
 
 
 def _as_tuple(sites: Any) -> tuple[int, ...]:
@@ -77,7 +78,7 @@ class _Described(TableOptions, Clustering):
     def space(self) -> Space:  # type: ignore[override]
         names = [name for name in attrs.fields_dict(type(self)) if name not in ("n_clusters", "_memo", *LIMITS)]
         names += self.load_columns
-        return self._shared("space", names, self._given_space if isinstance(self.data, Space) else self._build_space)
+        return self.remembered("space", names, self._given_space if isinstance(self.data, Space) else self._build_space)
 
     @functools.cached_property
     def limits(self) -> Limits | None:
@@ -93,6 +94,15 @@ class _Described(TableOptions, Clustering):
     @property
     def load_columns(self) -> dict[str, str | int]:
         return {"demand": self.demand} if isinstance(self.demand, str | int) else {}
+
+    @property
+    def read_as(self) -> Mapping[str, Any]:
+        """What is read in the place of `data`, `sites`, `columns` or `metric`, by a subclass that opens its own formats."""
+        return _AS_GIVEN
+
+    def remembered(self, what: str, names: list[str], create: Callable[[], Any], *inputs: Any) -> Any:
+        """Made once for all copies of the problem that have the same values in these fields, and the same inputs."""
+        return self._memo.get(what, [*(getattr(self, name, None) for name in names), *inputs], create)
 
     def prepare(self) -> None:
         super().prepare()
@@ -173,16 +183,17 @@ class _Described(TableOptions, Clustering):
     @property
     def _read(self) -> sources.Rows:
         names = ["data", "metric", "weights", "sites", *attrs.fields_dict(TableOptions), *self.load_columns]
-        return self._shared("rows", names, lambda: sources.read(self.data, self, self._reading_metric))
+        return self.remembered("rows", names, self._read_rows, self.read_as)
+
+    def _read_rows(self) -> sources.Rows:
+        options = attrs.evolve(self, columns=self.read_as["columns"]) if "columns" in self.read_as else self
+        return sources.read(self.read_as.get("data", self.data), options, self._reading_metric)
 
     @property
     def _weights(self) -> Any:
         if self.weights is not None and self.weight is not None:
             raise InputError("Give `weights` or the column `weight`, not both.")
         return self.dataset.weights if self.weights is None and self.dataset is not None else self.weights
-
-    def _shared(self, what: str, names: list[str], create: Callable[[], Any]) -> Any:
-        return self._memo.get(what, [getattr(self, name, None) for name in names], create)
 
     def _given_space(self) -> Space:
         for name, default in self._plain_fields.items():
@@ -230,7 +241,7 @@ class Medoids(_Described, SiteClustering):
             raise InputError("The data holds costs, which name their own sites, so no others can be given.")
         from vnsframe_cluster.data.loading import load_like
 
-        return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.sites))
+        return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.read_as.get("sites", self.sites)))
 
     @property
     def has_sites(self) -> bool:
@@ -252,7 +263,7 @@ class Medoids(_Described, SiteClustering):
 
     @property
     def _reading_metric(self) -> Metric:
-        return as_metric(self.metric, self.metric_params)
+        return as_metric(self.read_as.get("metric", self.metric), self.metric_params)
 
     @property
     def _plain_fields(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster.data import named
+from vnsframe_cluster.data.opened import Opened
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.model import validation
 from vnsframe_cluster.model.metric import Metric
@@ -30,11 +31,16 @@ class Rows(NamedTuple):
     """None for an array or for objects with no option to apply, which need no table and are not copied."""
 
 
+def is_file(data: Any) -> bool:
+    """Whether it is a path, standard input or a source that is `Opened`. A named data set is none."""
+    return isinstance(data, os.PathLike | Opened) or (isinstance(data, str) and not named.is_named(data))
+
+
 def read(data: Any, options: TableOptions, metric: Metric) -> Rows:
     classes = None
     if isinstance(data, str) and named.is_named(data):
         data, classes = named.load_named(data)
-    if not isinstance(data, str | os.PathLike):
+    if not is_file(data):
         given = [field.name for field in attrs.fields(TableOptions) if _is_set(getattr(options, field.name), field)]
         if misplaced := [name for name in given if name in FOR_FILES]:
             raise InputError(f"`{misplaced[0]}` says how to read a file, but the data is not one.")

@@ -137,6 +137,16 @@ class Table:
         columns = [column.take(rows) for column in self.columns]
         return attrs.evolve(self, columns=columns, row_number=lambda row: place(int(rows[row])))
 
+    def with_columns(self, values: Mapping[str, np.ndarray]) -> Table:
+        """A table with these numbers in the columns of their names, or else in new ones."""
+        columns, header, declared = list(self.columns), list(self.header or self.names), dict(self.declared)
+        for name, own in values.items():
+            column = len(columns) if (found := self.named(name)) is None else found
+            columns[column : column + 1] = [pa.chunked_array([pa.array(own, from_pandas=True)])]
+            header[column : column + 1] = [name]
+            declared.pop(column, None)
+        return attrs.evolve(self, columns=columns, header=header, declared=declared)
+
     def spread(self, vectors: Mapping[int, list[pa.ChunkedArray]]) -> Table:
         """A table with the elements of some columns in their place."""
         columns: list[pa.ChunkedArray] = []

@@ -17,6 +17,8 @@ from vnsframe_cluster.data.table import Table
 
 Column = tuple[str, pa.ChunkedArray]
 Values = Mapping[str, Any]
+_CODE = r"^\s*\+?0[0-9]|^\s*[0-9]{16,}\s*$"
+"""A leading zero, or more digits than a float holds."""
 
 
 def table_csv(
@@ -26,6 +28,25 @@ def table_csv(
     like = Table([], None, "") if table is None else table
     own = _typed(like) if instead is None else _computed(instead, like)
     return _csv([*_computed(before or {}, like, own), *own, *_computed(after or {}, like, own)], like)
+
+
+def typed_columns(table: Table | None, added: Values) -> dict[str, Any]:
+    """For a format with types: a file's numbers as numbers, but its codes as text, and then the added columns."""
+    columns: dict[str, Any] = {}
+    for position, (name, column) in enumerate(zip(table.names, table.columns, strict=True) if table else ()):
+        assert table is not None
+        if is_text(column) and position not in table.declared and not (numbers := table.numbers(position)).words.any():
+            is_code = pc.any(pc.match_substring_regex(column, _CODE)).as_py()
+            whole = np.abs(numbers.values).max() < 2**53 and not (numbers.values % 1).any()
+            column = column if is_code else numbers.values.astype(np.int64) if whole else numbers.values
+        columns[name] = column
+    return columns | {_unused(name, columns): values for name, values in added.items()}
+
+
+def _unused(name: str, others: Iterable[str]) -> str:
+    taken = {other.strip().casefold() for other in others}
+    spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
+    return next(spelt for spelt in spellings if spelt.casefold() not in taken)
 
 
 def _typed(table: Table) -> list[Column]:
@@ -39,15 +60,14 @@ def _typed(table: Table) -> list[Column]:
 
 def _computed(values: Mapping[str, Any], table: Table, beside: Iterable[Column] = ()) -> list[Column]:
     """Columns of our own, renamed where the user's have their names."""
-    taken, columns = {name.strip().casefold() for name, _ in beside}, []
+    taken, columns = [name for name, _ in beside], []
     for name, own in values.items():
         column = pa.chunked_array([pa.array(own, from_pandas=True)])
         if is_text(column):
             column = _disarmed(column, parse(column, table.decimal).words)
         elif table.decimal == ",":
             column = pc.replace_substring(column.cast(pa.string()), ".", ",")
-        spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
-        columns.append((next(spelt for spelt in spellings if spelt.casefold() not in taken), column))
+        columns.append((_unused(name, taken), column))
     return columns
 
 

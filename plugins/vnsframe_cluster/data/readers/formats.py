@@ -10,6 +10,7 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster.data.kinds import with_vectors
+from vnsframe_cluster.data.opened import Opened
 from vnsframe_cluster.data.readers import arff, instances, typed
 from vnsframe_cluster.data.readers.delimited import read_delimited
 from vnsframe_cluster.data.readers.instances import Costs
@@ -20,13 +21,15 @@ from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import NoSheetError, TableOptions
 
 Source = Any
-"""A path, `-` for standard input, a file's bytes, a DataFrame or an array."""
+"""A path, `-` for standard input, a file's bytes, a DataFrame, an array, or one that is `Opened`."""
 Content = Table | Costs | np.ndarray
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_encoding: str | None = None) -> Content:
     """The rows of a `matrix` may be of growing or shrinking length."""
+    if isinstance(source, Opened):
+        return source.content
     if isinstance(source, str | PathLike | bytes):
         content = _read_file(source, options, matrix, usual_encoding)
     else:

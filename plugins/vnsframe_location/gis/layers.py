@@ -1,0 +1,136 @@
+"""A layer of a GIS file, or a GeoDataFrame, as its attributes and one point for each feature."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from vnsframe import InputError, did_you_mean
+from vnsframe.output import listed
+from vnsframe_location.gis.extra import gis_library
+
+_OPENINGS = {
+    "GeoJSON": rb'(\xef\xbb\xbf)?[\s\x1e]*\{\s*"[^"]*"\s*:',
+    "GeoPackage": rb"SQLite format 3\x00",
+    "shapefile": rb"\x00\x00\x27\x0a",
+    "FlatGeobuf": rb"fgb\x03",
+}
+_HEAD_BYTES = 1024
+_ZIPPED = (".shp", ".gpkg", ".geojson")
+
+
+class Layer(NamedTuple):
+    attributes: Any
+    """A DataFrame."""
+    points: np.ndarray
+    """[feature]: east and north in the layer's own system; NaN where there is no geometry."""
+    crs: Any
+    """As pyproj has it, or None if the layer does not say where on the Earth it lies."""
+    format: str
+    notes: list[str]
+
+
+def layer_format(source: Any) -> str | None:
+    """What kind of layer the source is, by its content. It needs none of the extra's libraries."""
+    if hasattr(type(source), "set_crs"):
+        return "GeoDataFrame"
+    if not isinstance(source, str | os.PathLike) or not (path := Path(source)).is_file():
+        return None
+    try:
+        return _file_format(path)
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException):
+        return None  # The reader of tables says what is wrong with it.
+
+
+def read_layer(source: Any, format: str, name: str | None) -> Layer:
+    if format in ("GeoDataFrame", "GeoParquet") and name is not None:
+        raise InputError(f"A {format} has no layers, and so none called '{name}'.")
+    frame, name = (source, None) if format == "GeoDataFrame" else _read_file(Path(source).absolute(), format, name)
+    frame = frame.to_frame("geometry") if frame.ndim == 1 else frame
+    if not len(frame):
+        raise InputError("The layer has no features.")
+    if getattr(frame, "active_geometry_name", None) not in frame.columns:
+        raise InputError("The layer has no geometry.")
+    points, notes = _points_of(np.asarray(frame.geometry))
+    attributes = frame.drop(columns=frame.select_dtypes("geometry").columns)
+    crs = frame.crs if frame.crs and (frame.crs.is_geographic or frame.crs.is_projected) else None
+    return Layer(attributes, points, crs, format + (f", layer '{name}'" if name else ""), notes)
+
+
+def _file_format(path: Path) -> str | None:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if head.startswith(b"PAR1"):
+        import pyarrow.parquet
+
+        return "GeoParquet" if b"geo" in (pyarrow.parquet.read_metadata(path).metadata or {}) else None
+    if head.startswith(b"PK\x03\x04"):
+        return "zip archive" if _members(path) else None
+    return next((format for format, opening in _OPENINGS.items() if re.match(opening, head)), None)
+
+
+def _members(path: Path) -> list[str]:
+    """The GIS files of an archive, in any folder, without the shadows that macOS adds."""
+    with zipfile.ZipFile(path) as archive:
+        return [name for name in archive.namelist() if name.lower().endswith(_ZIPPED) and "__MACOSX" not in name]
+
+
+def _read_file(path: Path, format: str, name: str | None) -> tuple[Any, str | None]:
+    """The layer, and its name if there were several to choose from."""
+    geopandas, pyogrio = gis_library("geopandas"), gis_library("pyogrio")
+    faults = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, gis_library("shapely").errors.ShapelyError)
+    try:
+        if format == "GeoParquet":
+            return geopandas.read_parquet(path), None
+        files = [f"/vsigzip/{path}" if path.suffix == ".gz" else str(path)]
+        if format == "zip archive":
+            files = [f"/vsizip/{{{path}}}/{member}" for member in _members(path)]
+        if format == "shapefile":
+            _require_companions(path)
+        layers = [(layer, file) for file in files for layer, shape in pyogrio.list_layers(file) if shape]
+        name, file = layers[_chosen([layer for layer, _ in layers], name)]
+        return pyogrio.read_dataframe(file, layer=name), name if len(layers) > 1 else None
+    except InputError:
+        raise
+    except (*faults, pa.ArrowException, ValueError, OSError) as error:
+        raise InputError(f"The {format} cannot be read: {str(error).partition('; It might help')[0]}") from None
+
+
+def _require_companions(path: Path) -> None:
+    """GDAL would read the shapes without their attributes, or advise setting one of its own variables."""
+    for suffix in (".shx", ".dbf"):
+        if not any(path.with_suffix(spelt).exists() for spelt in (suffix, suffix.upper())):
+            raise InputError(f"A shapefile is several files, and {path.with_suffix(suffix).name} is not beside it.")
+
+
+def _chosen(layers: list[str], name: str | None) -> int:
+    if not layers:
+        raise InputError("The file has no layer with a geometry.")
+    if name is None and len(layers) > 1:
+        raise InputError(f"The file has the layers {listed(layers)}. Choose with --layer, or --sites-layer for sites.")
+    found = [number for number, layer in enumerate(layers) if name is None or layer.casefold() == name.casefold()]
+    if len(found) > 1:
+        raise InputError(f"Several layers are called '{name}'. Unpack the archive, and give the file of one.")
+    if not found:
+        raise InputError(f"There is no layer '{name}'. {did_you_mean(str(name), layers)}There are {listed(layers)}.")
+    return found[0]
+
+
+def _points_of(shapes: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """A polygon stands at its centroid if that is inside it, as it is not for a ring or a crescent."""
+    shapely = gis_library("shapely")
+    points, present = np.full((len(shapes), 2), np.nan), ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
+    points[present] = shapely.get_coordinates(shapely.centroid(shapes[present]))
+    spread = np.flatnonzero(present & (shapely.get_num_coordinates(shapes) > 1))
+    outside = spread[~shapely.contains_xy(shapes[spread], points[spread])]
+    points[outside] = shapely.get_coordinates(shapely.point_on_surface(shapes[outside]))
+    note = f"{len(spread):,} polygon(s) or other shapes each stand at a point inside them."
+    return points, [note] if len(spread) else []
