@@ -48,13 +48,13 @@ LAYERS = {
         "commands plugin",
     ],
     "vnsframe_location": [
-        "amounts charged gis",
+        "amounts units gis",
+        "charged",
         "places",
         "points location_problems goals",
         "components networks",
-        "plans",
+        "plans report",
         "questions",
-        "report",
         "commands plugin",
     ],
 }

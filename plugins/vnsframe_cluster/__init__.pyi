@@ -42,8 +42,14 @@ from .components.starts import (
 )
 from .components.together import Together as Together
 from .data.dataset import Dataset as Dataset
+from .data.loading import load_table as load_table, naming as naming, open_source as open_source
+from .data.open_sites import flagged_sites as flagged_sites, named_sites as named_sites
+from .data.opened import Opened as Opened
+from .data.roles import coordinate_columns as coordinate_columns
+from .data.sources import is_file as is_file
+from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions
-from .data.writing import table_csv as table_csv
+from .data.writing import table_csv as table_csv, typed_columns as typed_columns
 from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
@@ -69,10 +75,3 @@ from .model.space import Space as Space
 from .model.sums import ClientSum as ClientSum, ClusterObjective as ClusterObjective
 from .model.transform import Transform as Transform
 from .problems import Means as Means, Medoids as Medoids
-from .data.loading import load_table as load_table, naming as naming, open_source as open_source
-from .data.opened import Opened as Opened
-from .data.roles import coordinate_columns as coordinate_columns
-from .data.sources import is_file as is_file
-from .data.table import Table as Table
-from .data.open_sites import flagged_sites as flagged_sites, named_sites as named_sites
-from .data.writing import typed_columns as typed_columns

@@ -97,7 +97,7 @@ class _Described(TableOptions, Clustering):
 
     @property
     def read_as(self) -> Mapping[str, Any]:
-        """What is read in the place of `data`, `sites`, `columns` or `metric`, by a subclass that opens its own formats."""
+        """What is read in the place of `data`, `sites`, `columns` or `metric`, for a subclass's own formats."""
         return _AS_GIVEN
 
     def remembered(self, what: str, names: list[str], create: Callable[[], Any], *inputs: Any) -> Any:
@@ -241,7 +241,9 @@ class Medoids(_Described, SiteClustering):
             raise InputError("The data holds costs, which name their own sites, so no others can be given.")
         from vnsframe_cluster.data.loading import load_like
 
-        return self._memo.get("sites", [dataset, self.sites], lambda: load_like(dataset, self.read_as.get("sites", self.sites)))
+        return self._memo.get(
+            "sites", [dataset, self.sites], lambda: load_like(dataset, self.read_as.get("sites", self.sites))
+        )
 
     @property
     def has_sites(self) -> bool:

@@ -1,3 +1,4 @@
+from .gis.p_median import PMedian as PMedian
 from .goals import (
     CoveredWeight as CoveredWeight,
     SiteCount as SiteCount,

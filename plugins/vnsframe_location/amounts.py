@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from vnsframe import InputError, suggest
+from vnsframe import InputError
+from vnsframe_cluster import named_sites
 
 Names = Callable[[np.ndarray], list[str]]
 LARGEST = 1e100
@@ -22,7 +23,9 @@ def as_amounts(given: Any, what: str, count: int, names: Names, unnamed: float =
         return None
     if isinstance(given, Mapping):
         listed = [unnamed] * count
-        for place, amount in zip(as_numbers(list(map(str, given)), count, names), given.values(), strict=True):
+        if len(places := as_numbers(list(map(str, given)), count, names)) != len(given):
+            raise InputError(f"Give each site its own {what}, as in A=90,B=120.")
+        for place, amount in zip(places, given.values(), strict=True):
             listed[place] = amount
         given = listed
     try:
@@ -39,23 +42,25 @@ def as_amounts(given: Any, what: str, count: int, names: Names, unnamed: float =
 
 
 def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
-    """Distinct sites, each given by its number from 0 or by its name."""
+    """Distinct sites, each given by its number from 0, or in text as `--open` takes it."""
     sites: Sequence[Any] = [] if given is None else np.ravel(np.array(given, object)).tolist()
     known = names(np.arange(count)) if any(isinstance(site, str) for site in sites) else []
-    by_name: dict[str, list[int]] = {}
-    for number, name in enumerate(known):
-        by_name.setdefault(name, []).append(number)
+    # Where names are numbers, as those of nodes are, a slip in one must not pass for a position.
+    bare_numbers = not any(name.isdecimal() for name in known)
+    exact = {name: [number] for number, name in enumerate(known)} if len(set(known)) == len(known) else {}
     found: dict[int, None] = {}
     for site in sites:
-        if isinstance(site, str) and len(matches := by_name.get(site, [])) != 1:
-            hint = f"Sites {matches[:10]} (from 0) all have that name." if matches else suggest(site, known[:1000])
-            raise InputError(f"There is no one site called '{site:.80}'. {hint:.200}")
-        number = by_name[site][0] if isinstance(site, str) else site
-        if isinstance(number, bool) or not isinstance(number, numbers.Integral) or not 0 <= int(number) < count:
-            raise InputError(f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}.")
-        if number in found:
-            raise InputError(f"The site {site!r:.80} is given twice.")
-        found[int(number)] = None
+        meant: Any = [site]
+        if isinstance(site, str):
+            meant = exact.get(site) or named_sites(known, [site], bare_numbers=bare_numbers)
+        for number in meant:
+            if isinstance(number, bool) or not isinstance(number, numbers.Integral) or not 0 <= int(number) < count:
+                raise InputError(
+                    f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}."
+                )
+            if number in found:
+                raise InputError(f"The site {site!r:.80} is given twice.")
+            found[int(number)] = None
     return tuple(found)
 
 

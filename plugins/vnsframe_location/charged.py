@@ -8,14 +8,14 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
-from vnsframe_cluster import Medoids
 from vnsframe_location.amounts import as_amounts, by_position
+from vnsframe_location.gis.p_median import PMedian
 
 ROLE = "opening cost"
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
-class ChargedMedoids(Medoids):
+class ChargedMedoids(PMedian):
     """Medoids whose sites cost something to open."""
 
     charges: Any = 0.0

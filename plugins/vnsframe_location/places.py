@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -9,12 +10,12 @@ import attrs
 import numpy as np
 
 from vnsframe import Component, InputError, Run
-from vnsframe_cluster import Medoids, Pairs
-from vnsframe_location.amounts import by_position
+from vnsframe_cluster import Medoids, Pairs, flagged_sites
+from vnsframe_location.amounts import Names, as_numbers, by_position
 from vnsframe_location.charged import ChargedMedoids
 
 if TYPE_CHECKING:
-    from vnsframe_cluster import Dataset
+    from vnsframe_cluster import Dataset, Table
 
 MOST_CELLS = 50_000_000
 """Capacities need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
@@ -105,6 +106,8 @@ class Places(Component):
     """How much each client counts, such as its people: a column, or a number for each."""
     fixed: Any = ()
     """Sites that are open and must stay, by name or by number from 0. They count towards the number of sites."""
+    open_column: str | None = None
+    """A column of the sites that says yes or 1 for further ones that must stay open."""
     demand: Any = None
     """What each client takes of a capacity: a column, or a number for each. The default is 1."""
     capacity: Any = None
@@ -126,6 +129,25 @@ class Places(Component):
     def site_dataset(self) -> Dataset | None:
         """The sites' table, if they have one of their own."""
         return None
+
+    @property
+    def unit(self) -> str:
+        """That of a trip, such as `km` or `min`, if it is known."""
+        return ""
+
+    @property
+    def files(self) -> list[Any]:
+        """The paths that it reads."""
+        given = (getattr(self, field.name) for field in attrs.fields(type(self)) if field.metadata.get("path"))
+        return [path for path in given if isinstance(path, str | os.PathLike)]
+
+    def check_unit(self, radius: float) -> None:
+        """Refuse a radius that was plainly meant in another unit."""
+
+    def fixed_sites(self, count: int, names: Names, table: Table | None) -> tuple[int, ...]:
+        """The sites that `fixed` and `open_column` mean, among so many with these names and rows."""
+        flagged = () if self.open_column is None else flagged_sites(table, self.open_column)
+        return tuple(dict.fromkeys([*as_numbers(self.fixed, count, names), *flagged]))
 
     def medoids(self, n_sites: int) -> Medoids:
         """The median as a clustering problem, with any capacities and opening costs."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
+import os
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -11,6 +13,8 @@ import numpy as np
 
 from vnsframe import Recipe, Result
 from vnsframe_location.places import Area, Places
+from vnsframe_location.report import FILES
+from vnsframe_location.report.briefing import Briefing
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -107,6 +111,25 @@ class Plan:
     @functools.cached_property
     def client_names(self) -> list[str]:
         return self.area.client_names(np.arange(len(self.trips)))
+
+    def summary(self) -> str:
+        """What `vnsframe locate` prints."""
+        from vnsframe_location.report.plan_text import plan_text
+
+        return plan_text(Briefing(self))
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write what `vnsframe locate --out` does. Only with `force` is an earlier result replaced."""
+        from vnsframe.cli import OutputFolder
+        from vnsframe_location.report.plan_files import save_plan
+
+        with OutputFolder(Path(folder), force, FILES, inputs=self.places.files) as output:
+            save_plan(Briefing(self), output)
+
+    def _repr_html_(self) -> str:
+        from vnsframe_location.report.plan_page import plan_page
+
+        return plan_page(Briefing(self), fragment=True)
 
     @property
     def _reached(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
 """The entry point: what this package registers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from vnsframe import components_of, hookimpl
 
@@ -9,9 +10,17 @@ from vnsframe import components_of, hookimpl
 @hookimpl
 def vnsframe_components() -> Iterable[type]:
     from vnsframe_location import charged, goals, location_problems, points
+    from vnsframe_location.gis import p_median
 
-    modules = [points, location_problems, charged, goals]
+    modules = [points, p_median, location_problems, charged, goals]
     return [cls for module in modules for cls in components_of(module) if cls is not location_problems.Location]
+
+
+@hookimpl
+def vnsframe_commands() -> Iterable[Callable[..., Any]]:
+    from vnsframe_location.commands import locate
+
+    return [locate]
 
 
 @hookimpl

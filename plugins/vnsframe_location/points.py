@@ -12,22 +12,26 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster import Medoids, Metric, Pairs, Solution, TableOptions
-from vnsframe_location.amounts import Names, as_amounts, as_numbers, by_position
+from vnsframe_location.amounts import Names, as_amounts, by_position
 from vnsframe_location.charged import ChargedMedoids
+from vnsframe_location.gis.layer_options import LayerOptions
+from vnsframe_location.gis.p_median import PMedian
 from vnsframe_location.places import Area, Places
+from vnsframe_location.units import unit_named
 
 if TYPE_CHECKING:
     from vnsframe_cluster import Dataset
+    from vnsframe_location.gis.ground import Ground
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
-class Points(Places, TableOptions):
+class Points(Places, LayerOptions, TableOptions):
     """Clients and sites under any metric, or a matrix or a long table of their costs. Read as for `medoids`."""
 
     data: Any = attrs.field(kw_only=False, metadata={"path": True})
-    """The clients: a file, a DataFrame, an array or a named set. In a matrix of costs they are the rows."""
+    """The clients: a table, a GIS layer, a frame, an array or a named set. In a matrix of costs they are the rows."""
     metric: Metric | str | Callable[..., float] | None = None
-    """Such as `haversine`, `manhattan` or `precomputed`. The default is the data's own, or else `euclidean`."""
+    """Such as `haversine`, `manhattan` or `precomputed`. The default is the straight line, in km on the Earth."""
     metric_params: Any = None
     """Parameters of the metric, or keywords for the function."""
     sites: Any = attrs.field(default=None, metadata={"path": True})
@@ -64,30 +68,54 @@ class Points(Places, TableOptions):
     def site_dataset(self) -> Dataset | None:
         return self._problem.site_dataset
 
+    @property
+    def ground(self) -> Ground | None:
+        """Where the rows lie, unless they are costs or a plain array."""
+        return self._problem.ground
+
+    @property
+    def unit(self) -> str:
+        metric, table = self._problem.space.metric, self.dataset
+        if metric.name == "haversine":
+            return "radians" if getattr(metric, "radians", False) else "km"
+        if table and table.schema.pair_columns:
+            return unit_named(table.schema.pair_columns[-1])
+        return self.ground.unit if self.ground else ""
+
+    def check_unit(self, radius: float) -> None:
+        if self.ground:
+            self.ground.check_radius(radius)
+
     def medoids(self, n_sites: int) -> Medoids:
         return self._problem.with_clusters(n_sites)
 
     @functools.cached_property
-    def _problem(self) -> Medoids:
-        keys = {name: getattr(self, name) for name in attrs.fields_dict(TableOptions)}
+    def _problem(self) -> PMedian:
+        keys = {name: getattr(self, name) for name in attrs.fields_dict(TableOptions) | attrs.fields_dict(LayerOptions)}
+        if self.open_column is not None and self.sites is None:
+            keys["ignore"] = [*np.ravel(np.array(self.ignore, object)), self.open_column]
         if isinstance(self.weights, str) and self.weight is not None:
             raise InputError("Give `weights` or `weight`, not both.")
         keys["weight" if isinstance(self.weights, str) else "weights"] = self.weights
         keys["size_max" if isinstance(self.capacity, numbers.Real) else "capacity"] = self.capacity
         keys |= {} if self.opening_costs is None else {"charges": self.opening_costs}
-        problem = (Medoids if self.opening_costs is None else ChargedMedoids)(
+        problem = (PMedian if self.opening_costs is None else ChargedMedoids)(
             self.data,
             1,
-            metric="euclidean" if self.metric is None else self.metric,
+            metric=self.metric,
             metric_params=self.metric_params,
             sites=self.sites,
             eligible=self.eligible,
             demand=self.demand,
             **keys,
         )
-        if self.fixed is None or not np.size(self.fixed):
+        if self.open_column is None and (self.fixed is None or not np.size(self.fixed)):
             return problem
-        fixed = as_numbers(self.fixed, len(problem.space.eligible), _site_names(problem))
+        rows, names = problem.site_dataset or (problem.dataset if self.sites is None else None), _site_names(problem)
+        table = None if rows is None or rows.is_matrix else rows.table
+        fixed = self.fixed_sites(len(problem.space.eligible), names, table)
+        if rows and not rows.is_matrix and len(blank := np.compress(rows.empty[list(fixed)], fixed)):
+            raise InputError(f"The site '{names(blank)[0]}' must stay open, but has no coordinates.")
         return attrs.evolve(problem, fixed=fixed)
 
 

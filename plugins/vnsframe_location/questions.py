@@ -27,6 +27,7 @@ from vnsframe_location.location_problems import (
 from vnsframe_location.places import Places
 from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
+from vnsframe_location.units import in_unit
 
 MODELS = ("median", "centre", "max-cover", "set-cover", "fixed-charge")
 MOST_COUNTS = 1000
@@ -40,21 +41,30 @@ def _as_model(name: Any) -> str:
     return model
 
 
+def _as_radius(given: Any, question: Any) -> float | None:
+    """A number in the unit of the trips, or text with a unit of its own."""
+    if given is None:
+        return None
+    if isinstance(given, str):
+        return in_unit(given, question.places.unit)
+    check_radius(given)
+    question.places.check_unit(given)
+    return given
+
+
 @attrs.frozen(eq=False, slots=False)
 class Question:
-    """A model, asked of some places. What makes no sense together is refused before anything is read."""
+    """A model, asked of some places. What makes no sense together is refused before any search."""
 
     places: Places
     model: str = attrs.field(default="median", converter=_as_model)
     n_sites: Any = None
     """A number, or several for a curve."""
-    radius: float | None = None
+    radius: float | None = attrs.field(default=None, converter=attrs.Converter(_as_radius, takes_self=True))  # type: ignore[misc]
 
     def __attrs_post_init__(self) -> None:
         model, places = self.model, self.places
-        if self.radius is not None:
-            check_radius(self.radius)
-        elif model.endswith("cover"):
+        if self.radius is None and model.endswith("cover"):
             raise InputError(f"The model {model} needs a radius: the longest trip that counts as covered.")
         if model == "set-cover" and self.n_sites is not None:
             raise InputError("The model set-cover finds the number of sites. To give one, or a range, use max-cover.")
@@ -174,7 +184,7 @@ def locate(
     *,
     model: str = "median",
     n_sites: Any = None,
-    radius: float | None = None,
+    radius: float | str | None = None,
     network: Any = None,
     max_time: float | None = None,
     seed: int | None = None,
@@ -189,7 +199,7 @@ def locate(
     `capacity`, `demand`, and how files are read. Without `max_time`, in seconds, the search ends when it stalls.
     `recipe` replaces the model's own.
     """
-    question = Question(_as_places(clients, network, places), model, n_sites, radius)
+    question = Question(as_places(clients, network, places), model, n_sites, radius)
     problem = question.problem
     search = recipe if isinstance(recipe, VNS) else load_search(recipe or question.recipe_name, type(problem))
     if max_time is not None:
@@ -202,7 +212,7 @@ def locate(
     return question.answer(Recipe(problem, search, seed), lambda one: one.run(threads))
 
 
-def _as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
+def as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
     if isinstance(clients, Places):
         return attrs.evolve(clients, **keys) if keys else clients
     if clients is None:

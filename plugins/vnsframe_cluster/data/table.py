@@ -145,7 +145,7 @@ class Table:
             columns[column : column + 1] = [pa.chunked_array([pa.array(own, from_pandas=True)])]
             header[column : column + 1] = [name]
             declared.pop(column, None)
-        return attrs.evolve(self, columns=columns, header=header, declared=declared)
+        return attrs.evolve(self, columns=columns, header=header, declared=declared, notes=[*self.notes])
 
     def spread(self, vectors: Mapping[int, list[pa.ChunkedArray]]) -> Table:
         """A table with the elements of some columns in their place."""

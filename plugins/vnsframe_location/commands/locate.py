@@ -64,7 +64,7 @@ def locate(
     seeded = isinstance(written, dict) and written.get("seed") is not None
     recipe = options.load(source, question.problem, [] if seeded else ["seed=0"])
     if folder:
-        folder.protect(filter(None, [file, siting.sites, network.network, network.nodes]))
+        folder.protect(places.files)
 
     briefing = Briefing(question.answer(recipe, options.run))
     if folder:

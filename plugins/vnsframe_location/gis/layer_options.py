@@ -13,5 +13,3 @@ class LayerOptions:
     """The layer that holds the candidate sites."""
     crs: Any = None
     """The coordinate system of a table, or of a layer that states none, as in `EPSG:27700`."""
-
-

@@ -10,9 +10,9 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe_cluster import Opened, Table, TableOptions, coordinate_columns, load_table, naming, open_source
+from vnsframe_location.gis.layer_options import LayerOptions
 from vnsframe_location.gis.layers import layer_format, read_layer
 from vnsframe_location.gis.systems import DEGREES, as_system, is_projected, transformed
-from vnsframe_location.gis.layer_options import LayerOptions
 
 DEGREE_COLUMNS = ("longitude", "latitude")
 
@@ -66,7 +66,9 @@ def read_both(
     return first, second
 
 
-def _read_sites(clients: Positions, sites: Any, options: TableOptions, layers: LayerOptions, degrees: bool) -> Positions:
+def _read_sites(
+    clients: Positions, sites: Any, options: TableOptions, layers: LayerOptions, degrees: bool
+) -> Positions:
     own = TableOptions(sheet=options.sites_sheet, missing=options.missing)
     found = read_positions(sites, own, layers.sites_layer, layers.crs, degrees, guess=False)
     if found.is_layer or (table := found.source.table) is None:
@@ -81,7 +83,9 @@ def _read_sites(clients: Positions, sites: Any, options: TableOptions, layers: L
         return _checked(found.source, east, north, clients.crs, clients.assumed)
 
 
-def read_positions(source: Any, options: TableOptions, layer: str | None, crs: Any, degrees: bool = False, guess: bool = True) -> Positions:
+def read_positions(
+    source: Any, options: TableOptions, layer: str | None, crs: Any, degrees: bool = False, guess: bool = True
+) -> Positions:
     """`crs` is for a source that states none. With `degrees`, columns that are not named as such are degrees too.
 
     With `guess`, the only two columns of a table are its coordinates if it must have some.
@@ -102,7 +106,7 @@ def _from_layer(source: Any, name: str, format: str, options: TableOptions, chos
             raise InputError(f"--{option} says how to read a table, but this is a {format}.")
     layer = read_layer(source, format, chosen)
     # GeoJSON without a system of its own is taken to be in degrees, whatever it holds.
-    beyond = _beyond_degrees(layer.points).any()
+    beyond = bool(_beyond_degrees(layer.points).any())
     assumed = crs is not None and (layer.crs is None or (beyond and not is_projected(layer.crs)))
     system = as_system(crs) if assumed else layer.crs
     if np.isnan(layer.points).all():

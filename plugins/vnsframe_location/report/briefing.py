@@ -19,7 +19,7 @@ BANDS = 5
 """About how many round distances the shares are given for."""
 USUAL_SHARE = 0.98
 """Those distances span this share of the weight, so that one remote client does not make them all too coarse."""
-DIGITS = 4
+DIGITS, NAMED = 4, 3
 
 
 class Listing(NamedTuple):
@@ -87,7 +87,7 @@ class Briefing:
             return ""
         if (gap := plan.objective / bound - 1) < 1e-9:
             return "No plan is better: this one is proven optimal."
-        return f"No plan can go below {format_number(bound)}, so this one is at most {math.ceil(gap * 1e4) / 100:g}% above the best."
+        return f"This plan is proven to be at most {math.ceil(gap * 1e4) / 100:g}% above the best possible."
 
     @functools.cached_property
     def bands(self) -> np.ndarray:
@@ -162,11 +162,9 @@ class Briefing:
         nobody = "Nobody is left out: every client " + (
             "reaches a site." if plan.radius is None else f"is within {self._radius}."
         )
-        blank = np.count_nonzero(np.isnan(plan.trips))
-        if blank:
-            names = listed(plan.area.client_names(np.flatnonzero(np.isnan(plan.trips))[:4]), 3)
-            names = names.replace(" and 1 more", " and more")
-            return " ".join([*parts, f"Not counted, for want of coordinates: {counted(blank, 'client')} ({names})."])
+        if len(blank := np.flatnonzero(np.isnan(plan.trips))):
+            names = listed(plan.area.client_names(blank[:NAMED])) + ", and more" * (len(blank) > NAMED)
+            parts.append(f"Not counted, for want of coordinates: {counted(len(blank), 'client')} ({names}).")
         return " ".join(parts) or nobody
 
     def left_out(self, limit: int) -> Listing:
@@ -182,7 +180,7 @@ class Briefing:
     def curve_figures(self) -> dict[str, list[Any]]:
         """Columns with an entry for each number of sites."""
         curve, radius = self.plan.curve, self.plan.radius
-        figures = {
+        figures: dict[str, list[Any]] = {
             "sites": [len(plan.sites) for plan in curve],
             "objective": [plan.objective for plan in curve],
             "mean_trip": [plan.mean_trip for plan in curve],

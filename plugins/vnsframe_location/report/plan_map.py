@@ -117,8 +117,7 @@ class PlanMap:
                 _draw_lines(axes, ring[None], colour, 0.7)
         candidates = self._flat(scene.site_points[self.unchosen])
         side = float(np.clip(70 / np.sqrt(len(candidates) + 1), 1.2, 7))
-        look = {"markerfacecolor": "white", "markeredgecolor": CANDIDATE, "markeredgewidth": side / 7}
-        axes.plot(*candidates.T, "s", markersize=side, zorder=4, **look)
+        axes.plot(*candidates.T, "s", color=CANDIDATE, markersize=side, mfc="white", markeredgewidth=side / 7, zorder=4)
         axes.plot(*self._open.T, "o", color="black", markersize=1.5, zorder=5)  # Those beyond MOST_MARKS have no other.
         return "data:image/png;base64," + base64.b64encode(image(figure, "png", DOTS_PER_INCH)).decode()
 
@@ -148,7 +147,9 @@ class PlanMap:
         sine = np.sin(north) * np.cos(arc) + np.cos(north) * np.sin(arc) * np.cos(turn)
         east = east + np.arctan2(np.sin(turn) * np.sin(arc) * np.cos(north), np.cos(arc) - np.sin(north) * sine)
         rings = self._flat(np.degrees(np.stack([east, np.arcsin(np.clip(sine, -1, 1))], axis=-1)))
-        rings[:, 1:][np.abs(np.diff(rings[..., 0])) > self._flat_scale[0] * 180] = np.nan  # Round the back of the Earth.
+        rings[:, 1:][np.abs(np.diff(rings[..., 0])) > self._flat_scale[0] * 180] = (
+            np.nan
+        )  # Round the back of the Earth.
         return rings
 
     def _flat(self, points: np.ndarray) -> np.ndarray:

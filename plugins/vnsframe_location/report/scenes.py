@@ -59,7 +59,9 @@ def _of_points(places: Points) -> Scene:
         degrees = space.metric.name == "haversine" and not getattr(space.metric, "radians", False)
         across = slice(None, None, -1 if space.metric.name == "haversine" else 1)
         points = {"client_points": space.clients[:, across], "site_points": space.sites[:, across]}
-        scene = attrs.evolve(scene, geographic=degrees, straight=scene.straight and (degrees or across.step > 0), **points)
+        scene = attrs.evolve(
+            scene, geographic=degrees, straight=scene.straight and (degrees or across.step > 0), **points
+        )
     if clients is None:
         return scene
     scene = attrs.evolve(
