@@ -38,7 +38,7 @@ def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
     """Read a file, standard input for `-`, a DataFrame or an array, and choose and scale its columns."""
     if options.scale not in SCALES:
         raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
-    with _naming(source) as name:
+    with naming(source) as name:
         content = read(source, options, matrix=metric.values == "costs")
         if hasattr(source, "iloc"):
             _refuse_labels_like_positions(list(source.columns), content, options)
@@ -51,7 +51,7 @@ def load_with(schema: Schema, source: Source, options: TableOptions, *, same_she
     `options` come first. A file that cannot be read in the earlier way is read on its own terms.
     """
     options = attrs.evolve(options, missing=options.missing or schema.missing)
-    with _naming(source) as name:
+    with naming(source) as name:
         source = read_bytes(source) if isinstance(source, str) and source == "-" else source
         if same_sheet and options.sheet is None and schema.reading.sheet is not None:
             with contextlib.suppress(NoSheetError):
@@ -64,6 +64,13 @@ def load_like(dataset: Dataset, source: Source) -> Dataset:
     return load_with(dataset.schema, source, TableOptions(sheet=dataset.options.sites_sheet), same_sheet=False)
 
 
+def load_table(source: Source, options: TableOptions) -> Table:
+    """The cells of a file, a DataFrame or an array, before any column has a role."""
+    if isinstance(content := read(source, options), Costs):
+        raise InputError(f"The file gives costs between numbered places ({content.format}), and has no columns.")
+    return _as_table(content, options)
+
+
 def whole_table(data: Any) -> Table:
     """Every column of a DataFrame, an array or a list of rows, without an index. Positions match them, not names."""
     if hasattr(data, "iloc") or not hasattr(data, "columns"):
@@ -74,7 +81,8 @@ def whole_table(data: Any) -> Table:
 
 
 @contextlib.contextmanager
-def _naming(source: Source) -> Iterator[str]:
+def naming(source: Source) -> Iterator[str]:
+    """Put the source's name before any `InputError`."""
     name = "the data" if not isinstance(source, str | PathLike) else "standard input" if source == "-" else str(source)
     try:
         yield name

@@ -219,6 +219,15 @@ def _matching(table: Table, columns: list[int], pattern: re.Pattern[str]) -> lis
     return [column for column in columns if pattern.fullmatch(_words(table.names[column]))]
 
 
+def coordinate_columns(table: Table, among: list[int]) -> tuple[int, int, bool] | None:
+    """The columns whose names say that they run east and north, and whether they say degrees."""
+    for patterns in [(_LONGITUDE, _LATITUDE), (_X, _Y), (re.compile("easting"), re.compile("northing"))]:
+        east, north = (_matching(table, among, pattern) for pattern in patterns)
+        if len(east) == len(north) == 1 and east != north:
+            return east[0], north[0], patterns[0] is _LONGITUDE
+    return None
+
+
 def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
     """By name where the names say which is which, else in that order. X runs east, except in TSPLIB."""
     for patterns in [(_LATITUDE, _LONGITUDE), (_X, _Y) if table.coordinates else (_Y, _X)]:
