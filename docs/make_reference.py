@@ -23,7 +23,7 @@ from vnsframe_cluster.engine.supplied_layout import WIDEST_COST_RANGE
 from vnsframe_cluster.model import free_clustering, validation
 
 PAGE = Path(__file__).with_name("reference.md")
-BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_discrete", "vnsframe_baselines")
+BUNDLED = ("vnsframe", "vnsframe_cluster", "vnsframe_location", "vnsframe_discrete", "vnsframe_baselines")
 
 RECIPES = """\
 ## Recipes
@@ -41,8 +41,8 @@ OVERRIDES = [
 COMMANDS = """\
 ## Commands
 
-The status is 0 on success, 1 for input that cannot be used, 2 for a malformed command line and 130 after Ctrl-C
-or SIGTERM. Progress, warnings and errors go to standard error.
+The status is 0 on success, 1 for input that cannot be used or a search that finds nothing feasible, 2 for a malformed
+command line and 130 after Ctrl-C or SIGTERM. Progress, warnings and errors go to standard error.
 """
 FORMATS = f"""\
 ## Stored formats

@@ -1,5 +1,6 @@
 """The one look of every figure."""
 
+import base64
 import contextlib
 import io
 import warnings
@@ -28,6 +29,8 @@ STYLE: Any = {
     "grid.alpha": 0.3,
     "legend.frameon": False,
 }
+_LARGER_TEXT = b"<style>@media (max-width: %dpx) { text { font-size: 13px !important } }</style>"
+"""For a figure that a phone shrinks. Within an image, the width is the image's own."""
 
 
 @contextlib.contextmanager
@@ -38,12 +41,29 @@ def styled() -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def axes_or_new(axes: Axes | None, size: tuple[float, float] = (7, 4)) -> Iterator[Axes]:
+    """Axes to draw on in the style: the user's, or those of a new figure of pyplot's, which a notebook then shows."""
+    import matplotlib.pyplot as plt
+
+    plt.get_backend()  # Choosing one sets parameters, which the style would undo as it ends.
+    with styled():
+        yield axes or plt.subplots(figsize=size, layout="constrained")[1]
+
+
 @styled()
 def image(figure: Figure, kind: str, dpi: int = 110) -> bytes:
     """The bytes of a `png` or `svg` file, which are the same whenever the figure is."""
     unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"] if kind == "svg" else [])
     figure.savefig(stream := io.BytesIO(), format=kind, dpi=dpi, metadata=unsigned)
     return stream.getvalue()
+
+
+def data_address(figure: Figure) -> str:
+    """The figure as the `src` of an image in a page: SVG, whose text the browser sets, so that any script shows."""
+    narrow = _LARGER_TEXT % (0.65 * 96 * figure.get_figwidth())
+    drawing = image(figure, "svg", dpi=150).replace(b"</svg>", narrow + b"</svg>")
+    return "data:image/svg+xml;base64," + base64.b64encode(drawing).decode()
 
 
 def say_instead(axes: Axes, reason: str) -> None:
