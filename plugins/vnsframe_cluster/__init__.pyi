@@ -42,7 +42,11 @@ from .components.starts import (
 )
 from .components.together import Together as Together
 from .data.dataset import Dataset as Dataset
+from .data.loading import load_table as load_table, naming as naming
 from .data.open_sites import sites_to_keep as sites_to_keep
+from .data.readers.unpacking import read_bytes as read_bytes
+from .data.roles import coordinate_columns as coordinate_columns, naming_column as naming_column
+from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions
 from .data.writing import table_csv as table_csv
 from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
