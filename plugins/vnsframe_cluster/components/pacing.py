@@ -110,10 +110,14 @@ class Converged(Stop):
         if run.memory(Converged, list):  # An opening has met this rule already.
             return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
-        if window == 0:  # The sample has done the searching, unless it has left rows far out.
-            looked: list[bool] = run.memory(Sample, list)
-            return float(looked == [True]) or run.stalled(gain) / SHORTEST_WINDOW
-        return run.stalled(gain) / window
+        if window:
+            return run.stalled(gain) / window
+        sample = run.memory(Sample, dict[str, int])  # It does the searching, unless it leaves rows far out.
+        if sample.get("searching"):
+            return 0.0
+        if not sample.get("far", True):
+            return 1.0
+        return min(run.stalled(gain), run.iteration - sample.get("ended", 0)) / SHORTEST_WINDOW
 
     def _fitted(self, problem: Clustering) -> tuple[float, int]:
         n_clients, n_sites = len(problem.space.weights), len(problem.space.candidates)

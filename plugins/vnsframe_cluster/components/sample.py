@@ -49,6 +49,8 @@ class Sample(StagedSearch[Solution]):
         problem, each = solution.problem, self.each.within(neighbourhood)
         if not needs_sampling(problem, size := self.size or problem.sample_size):
             return
+        state = run.memory(Sample, dict[str, int])
+        state["searching"] = True
         while not run.expired:
             guide = solution.edit(run).cost
             for lifted in self._search(each, solution, Part.sample(solution, size, run), run):
@@ -56,9 +58,10 @@ class Sample(StagedSearch[Solution]):
             solution = lifted
             if not solution.edit(run).cost < POOR_GUIDE * guide:
                 break
+        state["searching"] = False
         if each.local_search is not None and not run.expired:
             solution = each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
-            run.memory(Sample, list[bool])[:] = [not _has_far_rows(solution, run)]
+            state.update(ended=run.iteration + 1, far=_has_far_rows(solution, run))
             yield solution
 
     def _search(self, each: VNS[Solution], start: Solution, part: Part, run: Run[Solution]) -> Iterator[Solution]:

@@ -16,6 +16,9 @@ from vnsframe_cluster.model.free_drafts import FreeDraft
 from vnsframe_cluster.model.site_drafts import SiteDraft
 from vnsframe_cluster.model.solutions import Solution
 
+WORTH_A_PASS = 0.05
+"""Centres stay put if moving them saves their clusters less than this share of what a round must gain."""
+
 
 class _RowDraft(Draft):
     """It never changes a state, so it always stands for a solution."""
@@ -108,7 +111,8 @@ class RowFreeDraft(_RowDraft, FreeDraft):
             centres[empty[: len(drawn)]] = self.problem.as_centres(drawn)
         if self.problem.space.clients.dtype == np.float32:
             centres[:] = centres.astype(np.float32)
-        if not np.array_equal(centres, before.centres):
+        moves = centres - before.centres
+        if len(empty) or np.einsum("i,ij,ij->", mass, moves, moves) > WORTH_A_PASS * enough:
             self._begin(Solution(self.problem, centres))
         if self.cost > cost * (1 + 1e-6):
             self._begin(before)

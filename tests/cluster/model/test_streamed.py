@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from tests.cluster.instances import assert_draft_holds, draw_rows, draw_weights, instances, new_run, summing, transforms
-from vnsframe import InputError
+from vnsframe import InputError, load_recipe
 from vnsframe_cluster import Hartigan, Means, Medoids, SumOfSquares, VNSKMeans, VNSKMedoids
-from vnsframe_cluster.components import starts
+from vnsframe_cluster.components import pacing, sample, starts
 from vnsframe_cluster.engine import blocks, row_descents
 from vnsframe_cluster.engine.kernels.tiles import MANY_AXES
 from vnsframe_cluster.model import clustering, site_drafts, space, validation
@@ -197,3 +197,12 @@ def test_means_refuse_other_metrics_and_centres_too_large_to_hold():
         VNSKMeans(2, metric="manhattan").fit(np.eye(3))
     with pytest.raises(InputError, match="Means are dense"):
         VNSKMeans(200).fit(csr_array(([1.0] * 200, (range(200), range(200))), (200, 2**20)))
+
+
+@pytest.mark.parametrize("far", [False, True])
+def test_very_many_rows_are_shaken_only_if_the_sample_leaves_some_far_out(far, monkeypatch):
+    monkeypatch.setitem(clustering.SAMPLE_SIZES, "compiled", (200, 10))
+    monkeypatch.setattr(pacing, "LONG_PASS", 1e4)
+    monkeypatch.setattr(sample, "_has_far_rows", lambda *_: far)
+    tallies = load_recipe("kmeans.yaml", problem=Means(topics(2000, 60)[0], 12), seed=0).run().tallies
+    assert sum(tally.tries for (name, _), tally in tallies.items() if name == "breathe") == 2 * far
