@@ -42,13 +42,15 @@ from .components.starts import (
 )
 from .components.together import Together as Together
 from .data.dataset import Dataset as Dataset
-from .data.loading import load_table as load_table, naming as naming
-from .data.open_sites import sites_to_keep as sites_to_keep
+from .data.loading import load_table as load_table, naming as naming, open_source as open_source
+from .data.open_sites import flagged_sites as flagged_sites, named_sites as named_sites
+from .data.opened import Opened as Opened
 from .data.readers.unpacking import read_bytes as read_bytes
 from .data.roles import coordinate_columns as coordinate_columns, naming_column as naming_column
+from .data.sources import is_file as is_file
 from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions
-from .data.writing import table_csv as table_csv
+from .data.writing import table_csv as table_csv, typed_columns as typed_columns
 from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .metrics.supplied import Function as Function
