@@ -42,11 +42,18 @@ from .components.starts import (
 )
 from .components.together import Together as Together
 from .data.dataset import Dataset as Dataset
-from .data.open_sites import sites_to_keep as sites_to_keep
+from .data.loading import load_table as load_table, naming as naming, open_source as open_source
+from .data.open_sites import flagged_sites as flagged_sites, named_sites as named_sites
+from .data.opened import Opened as Opened
+from .data.readers.unpacking import read_bytes as read_bytes
+from .data.roles import coordinate_columns as coordinate_columns, naming_column as naming_column
+from .data.sources import is_file as is_file
+from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions
-from .data.writing import table_csv as table_csv
+from .data.writing import table_csv as table_csv, typed_columns as typed_columns
 from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
+from .judging.assessment import Assessment as Assessment, assess as assess
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
 from .model.clustering import Clustering as Clustering
@@ -60,6 +67,12 @@ from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette 
 from .model.metric import Metric as Metric, Norm as Norm
 from .model.pairs import Pairs as Pairs
 from .model.parts import Part as Part
+from .model.proof import (
+    lower_bound as lower_bound,
+    obstacle_to_proof as obstacle_to_proof,
+    prove as prove,
+    proven_gap as proven_gap,
+)
 from .model.relaxation import Relaxation as Relaxation
 from .model.seeding import Seeding as Seeding
 from .model.series import Series as Series

@@ -10,44 +10,34 @@ from vnsframe_location.places import Siting
 
 GROWTH = 0.25
 """Each round adds this share of the sites that are open. Smaller rounds spread better, and each takes a pass."""
-CHOICES = 8
-"""Towards a cover, so many of the sites that cover a client are tried."""
 
 
 @attrs.frozen
 class Spread(Initial[Siting]):
-    """Open sites by the clients that are worst served, in rounds: until there are enough, or all are covered."""
+    """Open the nearest sites of the clients that are worst served, in rounds: until enough are, or all are covered."""
 
     problem_type = Location
 
     def build(self, run: Run[Siting]) -> Siting:
         problem = run.problem
-        covers = isinstance(problem, SetCover)
-        count = len(problem.candidates) if covers else problem.n_sites or 1
         solution = problem.solution(problem.area.fixed or run.rng.choice(problem.candidates, 1))
-        while (missing := count - len(solution.centres)) > 0:
-            waiting = problem.reachable[solution.distances[problem.reachable] > (problem.radius if covers else 0)]
-            if covers and not len(waiting):
-                break
-            size = min(missing, 1 + int(GROWTH * len(solution.centres)))
-            sites = [] if run.expired and not covers else _sites_for(problem, solution, waiting, size, run.rng)
-            if not len(sites):
-                closed = np.setdiff1d(problem.candidates, solution.centres)
-                sites = run.rng.choice(closed, missing if run.expired else size, replace=False)
+        if isinstance(problem, SetCover):
+            while len(sites := _wanted(solution, problem.radius, len(problem.candidates), run)):
+                solution = problem.solution(np.append(solution.centres, sites))
+            return solution
+        while (missing := (problem.n_sites or 1) - len(solution.centres)) > 0:
+            if run.expired or not len(sites := _wanted(solution, 0.0, missing, run)):
+                sites = run.rng.choice(np.setdiff1d(problem.candidates, solution.centres), missing, replace=False)
             solution = problem.solution(np.append(solution.centres, sites))
         return solution
 
 
-def _sites_for(problem: Location, solution: Siting, waiting: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """The nearest sites of up to so many clients, no two of one centre, that would be better served there."""
-    shortest = problem.shortest_trips[np.searchsorted(problem.clients, waiting)]
-    waiting = rng.permutation(waiting[shortest < solution.distances[waiting] * (1 - 1e-9)])
-    clients = extremes(solution, waiting)
-    clients = clients[np.argsort(-solution.distances[clients], kind="stable")]
-    clients = np.append(waiting[solution.labels[waiting] < 0][1 : size], clients)[:size]
-    if not len(clients):
-        return clients
-    radius = problem.shortest_trips[np.searchsorted(problem.clients, clients)].max() * (1 + 1e-9)
-    pairs = problem.area.within(radius, clients)
-    rows = zip(np.split(pairs.sites, pairs.starts[1:-1]), np.split(pairs.costs, pairs.starts[1:-1]), strict=True)
-    return np.setdiff1d([sites[costs.argmin()] for sites, costs in rows], solution.centres)
+def _wanted(solution: Siting, radius: float, most: int, run: Run[Siting]) -> np.ndarray:
+    """The closed nearest sites of some clients beyond the radius: the unreached first, then each centre's farthest."""
+    problem, trips = run.problem, solution.distances
+    waiting = problem.reachable[trips[problem.reachable] > radius]
+    waiting = run.rng.permutation(waiting[~np.isin(problem.nearest_sites[waiting], solution.centres)])
+    farthest = extremes(solution, waiting[trips[waiting] < np.inf])
+    clients = np.append(waiting[trips[waiting] == np.inf], farthest[np.argsort(-trips[farthest], kind="stable")])
+    size = 1 + int(len(solution.centres) * (1 if run.expired else GROWTH))
+    return np.unique(problem.nearest_sites[clients[: min(most, size)]])
