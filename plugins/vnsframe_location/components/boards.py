@@ -1,0 +1,79 @@
+"""Which sites cover which clients, in the form that annealing needs; on large data, for a sample."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+
+from vnsframe import Run
+from vnsframe_cluster import Pairs
+from vnsframe_location.kernels.slides import BEST, Rows, Slides, begin_slides, slide
+from vnsframe_location.places import Area, Siting
+
+STAGES = 12
+"""In how many steps the heat falls."""
+CALL_WORK = 4e6
+"""What a call of the kernel may do, which keeps deadlines."""
+OFFER_WORK = 30
+"""What an offer takes besides its sites, in pairs read."""
+
+
+@attrs.frozen(eq=False)
+class Board:
+    """Its clients and sites are numbered among themselves."""
+
+    sites: np.ndarray
+    """Their numbers in the area, in rising order."""
+    weights: np.ndarray
+    by_client: Pairs
+    by_site: Pairs
+
+    @classmethod
+    def of(cls, area: Area, radius: float, clients: np.ndarray, weights: np.ndarray) -> Board:
+        sites, numbers = np.flatnonzero(area.eligible), np.cumsum(area.eligible, dtype=np.int32) - 1
+        pairs = area.within(radius, clients)
+        pairs = Pairs(pairs.starts, numbers[pairs.sites], np.broadcast_to(0.0, len(pairs.sites)))
+        return cls(sites, weights, pairs, pairs.transposed(len(sites)))
+
+    def among(self, sites: np.ndarray) -> Board:
+        """With only these of its sites, given by their numbers in the area and in rising order."""
+        by_site = self.by_site.of(np.searchsorted(self.sites, sites))
+        return Board(sites, self.weights, by_site.transposed(len(self.weights)), by_site)
+
+    @property
+    def move_work(self) -> float:
+        """About how many pairs it takes to move a centre to other clients."""
+        pairs = len(self.by_client.sites)
+        return (pairs / len(self.weights) + OFFER_WORK) * (pairs / len(self.sites) + OFFER_WORK)
+
+    def annealed(
+        self, centres: np.ndarray, slots: np.ndarray, heats: tuple[float, float], far: float, work: float, run: Run[Siting]
+    ) -> np.ndarray:
+        """The best centres of the cooler half, where those in the slots move and the heat falls from first to last."""
+        own, n_clients = np.searchsorted(self.sites, centres), len(self.weights)
+        state = Slides(
+            *(Rows(pairs.starts, pairs.sites.view(np.uint32)) for pairs in (self.by_site, self.by_client)),
+            weights=self.weights,
+            centres=own[slots],
+            is_open=np.zeros(len(self.sites), bool),
+            coverage=np.zeros(n_clients, np.int32),
+            owner=np.zeros(n_clients, np.int32),
+            account=np.full(n_clients, -1, np.int32),
+            table=np.zeros((len(slots) + 1, len(self.sites))),
+            best=own[slots],
+            uncovered=np.zeros(2),
+        )
+        begin_slides(state, np.delete(own, slots))
+        offer_work = len(self.by_client.sites) / n_clients + OFFER_WORK
+        for stage, heat in enumerate(heats[0] * (heats[1] / heats[0]) ** np.linspace(0, 1, STAGES)):
+            if stage == STAGES // 2 and far and not run.expired:
+                state.uncovered[BEST] = math.inf
+            left = work / STAGES
+            while left > 0 and not run.expired:
+                spell = min(left, CALL_WORK)
+                left -= slide(state, run.rng.random((1 + int(spell / offer_work / 3), 2)), far, float(heat), spell)
+        found = centres.copy()
+        found[slots] = self.sites[state.best]
+        return found
