@@ -45,6 +45,7 @@ LAYERS = {
         "problems",
         "estimators choose_k upgrades",
         "report",
+        "analysis",
         "commands plugin",
     ],
 }

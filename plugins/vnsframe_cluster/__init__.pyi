@@ -1,9 +1,11 @@
+from .analysis.answer import Answer as Answer
+from .analysis.call import cluster as cluster
+from .analysis.k_values import parse_k as parse_k
 from .commands.reading_options import (
     DemandOption as DemandOption,
     ReadingOptions as ReadingOptions,
     SitingOptions as SitingOptions,
     parse_amounts as parse_amounts,
-    parse_k as parse_k,
 )
 from .components.decompose import Decompose as Decompose
 from .components.exhaustive import Exhaustive as Exhaustive

@@ -101,9 +101,10 @@ class OutputFolder(LockedFolder):
             self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))
         self.replaced = {*names, *([CHECKPOINT_FILE] if usual else [])}
-        for earlier in (_saved_result(path, set(names)) - comparison, comparison):
+        result = _saved_result(path, set(names)) - comparison
+        for earlier, derived in ((result, _derived_from(result, path)), (comparison, set())):
             if earlier.intersection(names):
-                self.replaced |= earlier
+                self.replaced |= earlier | derived
         self.protect(inputs)
 
     def expect(self, names: Iterable[str]) -> None:
@@ -143,8 +144,7 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     """
     if not _holds_result(folder):
         return set()
-    commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
-    lists = [(), *sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)]
+    lists = [(), *sorted((getattr(module, "FILES", ()) for module in _command_modules()), key=len)]
     found = max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
     pictures = {file.name for file in folder.glob("*.png")}
     # A large document is slow to parse, and has nothing to decide if all the files go anyway.
@@ -154,6 +154,16 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     figures = document.get("figures")
     drawn = {name for name in pictures if isinstance(figures, list) and name in figures}
     return drawn | (found if "solution" in document and not set(document) <= set(KEYS) else found.intersection(FILES))
+
+
+def _derived_from(result: set[str], folder: Path) -> set[str]:
+    """What other commands made from a result, and would be wrong beside another. Its command lists them as `DERIVED`."""
+    makers = (module for module in _command_modules() if result.issuperset(getattr(module, "FILES", ()))) if result else ()
+    return {name for module in makers for name in getattr(module, "DERIVED", ()) if (folder / name).is_file()}
+
+
+def _command_modules() -> list[Any]:
+    return [inspect.getmodule(command) for command, plugin in Registry.load().commands.items() if plugin != "vnsframe"]
 
 
 def _read_document(file: Path) -> dict[str, Any]:

@@ -52,6 +52,8 @@ def _as_builtin(value: Any) -> Any:
 
 
 def _finite(data: Any) -> Any:
+    if getattr(getattr(data, "dtype", None), "kind", "") == "i":  # Labels may be millions, and need no look.
+        return data
     data = data.tolist() if hasattr(data, "tolist") else data
     if isinstance(data, Mapping):
         return {key if isinstance(key, str) else str(key): _finite(value) for key, value in data.items()}

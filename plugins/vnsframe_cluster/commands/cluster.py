@@ -1,22 +1,38 @@
 """`vnsframe cluster`."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 from typer import Option
 
-from vnsframe import cli
-from vnsframe_cluster.commands.k_options import KOptions
-from vnsframe_cluster.commands.limit_options import LimitOptions, with_free_cost
+from vnsframe import InputError, cli
+from vnsframe_cluster.analysis import file_names
+from vnsframe_cluster.commands.limit_options import LimitOptions
 from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions, SitingOptions
 
-FILES = ("rows.csv", "centres.csv", "report.html")
+FILES, DERIVED = file_names.FILES, (file_names.ASSIGNED,)
+"""How `--force` knows this command's result, and what was made from it."""
+_WEIGHTED = r"([^=]+)= *([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *(?:,|$)"
 
 
 def cluster(
     file: FileArgument,
     *,
-    clusters: KOptions,
+    k: Annotated[
+        str | None,
+        Option("-k", "--clusters", metavar="K|A..B", help="The number of clusters, or a range to choose from."),
+    ] = None,
+    criterion: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What chooses k from a range: vote (the default), silhouette, calinski-harabasz, knee, "
+            "medoid-silhouette or davies-bouldin.",
+        ),
+    ] = None,
     method: Annotated[
         str | None, Option(metavar="medoids|means", help="Centres that are rows (the default), or free centres.")
     ] = None,
@@ -48,53 +64,49 @@ def cluster(
     options: cli.RunOptions,
 ) -> None:
     """Cluster the rows of a file, or choose sites to serve them."""
-    folder = options.folder(FILES)
-
     import pyarrow
 
-    from vnsframe_cluster.commands import planning
-    from vnsframe_cluster.commands.stored_model import Model
-    from vnsframe_cluster.report import terminal
+    from vnsframe_cluster.analysis import call
 
     if options.jobs:
         pyarrow.set_cpu_count(options.jobs)
-    registry, earlier, ks = options.registry, Model.read(start) if start else None, clusters.values()
-    written = planning.read_recipe(source, registry)
-    method = method or planning.method_of(written) or (earlier.method if earlier else "medoids")
-    same_metric = earlier if earlier and earlier.method == method and metric in (None, earlier.schema.metric) else None
-    problem = planning.new_problem(
+    answer = call.cluster(
         file,
-        method,
-        metric=same_metric.schema.metric if same_metric else metric,
-        metric_params=same_metric.given_params if same_metric else {},
-        registry=registry,
+        k,
+        criterion=criterion,
+        method=method,
+        metric=metric,
         categorical=categorical or None,
-        column_weights=planning.column_weights(column_weight or ()),
+        column_weights=_column_weights(column_weight or ()),
         label=label,
         scale=scale,
-        **siting.fields(file),
+        **attrs.asdict(siting, filter=lambda _, value: value is not None),
+        **limits.fields(),
         **reading.fields(),
-        **(limited := limits.fields()),
+        start=start,
+        recipe=source,
+        overrides=options.overrides or (),
+        seed=options.seed,
+        max_time=options.seconds,
+        plugins=options.plugins or (),
+        out=options.out,
+        force=options.force,
+        run=options.run,
     )
-    source = source or f"{'limited-' * bool(limited)}k{method}.yaml"
-    recipe = options.load(source, problem, ["seed=0"] if written.get("seed") is None else [])
-    recipe = planning.fit_to_data(recipe, ks, siting.open_sites or (), siting.open_column, earlier)
-
-    answer = clusters.answer(recipe, options.run)
-    answer.result.solution.require_feasible()
-    answer = with_free_cost(answer, options.run, registry)
-    if folder:
-        from vnsframe_cluster.commands.saving import save
-
-        save(answer, folder)
-    terminal.warn_of_unreached(answer.dataset, answer.distances)
     if options.json:
-        cli.print_json(answer.document | Model.entry(answer))
+        cli.print_json(answer.document)
+    elif options.out:
+        print(f"{answer}\n\nSaved in {options.out}: open report.html.")
     else:
-        terminal.print_answer(answer)
-        print(
-            f"\nSaved in {folder.path}: open report.html."
-            if folder
-            else "\nTo save the clusters and a report, add --out FOLDER."
-        )
+        print(f"{answer}\n\nTo save the clusters and a report, add --out FOLDER.")
     cli.exit_if_cancelled(answer.result)
+
+
+def _column_weights(given: Sequence[str]) -> dict[str, float] | None:
+    """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
+    weights: dict[str, float] = {}
+    for text in given:
+        if not re.fullmatch(f"(?:{_WEIGHTED})+", text):
+            raise InputError(f"--column-weight must be columns and a number above 0, as in age=2.5, not '{text}'.")
+        weights |= {name.strip(): float(weight) for name, weight in re.findall(_WEIGHTED, text)}
+    return weights or None

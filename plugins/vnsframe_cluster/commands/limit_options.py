@@ -13,10 +13,6 @@ from vnsframe import InputError
 from vnsframe.cli import OptionGroup
 from vnsframe_cluster.commands.reading_options import NUMBER, DemandOption, parse_amounts
 
-if TYPE_CHECKING:
-    from vnsframe import Recipe, Registry, Result
-    from vnsframe_cluster.report.answer import Answer
-
 
 @attrs.frozen
 class LimitOptions(OptionGroup):
@@ -54,27 +50,6 @@ class LimitOptions(OptionGroup):
             "outliers": self.outliers and (_share(self.outliers, "--outliers", counts=True) or None),
         }
         return {name: value for name, value in given.items() if value is not None}
-
-
-def with_free_cost(answer: Answer, run: Callable[[Recipe], Result[Any]], registry: Registry) -> Answer:
-    """Search on from the answer's centres without its limits, to show what they cost."""
-    from vnsframe import Recipe, Seconds, load_search
-    from vnsframe_cluster.components.starts import Given
-
-    problem, solution = answer.problem, answer.result.solution
-    if not problem.limits or answer.result.cancelled:
-        return answer
-    weights = problem.space.weights * (solution.labels >= 0)
-    if not problem.limits.on_loads:
-        weights[solution.outliers] = problem.space.weights[solution.outliers]
-    if not weights.any():
-        return answer
-    same = (weights == problem.space.weights).all()
-    free = problem.with_space(problem.space if same else attrs.evolve(problem.space, weights=weights))
-    search = load_search(f"k{problem.name}.yaml", type(problem), registry=registry)
-    stop = [*search.stop, *(rule for rule in answer.recipe.search.stop if isinstance(rule, Seconds))]
-    result = run(Recipe(free, attrs.evolve(search, initial=Given(solution.centres), stop=stop), answer.recipe.seed))
-    return answer if result.cancelled else attrs.evolve(answer, free_cost=result.solution.cost)
 
 
 def _share(text: str, option: str, counts: bool = False) -> float:

@@ -88,16 +88,6 @@ class SitingOptions(OptionGroup):
         }
 
 
-def parse_k(text: str | None) -> range:
-    """From `5` or `2..20`; empty if none is given."""
-    if text is None:
-        return range(0)
-    match = re.fullmatch(r"([0-9]{1,18})(?:(?:\.\.|-)([0-9]{1,18}))?", text.strip())
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-        raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{text}'.")
-    return range(int(match[1]), int(match[2] or match[1]) + 1)
-
-
 def parse_amounts(text: str | None, option: str) -> dict[str, float] | str | None:
     """From `A=90,B=120`, an amount for each site. Other text names a column, and stays as it is."""
     if text is None or "=" not in text:

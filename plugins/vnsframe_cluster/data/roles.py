@@ -34,6 +34,7 @@ _APPENDED = re.compile(r"cluster(_[0-9]+)?,(site(_[0-9]+)?,)?distance(_[0-9]+)?,
 _DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
 _RUN = "an identifier: consecutive numbers"
 _ROW_NAMES = "the names of the rows"
+_EARLIER = "from an earlier clustering"
 ASKED = ("ignored", "the weights", "the demand", "the capacity", "the true classes", "not chosen")
 """The reasons that the user gave."""
 
@@ -52,7 +53,7 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
     if not options.columns and options.long:
         used = [column for column in used if table.declared.get(column) is not Kind.NAME]
     elif not options.columns:
-        reasons = dict.fromkeys(_from_earlier_runs(table), "from an earlier clustering") | reasons
+        reasons = dict.fromkeys(_from_earlier_runs(table), _EARLIER) | reasons
         used = [column for column in used if column not in reasons]
         doubtful = [column for column in used if column not in named or metric != "gower"]
         objections = shared_out(lambda column: _objection(table, column, metric), doubtful, len(table))
@@ -111,6 +112,13 @@ def naming_column(table: Table, used: list[int]) -> int | None:
             why = _objection_to_numbers(table, column, "euclidean")
             identifier = column if why.startswith(("an identifier", _ROW_NAMES)) else None
     return identifier
+
+
+def describes_rows(table: Table, column: int, reason: str) -> bool:
+    """Whether a column that is left out for this reason holds amounts, dates or categories, and not names or codes."""
+    if reason.startswith(("an identifier", _ROW_NAMES, "empty", _EARLIER)):
+        return False
+    return not _objection(table, column, "gower").startswith(("an identifier", _ROW_NAMES, "empty"))
 
 
 def may_be_identifier(table: Table, column: int) -> bool:

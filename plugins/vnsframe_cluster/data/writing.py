@@ -46,9 +46,14 @@ def _computed(values: Mapping[str, Any], table: Table, beside: Iterable[Column] 
             column = _disarmed(column, parse(column, table.decimal).words)
         elif table.decimal == ",":
             column = pc.replace_substring(column.cast(pa.string()), ".", ",")
-        spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
-        columns.append((next(spelt for spelt in spellings if spelt.casefold() not in taken), column))
+        columns.append((free_name(name, taken), column))
     return columns
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """The name, or the first of `name_2` and so on that is not among those, which are in folded case."""
+    spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
+    return next(spelt for spelt in spellings if spelt.casefold() not in taken)
 
 
 def _disarmed(column: pa.ChunkedArray, words: np.ndarray) -> pa.ChunkedArray:

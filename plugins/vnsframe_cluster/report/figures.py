@@ -1,64 +1,59 @@
-"""The report's figures, as SVG whose text the browser sets, so that any script shows."""
+"""The report's figures. Each is drawn on given axes, for the page and for a notebook alike."""
 
 from __future__ import annotations
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from vnsframe.output import PALETTE, data_address, printable, styled
-from vnsframe.plots import draw_convergence
-from vnsframe_cluster.report.answer import Answer
+from vnsframe.output import PALETTE, printable
+from vnsframe_cluster.report.findings import HEADINGS, Findings
+from vnsframe_cluster.report.phrases import clipped
+from vnsframe_cluster.report.profiles import Profile
 from vnsframe_cluster.report.projection import Projection
 
-MAX_NUMBERED = 60
+MAX_NUMBERED, MAX_WRITTEN = 60, 8
+"""Up to so many clusters, the map numbers their centres, and a plot of profiles writes its cells."""
 
 
-@styled()
-def map_image(projection: Projection) -> str:
-    figure = Figure(figsize=(10, 6.2))
-    axes = figure.add_axes((0.085, 0.09, 0.9, 0.87))
+def draw_map(axes: Axes, projection: Projection) -> None:
     points, labels, centres, (across, up), _, aspect = projection
-    size = float(np.clip(250 / np.sqrt(len(points) + 1), 2.2, 7))
+    size = float(np.clip(200 / np.sqrt(len(points) + 1), 2, 6))
     for shade, colour in enumerate(PALETTE[: len(centres)]):
         own = points[(labels % len(PALETTE) == shade) & (labels >= 0)]
         axes.plot(*own.T, "o", color=colour, markersize=size, markeredgewidth=0, alpha=0.7, rasterized=True)
-    axes.plot(*points[labels < 0].T, "x", color="black", markersize=size + 1, rasterized=True)
+    axes.plot(*points[labels < 0].T, "x", color="black", markersize=size + 2, rasterized=True)
     if len(centres) > MAX_NUMBERED:
-        axes.plot(*centres.T, "+", color="black", markersize=5, rasterized=True)
+        axes.plot(*centres.T, ".", color="black", markersize=3, rasterized=True)
     else:
         for cluster, centre in reversed(list(enumerate(centres))):
-            ring = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": PALETTE[cluster % len(PALETTE)], "lw": 1.5}
+            ring = {"boxstyle": "circle,pad=0.3", "fc": "white", "ec": PALETTE[cluster % len(PALETTE)], "lw": 1.5}
             axes.annotate(str(cluster), centre, ha="center", va="center", fontsize=9, bbox=ring)
         axes.update_datalim(centres)
-    axes.set_xlabel(printable(across)[:80])
-    axes.set_ylabel(printable(up)[:80])
+    axes.set_xlabel(printable(clipped(across, 60)))
+    axes.set_ylabel(printable(clipped(up, 50)))
     axes.set_aspect(aspect or "auto", adjustable="datalim")
     if up == "cluster":
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    return data_address(figure)
 
 
-@styled()
-def convergence_image(answer: Answer) -> str:
-    figure = Figure(figsize=(10, 2.8))
-    axes = figure.add_axes((0.085, 0.18, 0.9, 0.73))
-    draw_convergence(axes, answer.result.history, answer.result.seconds)
-    axes.set_ylabel(answer.recipe.objective_title)
-    axes.set_xlim(left=0)
-    return data_address(figure)
+def draw_curve(axes: Axes, found: Findings, field: str) -> None:
+    """One of the trials' measures against k, with a line at the k that was chosen."""
+    axes.axvline(found.k, color=PALETTE[1], linewidth=1)
+    axes.plot([trial.k for trial in found.trials], [getattr(trial, field) for trial in found.trials], marker="o", markersize=3)
+    better = "" if field in ("cost", "unreached") else f" ({'lower' if field in ('davies_bouldin', 'qc') else 'higher'} is better)"
+    axes.set_title(HEADINGS.get(field, field) + better)
+    axes.set_xlabel("k")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-@styled()
-def trials_image(answer: Answer) -> str:
-    ks, lines = [trial.k for trial in answer.trials], (len(answer.curves) + 1) // 2
-    figure = Figure(figsize=(10, 2.5 * lines))
-    grid = figure.add_gridspec(lines, 2, left=0.085, right=0.985, top=1 - 0.16 / lines, bottom=0.2 / lines, hspace=0.55)
-    for place, (title, values) in enumerate(answer.curves.items()):
-        axes = figure.add_subplot(grid[place], sharex=figure.axes[0] if place else None)
-        axes.axvline(len(answer.order), color=PALETTE[1], linewidth=1)
-        axes.plot(ks, values, marker="o", markersize=3)
-        axes.set_title(title + {"cost": "", "Davies-Bouldin": " (lower is better)"}.get(title, " (higher is better)"))
-        axes.set_xlabel("k")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return data_address(figure)
+def draw_profiles(axes: Axes, profiles: list[Profile], k: int) -> None:
+    """A row for each column: red where a cluster is above all rows, and blue where it is below."""
+    axes.imshow([profile.leanings for profile in profiles], cmap="RdBu_r", vmin=-1.6, vmax=1.6, aspect="auto")
+    names = [printable(clipped(profile.name, 30)) + " (not clustered)" * (not profile.clustered) for profile in profiles]
+    axes.set_yticks(range(len(profiles)), names)
+    axes.set_xlabel("cluster")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    for place, profile in enumerate(profiles if k <= MAX_WRITTEN else ()):
+        for cluster in range(k):
+            axes.text(cluster, place, printable(profile.cell(cluster)), ha="center", va="center", in_layout=False)

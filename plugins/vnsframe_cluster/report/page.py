@@ -2,44 +2,96 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from vnsframe.output import PALETTE, fill_page, format_number
+from vnsframe.output import PALETTE, data_address, fill_page, format_cell, styled
+from vnsframe_cluster.judging.assessment import MEANINGS
 from vnsframe_cluster.report import figures
-from vnsframe_cluster.report.answer import Answer
-from vnsframe_cluster.report.profiles import Profile
+from vnsframe_cluster.report.findings import Findings, unreached_note
+from vnsframe_cluster.report.glossary import search_figures
+from vnsframe_cluster.report.phrases import clipped, percent
 from vnsframe_cluster.report.projection import project
-from vnsframe_cluster.report.terminal import unreached_note
 
-MAX_CLUSTERS, MAX_COLUMNS = 100, 30
+MAX_CLUSTERS, MAX_PROFILE_CELLS = 1000, 8000
+"""What keeps the page to a few megabytes."""
+OPEN_CARDS, FOLDED_CARDS = 12, 50
+"""Of many clusters, so many show at once, and the others unfold so many at a time."""
+LONGEST_ROW_NAME = 200
 
 
-def render_page(answer: Answer, profiles: list[Profile]) -> str:
-    dataset, projection = answer.dataset, project(answer)
+def render_page(found: Findings, fragment: bool = False) -> str:
+    projection, shown, profiles = project(found), min(found.k, MAX_CLUSTERS), found.leading_profiles
     return fill_page(
-        Path(__file__).parent / "report.html",
-        answer=answer,
-        name=Path(dataset.source).name,
-        k=len(answer.order),
-        measures={name: format_number(value) for name, value in answer.document["measures"].items()},
-        unreached=unreached_note(dataset, answer.distances),
-        map_image=figures.map_image(projection),
-        max_numbered=figures.MAX_NUMBERED,
-        map_caption=projection.caption,
-        clusters=answer.cluster_table(MAX_CLUSTERS),
-        bars=_bars(answer),
+        Path(__file__).with_name("report.html"),
+        fragment=fragment,
+        found=found,
+        unreached=unreached_note(found.dataset, found.distances),
+        cards=_cards(found, shown),
+        open_cards=OPEN_CARDS if shown > 2 * OPEN_CARDS else shown,
+        folded_cards=FOLDED_CARDS,
+        clusters=found.cluster_table(shown),
+        meanings=MEANINGS,
         colours=PALETTE,
-        profiles=profiles[:MAX_COLUMNS],
-        n_profiles=len(profiles),
-        trials_image=figures.trials_image(answer) if answer.trials else None,
-        convergence_image=figures.convergence_image(answer),
+        map_image=_image(partial(figures.draw_map, projection=projection), 7.5, 5.4),
+        map_caption=projection.caption,
+        numbered=found.k <= figures.MAX_NUMBERED,
+        profiles=profiles,
+        profiled=range(min(shown, MAX_PROFILE_CELLS // max(len(profiles), 1))),
+        curves={field: _image(partial(figures.draw_curve, found=found, field=field), 4, 2.4) for field in found.curves},
+        figures=list(search_figures(found)),
+        convergence_image=_image(found.result.plot, 7.5, 2.8),
+        clipped=clipped,
     )
 
 
-def _bars(answer: Answer) -> list[list[float]]:
-    """Each cluster's load and its limit, or else its size twice, as shares of the largest."""
-    filled = answer.loads.get("load", answer.sizes)
-    bars = np.column_stack([filled, np.fmax(filled, answer.loads.get("greatest_load", filled))])
-    return (bars / (bars.max() or 1)).tolist()
+def _cards(found: Findings, shown: int) -> list[dict[str, Any]]:
+    """A bar is a cluster's load against its limit or, without limits, its size."""
+    filled = found.loads.get("load", found.sizes)
+    bars = np.column_stack([filled, np.fmax(filled, found.loads.get("greatest_load", filled))])
+    names, bars = found.typical_names(shown), bars / (bars.max() or 1)
+    return [
+        {
+            "number": cluster,
+            "size": int(found.sizes[cluster]),
+            "share": percent(found.sizes[cluster] / len(found.labels)),
+            "facts": _facts(found, cluster),
+            "site": clipped(found.site_names[cluster]) if found.site_names else "",
+            "bar": bars[cluster].tolist(),
+            "description": portrait.description,
+            "row": clipped(names[cluster], LONGEST_ROW_NAME),
+            "cells": portrait.cells(found.dataset.table),
+        }
+        for cluster, portrait in enumerate(found.portraits[:shown])
+    ]
+
+
+def _facts(found: Findings, cluster: int) -> list[str]:
+    own, facts = {name: values[cluster] for name, values in found.statistics.items()}, []
+    if "load" in own:
+        ends = {"at least": own.get("least_load", np.nan), "at most": own.get("greatest_load", np.nan)}
+        limits = ", ".join(f"{word} {end:,.10g}" for word, end in ends.items() if not np.isnan(end))
+        facts.append(f"load {own['load']:,.10g} ({limits or 'no limit'})")
+    if "total_weight" in own:
+        facts.append(f"weight {format_cell(own['total_weight'])}")
+    if own.get("already_open") == "yes":
+        facts.append("already open")
+    if not np.isnan(stability := found.scores["stability"][cluster]):
+        facts.append(f"stability {stability:.2f}")
+    return facts
+
+
+@styled()
+def _image(draw: Callable[[Axes], object], width: float, height: float) -> str:
+    """The margins are fixed, in inches, since finding them would draw everything twice."""
+    figure = Figure(figsize=(width, height))
+    left, bottom, right, top = (1.05, 0.6, 0.2, 0.3) if width > 5 else (0.8, 0.45, 0.1, 0.3)
+    draw(axes := figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)))
+    axes.xaxis.labelpad = axes.yaxis.labelpad = 12 if width > 5 else 2
+    return data_address(figure)

@@ -1,57 +1,161 @@
-"""How each column differs from cluster to cluster."""
+"""How each column, clustered or not, differs from cluster to cluster."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from vnsframe_cluster.data.dates import format_day
 from vnsframe_cluster.data.features import Feature
-from vnsframe_cluster.report.answer import Answer
+from vnsframe_cluster.report.groups import Groups, of_the_others, shares
+from vnsframe_cluster.report.phrases import clipped, percent, quantity
+
+NOTABLE = 0.5
+"""A mean sets a cluster apart from so many of the column's standard deviations, and a share from half as much."""
+NARROW = 0.5
+"""Failing that, its range does, if its own deviation is under this share of the column's."""
+CHANCE = 3.0
+"""A column that was not clustered must also differ by so many standard errors. Fewer would report accidents."""
+MOST_CATEGORIES = 250
+"""Rarer ones are never named."""
 
 
-class Profile(NamedTuple):
-    """One column, over all rows and cluster by cluster."""
+class Profile(ABC):
+    """One column. Its arrays have an entry for each cluster."""
 
-    name: str
-    overall: str
-    cells: list[str]
     leanings: np.ndarray
-    """How far each cluster is from all rows: from -1 to 1."""
+    """How far each is from all rows: from -1 to 1."""
+    strengths: np.ndarray
+    """How much the column sets each apart from the others; 0 if too little to mention."""
+
+    def __init__(self, feature: Feature, groups: Groups, clustered: bool) -> None:
+        self.feature, self.clustered, self._groups = feature, clustered, groups
+        self.name, self.column = feature.name, feature.position
+
+    @property
+    @abstractmethod
+    def overall(self) -> str:
+        """The cell of all rows that have a cluster."""
+
+    @property
+    @abstractmethod
+    def values(self) -> Any:
+        """The means, or the commonest categories."""
+
+    @abstractmethod
+    def cell(self, cluster: int) -> str: ...
+
+    @abstractmethod
+    def trait(self, cluster: int, opening: bool) -> str:
+        """What sets the cluster apart. If it is `opening` a sentence, a word of ours has a capital."""
+
+    @property
+    def separation(self) -> float:
+        return float(self.leanings**2 @ self._groups.sizes)
+
+    def _is_sure(self, deviations: np.ndarray) -> np.ndarray:
+        sizes = self._groups.sizes
+        effective = sizes * of_the_others(sizes) / max(sizes.sum(), 1)
+        return self.clustered | (deviations * np.sqrt(effective) > CHANCE)
 
 
-def column_profiles(answer: Answer) -> list[Profile]:
-    """The columns that separate the clusters most come first."""
-    dataset = answer.dataset
-    if dataset.is_matrix:
-        return []
-    profiles = [
-        (_of_numbers if feature.categories is None else _of_categories)(answer, feature, values)
-        for feature, values in zip(dataset.schema.features, dataset.schema.encode(dataset.table), strict=True)
-    ]
-    return sorted(profiles, key=lambda profile: -float(profile.leanings**2 @ answer.sizes))
+class NumberProfile(Profile):
+    """Numbers or dates. Missing cells have no part in a mean."""
+
+    def __init__(self, feature: Feature, numbers: np.ndarray, groups: Groups, clustered: bool) -> None:
+        super().__init__(feature, known := groups.where(np.isfinite(numbers)), clustered)
+        self._numbers, sums, mass = numbers, known.sums(numbers), known.mass
+        self._means, self._others = shares(sums, mass), shares(of_the_others(sums), of_the_others(mass))
+        self._mean = float(shares(sums.sum(), mass.sum()))
+        with np.errstate(all="ignore"):
+            squares = known.sums(np.square(numbers - self._mean))
+            deviation = float(np.sqrt(squares.sum() / mass.sum()))
+            self._deviation = deviation if 1e-12 * abs(self._mean) < deviation < math.inf else math.nan
+            offsets = (self._means - self._mean) / self._deviation
+            widths = np.sqrt(np.maximum(squares / mass / self._deviation**2 - offsets**2, 0))
+        self.leanings = np.nan_to_num(offsets / 2).clip(-1, 1)
+        apart = np.abs(self._means - self._others) / self._deviation
+        narrow = clustered & (widths < NARROW) & ~np.isnan(apart)
+        strengths = np.where(apart >= NOTABLE, apart * self._is_sure(apart), np.where(narrow, NOTABLE / (2 + widths), 0))
+        self.strengths = strengths * (2 * known.mass >= groups.mass)  # A few known cells do not speak for a cluster.
+
+    @property
+    def overall(self) -> str:
+        return self.format(self._mean)
+
+    @property
+    def values(self) -> Any:
+        if not self.feature.date_order:
+            return self._means
+        return (self._means * 86_400).round().astype("datetime64[s]")
+
+    def cell(self, cluster: int) -> str:
+        return self.format(self._means[cluster])
+
+    def trait(self, cluster: int, opening: bool) -> str:
+        name, own, others = clipped(self.name), self._means[cluster], self._others[cluster]
+        if self.strengths[cluster] < NOTABLE:
+            least, most = (self.format(ends[cluster]) for ends in self._ranges)
+            return f"{name} is {least}" if least == most else f"{name} runs from {least} to {most}"
+        word = (("lower", "higher"), ("earlier", "later"))[bool(self.feature.date_order)][int(own > others)]
+        mean = "mean" if self._groups.weights is None else "weighted mean"
+        return f"{word.title() if opening else word} {name} ({mean} {self.format(own)}, others {self.format(others)})"
+
+    def format(self, value: float) -> str:
+        """With digits enough to show a hundredth of the column's deviation."""
+        if self.feature.date_order and math.isfinite(value):
+            moment = str(np.datetime64(round(value * 86_400), "s"))
+            return moment.replace("T", " ") if self._deviation < 4 and abs(value) >= 1 else format_day(value)
+        needed = math.log10(abs(value) / self._deviation) + 2 if abs(value) > self._deviation else 0
+        return quantity(value, self.feature.unit, max(4, math.ceil(min(needed, 15))))
+
+    @cached_property
+    def _ranges(self) -> list[np.ndarray]:
+        return [self._groups.extremes(choose, self._numbers) for choose in (np.fmin, np.fmax)]
 
 
-def _of_numbers(answer: Answer, feature: Feature, values: np.ndarray) -> Profile:
-    weights, means = answer.problem.space.weights, answer.means(values)
-    if not (known := ~np.isnan(values) & (answer.labels >= 0)).all():
-        values, weights = values[known], weights[known]
-    total = weights.sum() or np.nan
-    mean = np.einsum("i,i", values, weights) / total
-    offsets = values - mean
-    deviation = np.sqrt(np.einsum("i,i,i", offsets, offsets, weights) / total)
-    varies = deviation > 1e-12 * abs(mean)
-    leanings = np.nan_to_num((means - mean) / (2 * deviation)).clip(-1, 1) if varies else np.zeros(len(means))
-    return Profile(feature.name, feature.format(mean), list(map(feature.format, means)), leanings)
+class CategoryProfile(Profile):
+    """Categories or ranks. A share is of all the cluster's rows, those with a missing cell too."""
 
+    def __init__(self, feature: Feature, codes: np.ndarray, groups: Groups, clustered: bool) -> None:
+        super().__init__(feature, groups, clustered)
+        names = feature.levels or feature.categories or ("",)
+        numbers = np.nan_to_num(codes, nan=len(names)).astype(np.intp)
+        common = np.argsort(-np.bincount(numbers, minlength=len(names))[: len(names)], kind="stable")[:MOST_CATEGORIES]
+        places = np.full(len(names) + 1, len(common))
+        places[common] = np.arange(len(common))
+        self._names = [names[code] for code in common]
+        counts = groups.tabulate(places[numbers], len(common) + 1)
+        self._shares, self._others, (self._overall,) = (
+            np.nan_to_num(shares(own, own.sum(axis=1, keepdims=True)))[:, :-1]
+            for own in (counts, of_the_others(counts), counts.sum(axis=0, keepdims=True))
+        )
+        clusters, self._commonest = np.arange(groups.k), self._shares.argmax(axis=1)
+        self.leanings = np.maximum((self._shares - self._overall)[clusters, self._commonest], 0.0)
+        self._telling = (self._shares - self._others).argmax(axis=1)
+        lead, usual = (self._shares - self._others)[clusters, self._telling], self._overall[self._telling]
+        sure = self._is_sure(shares(lead, np.sqrt(usual * (1 - usual)))) & (of_the_others(groups.mass) > 0)
+        self.strengths = np.where(sure & (2 * lead >= NOTABLE), 2 * lead, 0.0)
 
-def _of_categories(answer: Answer, feature: Feature, codes: np.ndarray) -> Profile:
-    names, k = feature.categories or ("",), len(answer.order)
-    known = ~np.isnan(codes) & (answer.labels >= 0)
-    pairs = answer.labels[known] * len(names) + codes[known].astype(int)
-    counts = np.bincount(pairs, answer.problem.space.weights[known], k * len(names)).reshape(k, -1)
-    counts = np.vstack([counts.sum(axis=0), counts])
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    commonest, share = shares.argmax(axis=1), shares.max(axis=1)
-    overall, *cells = (
-        f"{names[code][:30]} {own:.0%}" if own else "-" for code, own in zip(commonest, share, strict=True)
-    )
-    return Profile(feature.name, overall, cells, np.maximum(share - shares[0, commonest], 0.0)[1:])
+    @property
+    def overall(self) -> str:
+        return self._of_commonest(self._overall)
+
+    @property
+    def values(self) -> Any:
+        return [self._names[own.argmax()] if own.any() else None for own in self._shares]
+
+    def cell(self, cluster: int) -> str:
+        return self._of_commonest(self._shares[cluster])
+
+    def trait(self, cluster: int, opening: bool) -> str:
+        code, whole = self._telling[cluster], "rows" if self._groups.weights is None else "weight"
+        own, others = percent(self._shares[cluster, code]), percent(self._others[cluster, code])
+        return f"{clipped(self.name)} is {clipped(self._names[code])} in {own} of its {whole} (others {others})"
+
+    def _of_commonest(self, own: np.ndarray) -> str:
+        return f"{clipped(self._names[own.argmax()], 30)} {percent(own.max())}" if own.any() else "–"

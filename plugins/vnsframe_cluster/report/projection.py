@@ -9,7 +9,7 @@ import numpy as np
 
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import is_longitude
-from vnsframe_cluster.report.answer import Answer
+from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
 
@@ -24,21 +24,21 @@ class Projection(NamedTuple):
     """How long a unit up is against a unit across, if the plane is a true map."""
 
 
-def project(answer: Answer) -> Projection:
+def project(found: Findings) -> Projection:
     """Two numeric columns are drawn as they are; anything wider by its first two principal components."""
-    dataset, schema = answer.dataset, answer.dataset.schema
-    rows = _sample(answer, MAX_CELLS // (len(answer.order) if dataset.is_matrix else len(schema.features)))
-    labels = answer.labels[rows]
-    shown = f" {len(rows):,} of the {len(answer.labels):,} rows are drawn." if len(rows) < len(answer.labels) else ""
+    dataset, schema = found.dataset, found.dataset.schema
+    rows = _sample(found, MAX_CELLS // (found.k if dataset.is_matrix else len(schema.features)))
+    labels = found.labels[rows]
+    shown = f" {len(rows):,} of the {len(found.labels):,} rows are drawn." if len(rows) < len(found.labels) else ""
     shown += " A black × is an outlier." * bool((labels < 0).any())
 
     if dataset.is_matrix:
-        nearest_clients = dataset.values[:, answer.centres].argmin(axis=0)
-        values = dataset.values[np.ix_(np.append(rows, nearest_clients), answer.centres)]
+        nearest_clients = dataset.values[:, found.centres].argmin(axis=0)
+        values = dataset.values[np.ix_(np.append(rows, nearest_clients), found.centres)]
         values = np.minimum(values, np.max(values, where=np.isfinite(values), initial=0.0))
         caption = "Principal components of the costs to the chosen sites; each site is drawn on its nearest client."
     else:
-        values = np.vstack([dataset.values[rows], answer.centre_values])
+        values = np.vstack([dataset.values[rows], found.centre_values])
         caption = f"Principal components of the {len(schema.features)} columns."
 
     on_globe = schema.metric in ("haversine", "geo")
@@ -51,7 +51,7 @@ def project(answer: Answer) -> Projection:
         turn = -1 if on_globe or is_longitude(schema.names[1]) else 1
         plane, (across, up), caption = schema.unscaled(values)[:, ::turn], schema.names[::turn], ""
     else:
-        heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(len(answer.order)))
+        heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(found.k))
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
     aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
     if on_globe:
@@ -59,12 +59,12 @@ def project(answer: Answer) -> Projection:
     return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip(), aspect)
 
 
-def _sample(answer: Answer, most: int) -> np.ndarray:
+def _sample(found: Findings, most: int) -> np.ndarray:
     """Assigned rows and outliers at random, with about 20 at least from each cluster, so that small ones show."""
-    most, labels = np.clip(most, 500, MAX_POINTS), answer.labels
-    least = min(20, most / len(answer.order))
-    chance = np.append(np.maximum(most / len(labels), least / np.maximum(answer.sizes, 1)), 0.0)
-    chances, outliers = chance[labels], answer.result.solution.outliers
+    most, labels = np.clip(most, 500, MAX_POINTS), found.labels
+    least = min(20, most / found.k)
+    chance = np.append(np.maximum(most / len(labels), least / np.maximum(found.sizes, 1)), 0.0)
+    chances, outliers = chance[labels], found.result.solution.outliers
     chances[outliers] = max(most / len(labels), least / max(len(outliers), 1))
     return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chances)
 

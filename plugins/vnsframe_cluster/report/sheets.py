@@ -5,39 +5,37 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
 
 from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.writing import table_csv
 
 if TYPE_CHECKING:
-    from vnsframe_cluster.report.answer import Answer
+    from vnsframe_cluster.report.findings import Findings
+
+
+def row_columns(
+    labels: np.ndarray, distances: np.ndarray, site_names: list[str] | None, flags: np.ndarray
+) -> dict[str, np.ndarray]:
+    """What is added to each row."""
+    sites = {"site": np.array([*site_names, ""], object)[labels]} if site_names else {}
+    return {"cluster": labels, **sites, "distance": np.where(np.isinf(distances), np.nan, distances), "flag": flags}
 
 
 def rows_csv(
-    table: Table,
-    labels: np.ndarray,
-    distances: np.ndarray,
-    site_names: list[str] | None,
-    flags: np.ndarray | None = None,
+    table: Table, labels: np.ndarray, distances: np.ndarray, site_names: list[str] | None, flags: np.ndarray
 ) -> bytes:
-    """The rows as typed, each with its cluster and distance."""
-    added: dict[str, Any] = {"cluster": labels}
-    if site_names:
-        added["site"] = pa.array([*site_names, ""]).take(labels % (len(site_names) + 1))
-    added["distance"] = np.where(np.isinf(distances), np.nan, distances)
-    if flags is not None:
-        added["flag"] = pa.array(flags, pa.string())
-    return table_csv(table, after=added)
+    """The rows as typed, each with its cluster, distance and flag."""
+    return table_csv(table, after=row_columns(labels, distances, site_names, flags))
 
 
-def centres_csv(answer: Answer) -> bytes:
+def centres_csv(found: Findings) -> bytes:
     """Each cluster's figures and centre: the whole original row of a medoid, or a mean in the original units."""
-    table, sites = answer.dataset.table, answer.candidates
-    figures: dict[str, Any] = dict(answer.statistics)
+    table, sites = found.dataset.table, found.candidates
+    figures: dict[str, Any] = dict(found.statistics)
+    after = found.scores | found.descriptions
     if sites is None:
-        means = dict(zip(answer.dataset.schema.names, np.transpose(answer.original_centres), strict=True))
-        return table_csv(table, before=figures, instead=means)
+        means = dict(zip(found.dataset.schema.names, np.transpose(found.original_centres), strict=True))
+        return table_csv(table, before=figures, instead=means, after=after)
     if sites.is_matrix:
-        return table_csv(table, before=figures, instead={"site": answer.site_names})
-    return table_csv(sites.table.take(answer.centres), before=figures | {"position": answer.centres + 1})
+        return table_csv(table, before=figures, instead={"site": found.site_names}, after=after)
+    return table_csv(sites.table.take(found.centres), before=figures | {"position": found.centres + 1}, after=after)

@@ -1,54 +1,70 @@
-"""The summary in the terminal."""
+"""The short form of the report, for a terminal."""
 
 from __future__ import annotations
 
+import shutil
+import sys
+import textwrap
 import warnings
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
-import attrs
 import numpy as np
 
-from vnsframe.cli import print_summary, print_table
-from vnsframe.output import format_number, listed, printable
+from vnsframe.cli import format_table
+from vnsframe.output import counted, format_number, printable
 from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.report.findings import Findings, unreached_note
 
-if TYPE_CHECKING:
-    from vnsframe_cluster.report.answer import Answer
-
-MAX_CLUSTERS = 25
+MAX_CLUSTERS, MAX_DESCRIBED, WIDTH = 25, 10, 120
 
 
-def print_answer(answer: Answer) -> None:
-    print_lines([*answer.account(), ""])
-    if answer.verdict:
-        header, rows = answer.trial_table()
-        print_table(rows, header, right=range(len(header) - 1))
-        print_lines([*answer.verdict.sentences, ""])
-    header, rows = answer.cluster_table(MAX_CLUSTERS)
-    print_table(rows, header, right=range(len(answer.statistics)))
-    if (more := len(answer.order) - len(rows)) > 0:
-        print(f"... and {more:,} smaller clusters.")
-    print_lines(answer.on_limits())
-    if len(answer.result.solution.unreached):
-        print(f"The clients that are reached cost {format_number(answer.result.solution.cost)}.")
-    print()
-    print_summary(answer.recipe, attrs.evolve(answer.result, tallies={}))
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(printable(line))
-
-
-def unreached_note(dataset: Dataset, distances: np.ndarray) -> str:
-    clients = np.flatnonzero(np.isinf(distances))
-    if not len(clients):
-        return ""
-    names = listed(dataset.row_names(clients), 10)
-    return f"No chosen site reaches {len(clients):,} client(s): {names}. They have cluster -1 and are not in the cost."
+def short_form(found: Findings) -> str:
+    """In the order of the page."""
+    trials = []
+    if found.verdict:
+        header, rows = found.trial_table()
+        trials = [format_table(rows, header, right=range(len(header) - 1))]
+    verdict = [f"{found.title}: {found.assessment.headline}.", *found.on_trust(), *found.cautions()]
+    parts = [
+        _wrapped(verdict),
+        [*_table(found), *_wrapped(found.on_limits())],
+        _descriptions(found),
+        [*trials, *_wrapped([found.verdict.reason] if found.verdict else [])],
+        [*map(printable, found.account()), *_wrapped([_search(found)])],
+    ]
+    return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
 def warn_of_unreached(dataset: Dataset, distances: np.ndarray) -> None:
     if note := unreached_note(dataset, distances):
         warnings.warn(note, stacklevel=1)
+
+
+def _table(found: Findings) -> Iterator[str]:
+    header, rows = found.cluster_table(MAX_CLUSTERS)
+    yield format_table(rows, header, right=range(len(header) - 1))
+    if (more := found.k - len(rows)) > 0:
+        yield f"... and {counted(more, 'smaller cluster')}."
+
+
+def _descriptions(found: Findings) -> Iterator[str]:
+    shown = found.portraits[:MAX_DESCRIBED] if found.k > 1 else []
+    yield from _wrapped((f"{cluster}: {own.description}" for cluster, own in enumerate(shown)), "   ")
+    if shown and found.k > len(shown):
+        yield "The report describes the others."
+
+
+def _search(found: Findings) -> str:
+    result = found.result
+    figures = {found.recipe.objective_title: result.objective} | result.measures
+    if len(result.solution.unreached):
+        figures = {"cost of the clients that are reached": result.solution.cost} | figures
+    values = "; ".join(f"{name} {format_number(value)}" for name, value in figures.items())
+    return f"{counted(result.iterations, 'iteration')} in {result.seconds:.2f} s, with seed {result.seed}: {values}."
+
+
+def _wrapped(lines: Iterable[str], indent: str = "") -> Iterator[str]:
+    """Only for a screen, so that a program finds each sentence on one line."""
+    width = min(shutil.get_terminal_size().columns, WIDTH)
+    for line in map(printable, lines):
+        yield textwrap.fill(line, width, subsequent_indent=indent) if sys.stdout.isatty() else line

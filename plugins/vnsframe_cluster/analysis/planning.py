@@ -1,26 +1,26 @@
-"""From the command's options to a recipe that repeats the run."""
+"""From the options to a recipe that repeats the run."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from vnsframe import InputError, Recipe, Registry, read_yaml
-from vnsframe_cluster.commands.stored_model import Model
+from vnsframe_cluster.analysis.stored_model import Model
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.data.open_sites import sites_to_keep
 from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.problems import Means, Medoids
 
 _METHODS = ("medoids", "means")
-_WEIGHTED = r"([^=]+)= *([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *(?:,|$)"
+_OF_MEANS = ("euclidean", "sqeuclidean", "cosine")
 
 
-def read_recipe(source: str | None, registry: Registry) -> Mapping[str, Any]:
+def read_recipe(source: Any, registry: Registry) -> Mapping[str, Any]:
     """A recipe as it was written, without defaults."""
-    data = read_yaml(registry.find_recipe(source)) if source else None
+    data = read_yaml(registry.find_recipe(str(source))) if source else None
     return data if isinstance(data, Mapping) else {}
 
 
@@ -31,43 +31,49 @@ def method_of(written: Mapping[str, Any]) -> str | None:
     return str(kind) if kind in _METHODS else None
 
 
-def column_weights(given: Sequence[str]) -> dict[str, float] | None:
-    """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
-    weights: dict[str, float] = {}
-    for text in given:
-        if not re.fullmatch(f"(?:{_WEIGHTED})+", text):
-            raise InputError(f"--column-weight must be columns and a number above 0, as in age=2.5, not '{text}'.")
-        weights |= {name.strip(): float(weight) for name, weight in re.findall(_WEIGHTED, text)}
-    return weights or None
-
-
 def new_problem(
-    file: str,
+    data: Any,
     method: str,
-    *,
-    metric: str | None,
-    metric_params: Mapping[str, Any],
+    earlier: Model | None,
     registry: Registry,
-    sites: Path | None,
-    **reading: Any,
+    *,
+    metric: Any,
+    metric_params: Mapping[str, Any] | None,
+    sites: Any,
+    capacity: Any,
+    **fields: Any,
 ) -> Medoids | Means:
-    """A problem that has not read its file yet. `fit_to_data` sets its number of clusters."""
-    data = file if file == "-" else Path(file)
+    """A problem that has not read its data yet. `fit_to_data` sets its number of clusters."""
     if method not in _METHODS:
-        raise InputError(f"--method must be medoids or means, not '{method}'.")
-    found = as_metric(metric or ("precomputed" if reading["long"] else "euclidean"), metric_params, registry)
+        raise InputError(f"The method must be medoids or means, not '{method}'.")
+    if earlier and earlier.method == method and metric in (None, earlier.schema.metric):
+        metric, metric_params = earlier.schema.metric, metric_params or earlier.given_params
+    found = as_metric(metric or ("precomputed" if fields["long"] else "euclidean"), metric_params, registry)
+    if found.values == "objects" and hasattr(data, "columns") and fields["scale"] == "none" and not len(fields["columns"]):
+        fields["columns"] = f"1..{len(data.columns)}"  # With no option at all, the frame would not be read as a table.
     if method == "medoids":
-        return Medoids(data, 0, metric=found, sites=sites, **reading)
-    if sites or "capacity" in reading or metric not in (None, "euclidean", "sqeuclidean", "cosine"):
+        return Medoids(data, 0, metric=found, sites=sites, capacity=capacity, **fields)
+    if sites is not None or capacity is not None or (metric and found.name not in _OF_MEANS):
         raise InputError(
             "Means place free centres, by Euclidean distance or the cosine. "
-            "For --sites, --capacity or another --metric, use medoids."
+            "For sites, capacities or another metric, use medoids."
         )
-    return Means(data, 0, metric="cosine" if metric == "cosine" else "euclidean", **reading)
+    return Means(data, 0, metric="cosine" if found.name == "cosine" else "euclidean", **fields)
+
+
+def default_recipe(problem: Medoids | Means) -> str:
+    given = (getattr(problem, name, None) for name in ("size_min", "size_max", "demand", "capacity"))
+    limited = problem.balanced is not False or problem.outliers or any(value is not None for value in given)
+    return f"{'limited-' * bool(limited)}k{problem.name}.yaml"
+
+
+def as_list(given: Any) -> list[Any]:
+    """None, one or several."""
+    return [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def fit_to_data(
-    recipe: Recipe, ks: range, open_sites: Sequence[str], open_column: str | None, earlier: Model | None
+    recipe: Recipe, ks: Sequence[int], open_sites: Sequence[str], open_column: str | None, earlier: Model | None
 ) -> Recipe:
     """Fill in what only the data can say: its own k, the numbers of named sites, and where earlier centres lie."""
     problem = recipe.problem
@@ -75,9 +81,9 @@ def fit_to_data(
         raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
     k = ks[-1] if ks else len(earlier.centres) if earlier else problem.n_clusters or dataset.n_clusters
     if k is None:
-        raise InputError("Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20.")
+        raise InputError("Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20; in Python, k=5.")
 
-    if dataset.is_matrix and getattr(problem, "sites", None):
+    if dataset.is_matrix and problem.has_sites:
         raise InputError("The file holds costs, which name their own sites, so --sites cannot be used.")
     if dataset.schema.metric == "haversine":
         for places in filter(None, (dataset, getattr(problem, "site_dataset", None))):
@@ -90,7 +96,7 @@ def fit_to_data(
         fixed: Any = sorted({*problem.fixed, *given})
         problem = attrs.evolve(problem, fixed=fixed)
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
-            raise InputError(f"-k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")
+            raise InputError(f"k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")
 
     problem = problem.with_clusters(k)
     if earlier is None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import warnings
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import attrs
 import cattrs
@@ -17,16 +19,25 @@ from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.problems import Means, Medoids
-
-if TYPE_CHECKING:
-    from vnsframe_cluster.report.answer import Answer
+from vnsframe_cluster.report.findings import Findings
+from vnsframe_cluster.report.terminal import warn_of_unreached
+from vnsframe_cluster.data.loading import load_with
+from vnsframe_cluster.data.table_options import TableOptions
 
 MODEL = Format("model", 2)
 FAR = 2.0
 """A new row is far outside a cluster at this many times the distance of its farthest member. Less flags more rows."""
+MOST_WARNINGS = 5
 _ROWS_AT_ONCE = 4096
 _CONVERTER = cattrs.Converter()
 _CONVERTER.register_structure_hook(bool | int | None, lambda header, _: header if isinstance(header, int) else None)
+
+
+class Assigned(NamedTuple):
+    dataset: Dataset
+    labels: np.ndarray
+    distances: np.ndarray
+    flags: np.ndarray
 
 
 @attrs.frozen(kw_only=True)
@@ -50,24 +61,24 @@ class Model:
     """The distance of each cluster's farthest member."""
 
     @classmethod
-    def entry(cls, answer: Answer) -> dict[str, Any]:
-        """The answer's model, as its part of the JSON document."""
-        dataset, space = answer.dataset, answer.problem.space
-        problem, radii = answer.problem, np.zeros(len(answer.order) + 1)
-        np.fmax.at(radii, answer.labels, answer.distances)
+    def of(cls, found: Findings) -> Model:
+        problem, space = found.problem, found.problem.space
         given = as_metric(problem.metric, problem.metric_params) if isinstance(problem, Medoids) else None
-        model = cls(
-            method=answer.problem.name,
-            schema=dataset.schema,
-            centres=answer.centre_values.reshape(len(answer.order), -1).tolist(),
-            precedence=np.argsort(answer.order).tolist(),
-            site_names=answer.site_names,
+        return cls(
+            method=problem.name,
+            schema=found.dataset.schema,
+            centres=found.centre_values.reshape(found.k, -1).tolist(),
+            precedence=np.argsort(found.order).tolist(),
+            site_names=found.site_names,
             metric_params=parameters_of(space.metric),
             metric_name=space.metric.name if given else None,
-            given_params=parameters_of(given) if given and given.name == dataset.schema.metric else {},
-            radii=radii[:-1].tolist(),
+            given_params=parameters_of(given) if given and given.name == found.dataset.schema.metric else {},
+            radii=np.nan_to_num(found.statistics["max_distance"]).tolist(),
         )
-        return {"model": {"format": MODEL.version, **attrs.asdict(model)}}
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {"format": MODEL.version, **attrs.asdict(self)}
 
     @classmethod
     def read(cls, path: Path) -> Model:
@@ -87,23 +98,32 @@ class Model:
         except (ValueError, LookupError, TypeError, RecursionError, cattrs.BaseValidationError):
             raise InputError(f"{file} is not a result of `vnsframe cluster`, or is damaged.") from None
 
-    def metric(self, registry: Registry) -> Metric:
+    def metric(self, registry: Registry | None = None) -> Metric:
         return as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
 
-    def assign(self, dataset: Dataset, registry: Registry) -> tuple[np.ndarray, np.ndarray]:
-        """The cluster and distance of each row of a file that was read with this model's schema."""
+    def assign(self, source: Any, options: TableOptions, metric: Metric) -> Assigned:
+        """Read new rows with this model's schema, and warn of any whose cluster is in doubt."""
+        dataset = load_with(self.schema, source, options)
+        labels, distances = self._nearest(dataset, metric)
+        flags = self._flags(dataset, labels, distances, metric)
+        warn_of_unreached(dataset, distances)
+        for flag, count in Counter(flags[flags != ""]).most_common(MOST_WARNINGS):
+            first = dataset.table.row_number(int((flags == flag).argmax()))
+            warnings.warn(f"{count:,} row(s), from row {first}, are flagged: {flag}.", stacklevel=1)
+        return Assigned(dataset, labels, distances, flags)
+
+    def _nearest(self, dataset: Dataset, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
         if self.method == "means" or self.schema.metric == "haversine":
             dataset.refuse_missing("Means" if self.method == "means" else "Haversine distances", "remove their rows")
         centres = np.array(self.centres, float)[self.precedence]
-        metric = self.metric(registry)
         metric.admit(dataset.values)
         slots, distances = metric.nearest(dataset.values, centres[:, 0].astype(int) if dataset.is_matrix else centres)
         return np.array([*self.precedence, -1])[slots], distances
 
-    def flags(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, registry: Registry) -> np.ndarray:
+    def _flags(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, metric: Metric) -> np.ndarray:
         """For each row that was assigned, why its cluster should not be trusted; or else an empty text."""
         flags = np.full(len(labels), "", object)
-        flags[self._far_rows(dataset, labels, distances, registry)] = "far from every cluster; "
+        flags[self._far_rows(dataset, labels, distances, metric)] = "far from every cluster; "
         for feature, codes in zip(self.schema.features, dataset.values.T, strict=True):
             if feature.categories is not None:
                 flags[codes >= len(feature.categories)] += f"unseen category in {feature.name}; "
@@ -111,13 +131,13 @@ class Model:
         flags[flagged] = [flag.removesuffix("; ") for flag in flags[flagged]]
         return flags
 
-    def _far_rows(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, registry: Registry) -> np.ndarray:
+    def _far_rows(self, dataset: Dataset, labels: np.ndarray, distances: np.ndarray, metric: Metric) -> np.ndarray:
         if self.radii is None:
             return np.arange(0)
         radii, centres = np.array(self.radii), np.array(self.centres, float)
         # A cluster of a few rows says little of its own width.
         limits = FAR * np.maximum(radii, np.median(radii[radii > 0]) if radii.any() else 0.0) + 1e-9
-        rows, metric = np.flatnonzero((labels >= 0) & (distances > limits[labels])), self.metric(registry)
+        rows = np.flatnonzero((labels >= 0) & (distances > limits[labels]))
         sites = centres[:, 0].astype(int) if dataset.is_matrix else centres
         blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
         far = (some[(metric.pairwise(dataset.values[some], sites) > limits).all(axis=1)] for some in blocks)

@@ -1,0 +1,85 @@
+"""Between pandas and the tables that are read. pandas is imported late, since a command on a file needs none."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vnsframe import InputError
+from vnsframe_cluster.data.dataset import Dataset
+from vnsframe_cluster.data.kinds import kind_of
+from vnsframe_cluster.data.table import Kind, Table
+from vnsframe_cluster.data.writing import free_name
+from vnsframe_cluster.model.validation import as_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def as_source(data: Any) -> Any:
+    """A path, `-` or a frame, so that there is a table to report on. Columns that the user adds later are not in it."""
+    if isinstance(data, str | PathLike):
+        return data if data == "-" else Path(data).expanduser()
+    if data is None or (hasattr(data, "columns") and not hasattr(data, "iloc")):
+        return data
+    import pandas as pd
+
+    if hasattr(data, "tocsr") and not isinstance(data := as_rows(data), np.ndarray):
+        raise InputError("A report needs dense data, and this is too large to be made so. The estimators take it.")
+    try:
+        return pd.DataFrame(data, copy=False).copy(deep=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The data must be a DataFrame, an array of rows or a path. {error}") from None
+
+
+def check_aligned(data: Any, **beside: Any) -> None:
+    """A Series is taken by position, which would mix up its rows if it is in another order than the frame."""
+    for name, series in beside.items():
+        if hasattr(series, "iloc") and hasattr(data, "iloc") and not series.index.equals(data.index):
+            raise InputError(f"`{name}` has another index than the data. Align it, or give its `to_numpy()`.")
+
+
+def own_index(data: Any, dataset: Dataset) -> pd.Index | None:
+    """The frame's index, if its rows are those that were clustered. Those of a long table are not."""
+    same_rows = hasattr(data, "iloc") and not dataset.options.long and len(data) == len(dataset.table)
+    return data.index if same_rows else None
+
+
+def row_index(data: Any, dataset: Dataset) -> pd.Index:
+    """Else the origins of a long table, or positions."""
+    import pandas as pd
+
+    if (index := own_index(data, dataset)) is not None:
+        return index
+    table = dataset.table
+    return pd.Index(table.columns[0].to_pylist(), name=table.names[0]) if dataset.options.long else pd.RangeIndex(len(table))
+
+
+def given_rows(data: Any, dataset: Dataset, rows: np.ndarray | None = None) -> pd.DataFrame:
+    """These rows, or all: those of the user's own frame, or of the table that was read."""
+    import pandas as pd
+
+    if own_index(data, dataset) is not None:
+        return data if rows is None else data.iloc[rows]
+    table, index = dataset.table, row_index(data, dataset)
+    columns = {name: _values(table, column, dataset.left_out.get(name, "")) for column, name in enumerate(table.names)}
+    frame = pd.DataFrame(columns).set_axis(index)
+    return frame if rows is None else frame.iloc[rows]
+
+
+def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
+    """A copy with further columns, which yield to the names that it has."""
+    taken = {str(name).strip().casefold() for name in frame.columns}
+    return frame.assign(**{free_name(name, taken): values for name, values in added.items()})
+
+
+def _values(table: Table, column: int, why_left_out: str) -> Any:
+    """Identifiers stay as typed, with any leading zeros."""
+    is_numeric = kind_of(table, column) in (Kind.NUMBER, Kind.ELEMENT) and not table.numbers(column).words.any()
+    if is_numeric and "identifier" not in why_left_out:
+        return table.numbers(column).values
+    return table.columns[column].to_numpy()

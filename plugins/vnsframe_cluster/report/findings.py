@@ -1,0 +1,346 @@
+"""What is known of a finished clustering of a table, with its clusters numbered by falling size."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from vnsframe import Recipe, Result
+from vnsframe.cli import result_document
+from vnsframe.output import counted, format_cell, format_number, listed
+from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.judging.assessment import Assessment, assess
+from vnsframe_cluster.judging.criteria import Trial
+from vnsframe_cluster.judging.gap import Gap, proven_gap
+from vnsframe_cluster.judging.verdict import Verdict
+from vnsframe_cluster.problems import Means, Medoids
+from vnsframe_cluster.report.columns import column_profiles
+from vnsframe_cluster.report.groups import Groups
+from vnsframe_cluster.report.phrases import clipped, place
+from vnsframe_cluster.report.portraits import Portrait, portraits
+from vnsframe_cluster.report.profiles import Profile
+
+TextTable = tuple[list[str], list[list[str]]]
+"""A header and rows."""
+HEADINGS = {
+    "cost": "cost",
+    "silhouette": "silhouette",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "knee": "knee",
+    "medoid_silhouette": "medoid silhouette",
+    "davies_bouldin": "Davies-Bouldin",
+}
+MAX_PROFILES, MAX_OTHER_PROFILES = 20, 10
+"""How many columns are shown: of the clustered ones, and of the others."""
+
+
+@attrs.frozen(eq=False, slots=False)
+class Findings:
+    """Whatever is listed by cluster here is in the order of the new numbers."""
+
+    recipe: Recipe
+    result: Result[Any]
+    trials: list[Trial]
+    verdict: Verdict | None = None
+    """On the choice of k, if there was one."""
+    free_cost: float | None = None
+    """The least cost that was found without the limits."""
+    index: Any = None
+    """That of the user's DataFrame."""
+
+    @property
+    def k(self) -> int:
+        return self.problem.n_clusters
+
+    @property
+    def source(self) -> str:
+        """The name of the file, if there is one."""
+        return self.problem.data.name if isinstance(self.problem.data, Path) else ""
+
+    @property
+    def title(self) -> str:
+        return f"{counted(self.k, 'cluster')} in {self.source or counted(len(self.labels), 'row')}"
+
+    @property
+    def problem(self) -> Medoids | Means:
+        return self.result.solution.problem
+
+    @property
+    def dataset(self) -> Dataset:
+        assert self.problem.dataset is not None
+        return self.problem.dataset
+
+    @property
+    def candidates(self) -> Dataset | None:
+        """The file that the centres were chosen from, unless they are free."""
+        return (self.problem.site_dataset or self.dataset) if isinstance(self.problem, Medoids) else None
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Each cluster's slot in the solution. Of two of one size, the one whose first row comes first leads."""
+        slots, k = self.result.solution.labels + 1, self.k
+        first = np.full(k + 1, len(slots))
+        np.minimum.at(first, slots, np.arange(len(slots)))
+        return np.lexsort((first[1:], -np.bincount(slots, minlength=k + 1)[1:]))
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return np.append(np.argsort(self.order), -1)[self.result.solution.labels]
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        """Under spherical means, 1 − the cosine."""
+        return self.result.solution.distances**2 if self.is_spherical else self.result.solution.distances
+
+    @property
+    def is_spherical(self) -> bool:
+        return isinstance(self.problem, Means) and self.problem.metric == "cosine"
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return assess(self.result.solution, self.verdict)
+
+    @cached_property
+    def gap(self) -> Gap | None:
+        return proven_gap(self.result.solution, self.recipe.search.objective)
+
+    @cached_property
+    def flags(self) -> np.ndarray:
+        """Why a row has no cluster, or why its cluster is in doubt; or else an empty text."""
+        flags, rows = self.assessment.marks.copy(), np.flatnonzero(self.labels < 0)
+        distances = self.distances[rows]
+        flags[rows] = np.select([np.isinf(distances), np.isnan(distances)], ["unreached", "empty"], "outlier")
+        return flags
+
+    @cached_property
+    def mark_counts(self) -> dict[str, int]:
+        counts = {mark: int(np.count_nonzero(self.assessment.marks == mark)) for mark in ("between", "far")}
+        return {mark: count for mark, count in counts.items() if count}
+
+    def on_trust(self) -> list[str]:
+        """Whether there are groups, and how good the search is proved to be."""
+        lines = [" ".join(self.assessment.sentences)]
+        if self.gap:
+            lines.append(f"For k = {self.k:,}, the cost is proved to be {self.gap.wording}.")
+        return lines
+
+    def cautions(self) -> list[str]:
+        interrupted = ["The search was interrupted; this is the best that it had found."] * self.result.cancelled
+        return [*interrupted, *(self.verdict.cautions if self.verdict else ())]
+
+    @cached_property
+    def loads(self) -> dict[str, np.ndarray]:
+        """Each cluster's load, beside those of its limits that are set."""
+        if not (limits := self.problem.limits) or not limits.on_loads:
+            return {}
+        found = {"load": self.result.solution.loads[self.order]}
+        if limits.least:
+            found["least_load"] = np.full(self.k, limits.least)
+        if np.isfinite(most := limits.most_at(self.centres)).any():
+            found["greatest_load"] = np.where(np.isinf(most), np.nan, most)
+        return {
+            name: own.astype(int) if (own % 1 == 0).all() and own.max() < 2**53 else own for name, own in found.items()
+        }
+
+    def on_limits(self) -> list[str]:
+        """What the limits ask, and what they cost."""
+        if not (limits := self.problem.limits):
+            return []
+        lines, cost, free = limits.explain(), self.result.solution.cost, self.free_cost
+        if self.problem.outliers and not limits.outliers:
+            lines.append("The share of outliers is less than one row, so there are none.")
+        if self.loads:
+            lines.insert(1, f"The loads run from {self.loads['load'].min():,.10g} to {self.loads['load'].max():,.10g}.")
+        if free is not None and limits.on_loads:
+            share = f", or {max(cost / free - 1, 0):.2%}," if free else ""
+            lines.append(
+                f"The limits add {format_number(max(cost - free, 0))}{share} to the least cost found without them, "
+                f"{format_number(free)}."
+            )
+        elif free is not None:
+            lines.append(f"Without outliers, the least cost found is {format_number(free)}.")
+        return lines
+
+    @property
+    def centres(self) -> np.ndarray:
+        """Site numbers, or scaled coordinates."""
+        return self.result.solution.centres[self.order]
+
+    @property
+    def centre_values(self) -> np.ndarray:
+        return self.result.solution.centre_values[self.order]
+
+    @cached_property
+    def groups(self) -> Groups:
+        weighted = self.dataset.weights is not None or self.problem.weights is not None
+        return Groups(self.labels, self.k, self.problem.space.weights if weighted else None)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.groups.sizes
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return column_profiles(self.dataset, self.groups)
+
+    @property
+    def leading_profiles(self) -> list[Profile]:
+        """Of the clustered columns and then of the others, those that separate the clusters most."""
+        ranked = sorted(self.profiles, key=lambda profile: -profile.separation)
+        others = [profile for profile in ranked if not profile.clustered][:MAX_OTHER_PROFILES]
+        return [*[profile for profile in ranked if profile.clustered][:MAX_PROFILES], *others]
+
+    @cached_property
+    def portraits(self) -> list[Portrait]:
+        return portraits(self.profiles, self._typical_rows(), self._whereabouts())
+
+    @property
+    def descriptions(self) -> dict[str, list[str]]:
+        return {"description": [portrait.description for portrait in self.portraits]}
+
+    def _typical_rows(self) -> np.ndarray:
+        """The medoid if it is a member; else the member nearest the centre, and if possible one with every cell."""
+        whole = self.groups.where(self.dataset.gaps == 0)
+        rows = self.groups.lowest_rows(self.distances)
+        if whole is not self.groups:
+            rows = np.where(whole.sizes > 0, whole.lowest_rows(self.distances), rows)
+        if self.candidates is not None and self.problem.space.shared:
+            rows = np.where(self.labels[self.centres] == np.arange(self.k), self.centres, rows)
+        return rows
+
+    def _whereabouts(self) -> list[str] | None:
+        """For costs and for places on the globe, how far each cluster's rows are from its centre."""
+        if self.dataset.schema.metric not in ("precomputed", "haversine"):
+            return None
+        means, farthest = (map(format_cell, self.statistics[name]) for name in ("mean_distance", "max_distance"))
+        mean = "mean" if self.groups.weights is None else "weighted mean"
+        if self.dataset.is_matrix:
+            parts = zip(map(clipped, self.site_names or ()), farthest, means, strict=True)
+            return [f"Its rows reach the site {site} at a cost of up to {most} ({mean} {own})." for site, most, own in parts]
+        parts = zip((place(*centre) for centre in self.centre_values), farthest, means, strict=True)
+        return [f"Its rows lie up to {most} km from {centre} ({mean} {own} km)." for centre, most, own in parts]
+
+    def typical_names(self, limit: int) -> list[str]:
+        """What the typical rows of the largest clusters are called: by a column of names, or by the frame's index."""
+        rows = np.array([portrait.row for portrait in self.portraits[:limit]])
+        names = zip(rows.tolist(), self.dataset.row_names(rows.clip(0)), strict=True)
+        unnamed = (lambda row: f"#{row + 1}") if self.index is None else (lambda row: f"index {self.index[row]}")
+        return ["" if row < 0 else unnamed(row) if name == f"#{row + 1}" else name for row, name in names]
+
+    @cached_property
+    def site_names(self) -> list[str] | None:
+        """What the centres are called, if they are sites and not rows of the file."""
+        sites = self.candidates
+        if sites is None or (sites is self.dataset and not sites.is_matrix):
+            return None
+        return sites.site_names(self.centres)
+
+    @cached_property
+    def statistics(self) -> dict[str, np.ndarray]:
+        """Figures for each cluster."""
+        found = {"cluster": np.arange(self.k), "size": self.sizes} | self.loads
+        if self.groups.weights is not None:
+            found["total_weight"] = self.groups.mass
+        found["mean_distance"] = self.groups.means(self.distances)
+        found["max_distance"] = self.groups.extremes(np.fmax, self.distances)
+        if self.problem.n_fixed:
+            found["already_open"] = np.where(self.order < self.problem.n_fixed, "yes", "no")
+        return found
+
+    @cached_property
+    def scores(self) -> dict[str, np.ndarray]:
+        """How far to trust each cluster."""
+        return {"stability": self.assessment.stability[self.order], "silhouette": self.assessment.silhouettes[self.order]}
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """The run's JSON document, renumbered, with how the file was read."""
+        document, dataset = result_document(self.recipe, self.result), self.dataset
+        solution = document["solution"] | {"labels": self.labels, "sizes": self.sizes}
+        if self.problem.limits:
+            solution |= {"loads": self.result.solution.loads[self.order], "free_cost": self.free_cost}
+        if self.candidates is not None:
+            solution["medoid_indices"] = self.centres
+        if not dataset.is_matrix:
+            solution["centres"] = self.original_centres
+        if self.site_names:
+            solution["sites"] = self.site_names
+        data = {
+            "rows": len(dataset.table),
+            "read_as": dataset.table.format,
+            "notes": dataset.table.notes,
+            "columns": dataset.schema.names,
+            "left_out": dataset.left_out,
+            "scale": dataset.schema.scale,
+        }
+        document |= {"solution": solution, "k": self.k, "data": data}
+        typical = [portrait.row if portrait.row >= 0 else None for portrait in self.portraits]
+        document["clusters"] = self.scores | {"typical_row": typical} | self.descriptions
+        document |= {"assessment": self.assessment.document, "gap": self.gap and self.gap.document}
+        if self.verdict:
+            document |= {"trials": [trial._asdict() for trial in self.trials], "choice": self.verdict.document}
+        return document
+
+    @cached_property
+    def original_centres(self) -> list[list[Any]]:
+        """The centres in the file's own units and categories."""
+        if self.candidates is None:
+            return self.dataset.schema.unscaled(self.centres).tolist()
+        return self.candidates.originals(self.centres)
+
+    def account(self) -> list[str]:
+        """How the files were read, and which rows have no cluster."""
+        lines = self.dataset.account()
+        if self.candidates not in (None, self.dataset):
+            lines += self.candidates.account()[:1] + self.candidates.table.notes
+            if barred := len(self.candidates.values) - len(self.problem.space.candidates):
+                lines.append(f"{barred:,} site(s) lack coordinates, and cannot be chosen.")
+        if self.dataset.schema.metric == "haversine":
+            lines.append("Distances are in km.")
+        elif self.dataset.schema.scale != "none":
+            lines.append("Distances are in scaled units; centres are in the original ones.")
+        return lines
+
+    def cluster_table(self, limit: int) -> TextTable:
+        """The largest clusters, as text."""
+        columns = {
+            name.replace("_", " "): list(map(format_cell, own[:limit].tolist()))
+            for name, own in self.statistics.items()
+        }
+        for name, own in self.scores.items():
+            if not np.isnan(own).all():
+                columns[name] = ["–" if np.isnan(score) else f"{score:.2f}" for score in own[:limit]]
+        names = self.site_names[:limit] if self.site_names else self.typical_names(limit)
+        columns["site" if self.site_names else "typical row"] = list(map(clipped, names))
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+    @cached_property
+    def curves(self) -> dict[str, list[float]]:
+        """The trials' measures that are shown, by field: the cost, the usual voters, and any other with a say."""
+        if self.verdict is None:
+            return {}
+        voters = [voter.replace("-", "_") for voter in self.verdict.votes]
+        fields = dict.fromkeys(["cost", "silhouette", "calinski_harabasz", "knee", *voters])
+        columns = {field: [getattr(trial, field) for trial in self.trials] for field in fields}
+        return {field: values for field, values in columns.items() if not np.isnan(values).all()}
+
+    def trial_table(self) -> TextTable:
+        columns = {"k": [str(trial.k) for trial in self.trials]}
+        for field, values in self.curves.items():
+            columns[HEADINGS[field]] = list(map(format_number if field == "cost" else format_cell, values))
+        if any(trial.unreached for trial in self.trials):
+            columns["unreached"] = [format_cell(trial.unreached) for trial in self.trials]
+        columns[""] = ["chosen" * (trial.k == self.k) for trial in self.trials]
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def unreached_note(dataset: Dataset, distances: np.ndarray) -> str:
+    clients = np.flatnonzero(np.isinf(distances))
+    if not len(clients):
+        return ""
+    names = listed(dataset.row_names(clients), 10)
+    return f"No chosen site reaches {len(clients):,} client(s): {names}. They have cluster -1 and are not in the cost."

@@ -1,0 +1,40 @@
+"""The figures of a search, each with a line on what it means."""
+
+from collections.abc import Iterator
+
+from vnsframe.output import format_cell, format_number
+from vnsframe_cluster.judging.assessment import MEANINGS
+from vnsframe_cluster.report.findings import Findings
+
+MEASURES = {
+    "sum of distances": "Each row's distance from its centre, added up with any weights. Lower is tighter.",
+    "sum of squares": "The square of each row's distance from its centre, added up with any weights. Lower is tighter.",
+    "Q(C)": "A row's mean distance from its centre, over that between the centres of two random rows. Lower is better.",
+    "unreached clients": "The rows that no chosen site can serve. They are in no other figure.",
+    "adjusted Rand index": "Agreement with the true classes: 1 if they match, and about 0 for a random guess.",
+}
+SPHERICAL = {
+    "sum of distances": "The square root of 1 − the cosine from each row to its centre, added up with any weights.",
+    "sum of squares": "1 − the cosine from each row to its centre, added up with any weights. Lower is tighter.",
+}
+
+
+def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
+    """A name, a value and a meaning."""
+    result, title, gap = found.result, found.recipe.objective_title, found.gap
+    meanings = MEASURES | (SPHERICAL if found.is_spherical else {})
+    aim = f"The search made this as {'high' if found.recipe.maximises else 'low'} as it could."
+    yield title, format_number(result.objective), f"{meanings.get(title, '')} {aim}".strip()
+    yield "at the start", format_number(result.initial_objective), "The same figure before the search."
+    if gap:
+        meaning = f"It is proved that no choice of so many centres goes below this, so the result is {gap.wording}."
+        yield "lower bound", format_number(gap.bound), meaning
+    if found.free_cost is not None:
+        yield "without limits", format_number(found.free_cost), "The least cost found with the limits lifted."
+    for name, value in result.measures.items():
+        if name != title:
+            yield name, format_number(value), meanings.get(name, "A measure of the problem's own.")
+    yield "silhouette", format_cell(found.assessment.silhouette, 2), MEANINGS["silhouette"]
+    yield "iterations", f"{result.iterations:,}", "How many times the search tried to improve on what it had."
+    yield "seconds", f"{result.seconds:.3f}", "The time of the last search, without reading the data or judging it."
+    yield "seed", str(result.seed), "It fixes the random choices, so that the same data gives the same answer."

@@ -1,0 +1,40 @@
+"""Users' values and text, as parts of a sentence."""
+
+import math
+from collections.abc import Sequence
+
+from vnsframe.output import format_cell
+
+LONGEST_NAME = 40
+_BEFORE = "$€£¥₹₩₽₺₪₫₴₦₱฿"
+
+
+def clipped(text: str, longest: int = LONGEST_NAME) -> str:
+    """On one line, and with a mark if it was cut."""
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def joined(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def quantity(value: float, unit: str | None, digits: int = 4) -> str:
+    """With what the file wrote beside its numbers."""
+    if not unit or math.isnan(value):
+        return format_cell(value, digits)
+    if unit == "%":
+        return format_cell(100 * value, digits) + unit
+    if unit[-1] in _BEFORE:
+        return "-" * int(value < 0) + unit + format_cell(abs(value), digits)
+    return f"{format_cell(value, digits)} {unit}"
+
+
+def place(latitude: float, longitude: float) -> str:
+    longitude = (longitude + 180) % 360 - 180
+    return f"{abs(latitude):.4f}° {'NS'[int(latitude < 0)]}, {abs(longitude):.4f}° {'EW'[int(longitude < 0)]}"
