@@ -35,7 +35,7 @@ _DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
 _RUN = "an identifier: consecutive numbers"
 _ROW_NAMES = "the names of the rows"
 _EARLIER = "from an earlier clustering"
-ASKED = ("ignored", "the weights", "the demand", "the capacity", "the true classes", "not chosen")
+ASKED = ("ignored", "the weights", "the demand", "the capacity", "the opening cost", "the true classes", "not chosen")
 """The reasons that the user gave."""
 
 
