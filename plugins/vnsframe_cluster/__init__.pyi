@@ -49,6 +49,7 @@ from .data.table_options import TableOptions as TableOptions
 from .data.writing import table_csv as table_csv
 from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
+from .judging.assessment import Assessment as Assessment, assess as assess
 from .metrics.supplied import Function as Function
 from .model.allocation import Allocation as Allocation
 from .model.clustering import Clustering as Clustering
@@ -62,6 +63,11 @@ from .model.measures import davies_bouldin as davies_bouldin, medoid_silhouette 
 from .model.metric import Metric as Metric, Norm as Norm
 from .model.pairs import Pairs as Pairs
 from .model.parts import Part as Part
+from .model.proof import (
+    counted_seconds as counted_seconds,
+    lower_bound as lower_bound,
+    proven_gap as proven_gap,
+)
 from .model.relaxation import Relaxation as Relaxation
 from .model.seeding import Seeding as Seeding
 from .model.series import Series as Series
