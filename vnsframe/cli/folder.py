@@ -157,8 +157,9 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
 
 
 def _derived_from(result: set[str], folder: Path) -> set[str]:
-    """What other commands made from a result, and would be wrong beside another. Its command lists them as `DERIVED`."""
-    makers = (module for module in _command_modules() if result.issuperset(getattr(module, "FILES", ()))) if result else ()
+    """What other commands made from a result, and would be wrong beside another: its command's `DERIVED`."""
+    modules = _command_modules() if result else []
+    makers = (module for module in modules if result.issuperset(getattr(module, "FILES", ())))
     return {name for module in makers for name in getattr(module, "DERIVED", ()) if (folder / name).is_file()}
 
 

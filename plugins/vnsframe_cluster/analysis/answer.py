@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vnsframe import InputError, Recipe, Result, output
+from vnsframe import Gap, InputError, Recipe, Result, output
 from vnsframe.cli import OutputFolder
 from vnsframe_cluster.analysis import frames, saving
 from vnsframe_cluster.analysis.file_names import FILES
 from vnsframe_cluster.analysis.stored_model import Model
 from vnsframe_cluster.data import TableOptions
 from vnsframe_cluster.judging.assessment import Assessment
-from vnsframe_cluster.judging.gap import Gap
 from vnsframe_cluster.problems import Medoids
 from vnsframe_cluster.report import sheets
 from vnsframe_cluster.report.findings import Findings
@@ -107,7 +106,9 @@ class Answer:
         """The whole row of each medoid or site, or the means, in the data's own units."""
         found, problem = self._found, self._found.problem
         if not isinstance(problem, Medoids):
-            return self._by_cluster(dict(zip(found.dataset.schema.names, np.transpose(found.original_centres), strict=True)))
+            return self._by_cluster(
+                dict(zip(found.dataset.schema.names, np.transpose(found.original_centres), strict=True))
+            )
         if found.dataset.is_matrix:
             return self._by_cluster({"site": found.site_names})
         source = problem.data if problem.sites is None else problem.sites

@@ -55,8 +55,9 @@ def row_index(data: Any, dataset: Dataset) -> pd.Index:
 
     if (index := own_index(data, dataset)) is not None:
         return index
-    table = dataset.table
-    return pd.Index(table.columns[0].to_pylist(), name=table.names[0]) if dataset.options.long else pd.RangeIndex(len(table))
+    if dataset.options.long:
+        return pd.Index(dataset.table.columns[0].to_pylist(), name=dataset.table.names[0])
+    return pd.RangeIndex(len(dataset.table))
 
 
 def given_rows(data: Any, dataset: Dataset, rows: np.ndarray | None = None) -> pd.DataFrame:

@@ -1,8 +1,6 @@
 """From the options to a recipe that repeats the run."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -49,8 +47,9 @@ def new_problem(
     if earlier and earlier.method == method and metric in (None, earlier.schema.metric):
         metric, metric_params = earlier.schema.metric, metric_params or earlier.given_params
     found = as_metric(metric or ("precomputed" if fields["long"] else "euclidean"), metric_params, registry)
-    if found.values == "objects" and hasattr(data, "columns") and fields["scale"] == "none" and not len(fields["columns"]):
-        fields["columns"] = f"1..{len(data.columns)}"  # With no option at all, the frame would not be read as a table.
+    if found.values == "objects" and hasattr(data, "columns") and fields["scale"] == "none":
+        # With no option at all, the frame would not be read as a table.
+        fields["columns"] = as_list(fields["columns"]) or f"1..{len(data.columns)}"
     if method == "medoids":
         return Medoids(data, 0, metric=found, sites=sites, capacity=capacity, **fields)
     if sites is not None or capacity is not None or (metric and found.name not in _OF_MEANS):
@@ -69,7 +68,9 @@ def default_recipe(problem: Medoids | Means) -> str:
 
 def as_list(given: Any) -> list[Any]:
     """None, one or several."""
-    return [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def fit_to_data(
@@ -81,7 +82,9 @@ def fit_to_data(
         raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
     k = ks[-1] if ks else len(earlier.centres) if earlier else problem.n_clusters or dataset.n_clusters
     if k is None:
-        raise InputError("Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20; in Python, k=5.")
+        raise InputError(
+            "Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20; in Python, k=5."
+        )
 
     if dataset.is_matrix and problem.has_sites:
         raise InputError("The file holds costs, which name their own sites, so --sites cannot be used.")

@@ -15,14 +15,14 @@ import numpy as np
 from vnsframe import InputError, Registry
 from vnsframe.output import RESULT, Format, listed
 from vnsframe_cluster.data.dataset import Dataset
+from vnsframe_cluster.data.loading import load_with
 from vnsframe_cluster.data.schema import Schema
+from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.problems import Means, Medoids
 from vnsframe_cluster.report.findings import Findings
 from vnsframe_cluster.report.terminal import warn_of_unreached
-from vnsframe_cluster.data.loading import load_with
-from vnsframe_cluster.data.table_options import TableOptions
 
 MODEL = Format("model", 2)
 FAR = 2.0

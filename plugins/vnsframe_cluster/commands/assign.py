@@ -1,9 +1,6 @@
 """`vnsframe assign`."""
 
-import contextlib
 import sys
-import warnings
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 

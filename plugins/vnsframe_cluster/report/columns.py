@@ -10,7 +10,7 @@ from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.roles import describes_rows
 from vnsframe_cluster.data.table import Kind, Table
-from vnsframe_cluster.report.groups import Groups
+from vnsframe_cluster.report.grouping import Groups
 from vnsframe_cluster.report.profiles import CategoryProfile, NumberProfile, Profile
 
 MOST_OTHER_CELLS, FEWEST_OTHER_COLUMNS = 10_000_000, 10

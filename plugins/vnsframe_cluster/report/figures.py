@@ -40,9 +40,10 @@ def draw_map(axes: Axes, projection: Projection) -> None:
 def draw_curve(axes: Axes, found: Findings, field: str) -> None:
     """One of the trials' measures against k, with a line at the k that was chosen."""
     axes.axvline(found.k, color=PALETTE[1], linewidth=1)
-    axes.plot([trial.k for trial in found.trials], [getattr(trial, field) for trial in found.trials], marker="o", markersize=3)
-    better = "" if field in ("cost", "unreached") else f" ({'lower' if field in ('davies_bouldin', 'qc') else 'higher'} is better)"
-    axes.set_title(HEADINGS.get(field, field) + better)
+    ks, values = ([getattr(trial, name) for trial in found.trials] for name in ("k", field))
+    axes.plot(ks, values, marker="o", markersize=3)
+    better = {"cost": "", "unreached": "", "davies_bouldin": " (lower is better)", "qc": " (lower is better)"}
+    axes.set_title(HEADINGS.get(field, field) + better.get(field, " (higher is better)"))
     axes.set_xlabel("k")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
@@ -50,7 +51,9 @@ def draw_curve(axes: Axes, found: Findings, field: str) -> None:
 def draw_profiles(axes: Axes, profiles: list[Profile], k: int) -> None:
     """A row for each column: red where a cluster is above all rows, and blue where it is below."""
     axes.imshow([profile.leanings for profile in profiles], cmap="RdBu_r", vmin=-1.6, vmax=1.6, aspect="auto")
-    names = [printable(clipped(profile.name, 30)) + " (not clustered)" * (not profile.clustered) for profile in profiles]
+    names = [
+        printable(clipped(profile.name, 30)) + " (not clustered)" * (not profile.clustered) for profile in profiles
+    ]
     axes.set_yticks(range(len(profiles)), names)
     axes.set_xlabel("cluster")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

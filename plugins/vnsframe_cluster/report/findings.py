@@ -9,17 +9,17 @@ from typing import Any
 import attrs
 import numpy as np
 
-from vnsframe import Recipe, Result
+from vnsframe import Gap, Recipe, Result
 from vnsframe.cli import result_document
 from vnsframe.output import counted, format_cell, format_number, listed
 from vnsframe_cluster.data import Dataset
 from vnsframe_cluster.judging.assessment import Assessment, assess
 from vnsframe_cluster.judging.criteria import Trial
-from vnsframe_cluster.judging.gap import Gap, proven_gap
 from vnsframe_cluster.judging.verdict import Verdict
+from vnsframe_cluster.model.proof import proven_gap
 from vnsframe_cluster.problems import Means, Medoids
 from vnsframe_cluster.report.columns import column_profiles
-from vnsframe_cluster.report.groups import Groups
+from vnsframe_cluster.report.grouping import Groups
 from vnsframe_cluster.report.phrases import clipped, place
 from vnsframe_cluster.report.portraits import Portrait, portraits
 from vnsframe_cluster.report.profiles import Profile
@@ -220,7 +220,9 @@ class Findings:
         mean = "mean" if self.groups.weights is None else "weighted mean"
         if self.dataset.is_matrix:
             parts = zip(map(clipped, self.site_names or ()), farthest, means, strict=True)
-            return [f"Its rows reach the site {site} at a cost of up to {most} ({mean} {own})." for site, most, own in parts]
+            return [
+                f"Its rows reach the site {site} at a cost of up to {most} ({mean} {own})." for site, most, own in parts
+            ]
         parts = zip((place(*centre) for centre in self.centre_values), farthest, means, strict=True)
         return [f"Its rows lie up to {most} km from {centre} ({mean} {own} km)." for centre, most, own in parts]
 
@@ -254,7 +256,10 @@ class Findings:
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
         """How far to trust each cluster."""
-        return {"stability": self.assessment.stability[self.order], "silhouette": self.assessment.silhouettes[self.order]}
+        return {
+            "stability": self.assessment.stability[self.order],
+            "silhouette": self.assessment.silhouettes[self.order],
+        }
 
     @cached_property
     def document(self) -> dict[str, Any]:

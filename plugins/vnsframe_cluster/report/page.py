@@ -92,6 +92,7 @@ def _image(draw: Callable[[Axes], object], width: float, height: float) -> str:
     """The margins are fixed, in inches, since finding them would draw everything twice."""
     figure = Figure(figsize=(width, height))
     left, bottom, right, top = (1.05, 0.6, 0.2, 0.3) if width > 5 else (0.8, 0.45, 0.1, 0.3)
-    draw(axes := figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)))
+    draw(axes := figure.add_subplot())
+    figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
     axes.xaxis.labelpad = axes.yaxis.labelpad = 12 if width > 5 else 2
     return data_address(figure)

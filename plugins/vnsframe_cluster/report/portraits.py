@@ -40,8 +40,8 @@ def portraits(profiles: list[Profile], rows: np.ndarray, openings: list[str] | N
             found.append(Portrait("It has no rows.", row, []))
             continue
         description = openings[cluster] if openings else _sentence(traits[cluster], cluster, len(rows))
-        if further[cluster]:
-            description += f" Also, though not clustered on: {joined([p.trait(cluster, False) for p in further[cluster]])}."
+        if phrases := [profile.trait(cluster, opening=False) for profile in further[cluster]]:
+            description += f" Also, though not clustered on: {joined(phrases)}."
         shown = list(dict.fromkeys([*traits[cluster], *further[cluster], *profiles[:MOST_CELLS]]))[:MOST_CELLS]
         found.append(Portrait(description, row, sorted(shown, key=lambda profile: profile.column)))
     return found

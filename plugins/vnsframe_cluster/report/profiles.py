@@ -11,7 +11,7 @@ import numpy as np
 
 from vnsframe_cluster.data.dates import format_day
 from vnsframe_cluster.data.features import Feature
-from vnsframe_cluster.report.groups import Groups, of_the_others, shares
+from vnsframe_cluster.report.grouping import Groups, of_the_others, shares
 from vnsframe_cluster.report.phrases import clipped, percent, quantity
 
 NOTABLE = 0.5
@@ -80,7 +80,9 @@ class NumberProfile(Profile):
         self.leanings = np.nan_to_num(offsets / 2).clip(-1, 1)
         apart = np.abs(self._means - self._others) / self._deviation
         narrow = clustered & (widths < NARROW) & ~np.isnan(apart)
-        strengths = np.where(apart >= NOTABLE, apart * self._is_sure(apart), np.where(narrow, NOTABLE / (2 + widths), 0))
+        strengths = np.where(
+            apart >= NOTABLE, apart * self._is_sure(apart), np.where(narrow, NOTABLE / (2 + widths), 0)
+        )
         self.strengths = strengths * (2 * known.mass >= groups.mass)  # A few known cells do not speak for a cluster.
 
     @property

@@ -30,7 +30,7 @@ def test_the_summary_says_what_was_done_and_nothing_is_written(vnsframe, custome
 def test_the_files_hold_the_rows_as_typed_and_the_whole_medoids(vnsframe, customers):
     document = vnsframe.json("cluster customers.csv -k 3 --out result")
     lines = Path("result/rows.csv").read_text().splitlines()
-    assert [line.rsplit(",", 2)[0] for line in lines] == Path("customers.csv").read_text().splitlines()
+    assert [line.rsplit(",", 3)[0] for line in lines] == Path("customers.csv").read_text().splitlines()
     rows, centres = (pd.read_csv(f"result/{name}.csv", dtype={"id": str}) for name in ("rows", "centres"))
     assert rows.cluster.tolist() == GROUPS
     assert rows.distance.sum() == pytest.approx(document["solution"]["cost"])
@@ -53,7 +53,7 @@ def test_text_stays_text_in_spreadsheets_the_page_and_the_terminal(vnsframe):
     text = vnsframe("cluster odd.csv -k 3 --encoding utf-8 --out result")
     assert "[bold]" in text.out and "\x1b" not in text.out and not text.err.count("Glyph")
     rows = pd.read_csv("result/rows.csv", dtype=str)
-    assert rows.columns.tolist() == ["name", "'=x", "$<b>y$ 東京", "cluster", "cluster_2", "distance"]
+    assert rows.columns.tolist() == ["name", "'=x", "$<b>y$ 東京", "cluster", "cluster_2", "distance", "flag"]
     assert rows.iloc[:2, :2].to_numpy().tolist() == [["'=1+1", "-1"], ['<script>é, "q"</script>', "9"]]
     assert ",=" not in Path("result/centres.csv").read_text("utf-8").replace('"', "")
     page = Path("result/report.html").read_text("utf-8")
@@ -75,7 +75,7 @@ def test_the_saved_recipe_repeats_the_run(vnsframe, customers, options):
 def test_rows_with_gaps_keep_their_place(vnsframe):
     Path("gaps.csv").write_text("name,x,y\na,1,1\nb,?,1.5\nc,,\nd,9,9\ne,1,2\nf,9,NA\n")
     assert vnsframe.json("cluster gaps.csv -k 2 --out result")["solution"]["labels"] == [0, 0, -1, 1, 0, 1]
-    assert Path("result/rows.csv").read_text().splitlines()[3] == "c,,,-1,"
+    assert Path("result/rows.csv").read_text().splitlines()[3] == "c,,,-1,,empty"
     assert "row 3, column 'x'; row 7, column 'y'" in vnsframe.error("cluster gaps.csv -k 2 --method means")
 
 

@@ -79,7 +79,18 @@ def test_a_result_can_be_continued_used_and_repeated_in_its_own_folder(vnsframe,
     vnsframe("assign customers.csv --using out --out out --force")
     assert contents().items() > saved.items()
     vnsframe("run out/recipe.yaml --out out --force")
-    assert set(contents()) == {*FILES, "notes.csv", "assigned.csv"}
+    assert set(contents()) == {*FILES, "notes.csv"}
+
+
+def test_rows_that_were_assigned_by_a_result_go_with_it_but_not_if_they_are_an_input(vnsframe, old):
+    vnsframe("cluster customers.csv -k 2 --out out --force")
+    vnsframe("assign customers.csv --using out --out out")
+    assert "is an input" in vnsframe.error("cluster out/assigned.csv -k 3 --out out --force")
+    vnsframe("cluster customers.csv -k 3 --out out --force")
+    assert set(contents()) == {*FILES, *OWN, "notes.csv"}
+    vnsframe("assign customers.csv --using out --out apart")
+    vnsframe("cluster customers.csv -k 2 --out apart --force")
+    assert Path("apart/assigned.csv").exists()
 
 
 def test_a_comparison_and_a_clustering_replace_each_other_whole_and_only_by_force(vnsframe, old):

@@ -43,7 +43,7 @@ def test_a_client_that_no_site_reaches_is_reported(vnsframe):
     assert "No chosen site reaches 1 client(s): cy" in text.err
     assert "reaches 1 client(s): cy" in Path("plan/report.html").read_text("utf-8")
     assert Path("plan/rows.csv").read_text() == (
-        "from,cluster,site,distance\nann,0,South,9\nbob,0,South,2\ncy,-1,,\ndi,0,South,3\n"
+        "from,cluster,site,distance,flag\nann,0,South,9,\nbob,0,South,2,\ncy,-1,,,unreached\ndi,0,South,3,\n"
     )
     assert vnsframe.json("assign times.csv --using plan")["labels"] == [0, 0, -1, 0]
 
