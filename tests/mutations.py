@@ -20,6 +20,11 @@ MUTATIONS = {
         "if self.violation or self._expired() or",
         "if True or",
     ),
+    "every_claim_of_a_description": (
+        C + "report/profiles.py",
+        "known.sums(numbers), known.mass",
+        "known.sums(numbers), groups.mass",
+    ),
     "unit_demands_are_assigned": (C + "model/assignment.py", "MOST_FLOWS = 50", "MOST_FLOWS = 1"),
     "a_search_with_no_iterations": (C + "model/assignment.py", "if self._has_room and not self.mend():", "if False:"),
     "mixed_rows_cost_what": (C + "engine/mixed_layout.py", "np.where(opened, np.inf,", "np.where(opened, 0.0,"),

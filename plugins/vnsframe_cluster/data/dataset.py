@@ -67,11 +67,15 @@ class Dataset:
         """The rows that have some values but not all."""
         return np.flatnonzero((self.gaps > 0) & ~self.empty)
 
+    @cached_property
+    def name_column(self) -> int | None:
+        if self.options.long:
+            return 0
+        return naming_column(self.table, [] if self.is_matrix else self.schema.locate(self.table))
+
     def row_names(self, rows: np.ndarray) -> list[str]:
         """What the first column of names calls these rows. Without one, they are #1, #2 and so on."""
-        table, used = self.table, [] if self.is_matrix else self.schema.locate(self.table)
-        column = 0 if self.options.long else naming_column(table, used)
-        cells = [""] * len(rows) if column is None else self._texts(column, rows)
+        cells = [""] * len(rows) if self.name_column is None else self._texts(self.name_column, rows)
         return [cell or f"#{row + 1}" for row, cell in zip(rows, cells, strict=True)]
 
     def site_names(self, sites: np.ndarray | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.parallel import shared_out
-from vnsframe_cluster.data.roles import describes_rows
+from vnsframe_cluster.data.roles import describes_rows, weight_column
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.report.grouping import Groups
 from vnsframe_cluster.report.profiles import CategoryProfile, NumberProfile, Profile
@@ -28,8 +28,9 @@ def column_profiles(dataset: Dataset, groups: Groups) -> list[Profile]:
 
 
 def _other_columns(dataset: Dataset) -> list[int]:
-    table = dataset.table
-    columns = [column for column, name in enumerate(table.names) if name in dataset.left_out]
+    """Without the weights, whose total says more than their mean, weighted by themselves, would."""
+    table, weights = dataset.table, weight_column(dataset.table, dataset.options) if dataset.left_out else None
+    columns = [column for column, name in enumerate(table.names) if name in dataset.left_out and column != weights]
     rows = np.unique(np.random.default_rng(0).integers(len(table), size=ROWS_TO_JUDGE))
     sample = table.take(rows) if columns and len(table) > ROWS_TO_JUDGE else table
     return [column for column in columns if describes_rows(sample, column, dataset.left_out[table.names[column]])]

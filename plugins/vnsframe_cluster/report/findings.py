@@ -125,7 +125,9 @@ class Findings:
         """Whether there are groups, and how good the search is proved to be."""
         lines = [" ".join(self.assessment.sentences)]
         if self.gap:
-            lines.append(f"For k = {self.k:,}, the cost is proved to be {self.gap.wording}.")
+            lines.append(
+                f"For {counted(self.k, 'cluster')}, the {self.recipe.objective_title} is proved to be {self.gap.wording}."
+            )
         return lines
 
     def cautions(self) -> list[str]:
@@ -228,10 +230,15 @@ class Findings:
 
     def typical_names(self, limit: int) -> list[str]:
         """What the typical rows of the largest clusters are called: by a column of names, or by the frame's index."""
-        rows = np.array([portrait.row for portrait in self.portraits[:limit]])
+        rows, column = np.array([portrait.row for portrait in self.portraits[:limit]]), self.dataset.name_column
+
+        def called(row: int, name: str) -> str:
+            if name == f"#{row + 1}" and self.index is not None:
+                return f"index {self.index[row]}"
+            return f"{self.dataset.table.names[column]} {name}" if column is not None and name.isdecimal() else name
+
         names = zip(rows.tolist(), self.dataset.row_names(rows.clip(0)), strict=True)
-        unnamed = (lambda row: f"#{row + 1}") if self.index is None else (lambda row: f"index {self.index[row]}")
-        return ["" if row < 0 else unnamed(row) if name == f"#{row + 1}" else name for row, name in names]
+        return [called(row, name) if row >= 0 else "" for row, name in names]
 
     @cached_property
     def site_names(self) -> list[str] | None:

@@ -23,7 +23,7 @@ def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
     """A name, a value and a meaning."""
     result, title, gap = found.result, found.recipe.objective_title, found.gap
     meanings = MEASURES | (SPHERICAL if found.is_spherical else {})
-    aim = f"The search made this as {'high' if found.recipe.maximises else 'low'} as it could."
+    aim = f"It is what the search tried to {'raise' if found.recipe.maximises else 'lower'}."
     yield title, format_number(result.objective), f"{meanings.get(title, '')} {aim}".strip()
     yield "at the start", format_number(result.initial_objective), "The same figure before the search."
     if gap:
@@ -37,4 +37,4 @@ def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
     yield "silhouette", format_cell(found.assessment.silhouette, 2), MEANINGS["silhouette"]
     yield "iterations", f"{result.iterations:,}", "How many times the search tried to improve on what it had."
     yield "seconds", f"{result.seconds:.3f}", "The time of the last search, without reading the data or judging it."
-    yield "seed", str(result.seed), "It fixes the random choices, so that the same data gives the same answer."
+    yield "seed", str(result.seed), "It fixes the search's random choices, so that it can be repeated."

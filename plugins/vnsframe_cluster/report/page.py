@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from vnsframe.output import PALETTE, data_address, fill_page, format_cell, styled
-from vnsframe_cluster.judging.assessment import MEANINGS
+from vnsframe.output import PALETTE, counted, data_address, fill_page, format_cell, styled
+from vnsframe_cluster.judging.assessment import MEANINGS, STABLE, Assessment
 from vnsframe_cluster.report import figures
 from vnsframe_cluster.report.findings import Findings, unreached_note
 from vnsframe_cluster.report.glossary import search_figures
@@ -33,6 +33,8 @@ def render_page(found: Findings, fragment: bool = False) -> str:
         fragment=fragment,
         found=found,
         unreached=unreached_note(found.dataset, found.distances),
+        tone=_tone(found.assessment),
+        marked=[(mark, counted(count, "row"), MEANINGS[mark]) for mark, count in found.mark_counts.items()],
         cards=_cards(found, shown),
         open_cards=OPEN_CARDS if shown > 2 * OPEN_CARDS else shown,
         folded_cards=FOLDED_CARDS,
@@ -49,6 +51,13 @@ def render_page(found: Findings, fragment: bool = False) -> str:
         convergence_image=_image(found.result.plot, 7.5, 2.8),
         clipped=clipped,
     )
+
+
+def _tone(assessment: Assessment) -> str:
+    """Green is for clear groups, of which most are not unstable."""
+    if assessment.clear is None:
+        return ""
+    return "good" if assessment.clear and np.mean(assessment.stability < STABLE) <= 0.5 else "doubt"
 
 
 def _cards(found: Findings, shown: int) -> list[dict[str, Any]]:
@@ -83,7 +92,7 @@ def _facts(found: Findings, cluster: int) -> list[str]:
     if own.get("already_open") == "yes":
         facts.append("already open")
     if not np.isnan(stability := found.scores["stability"][cluster]):
-        facts.append(f"stability {stability:.2f}")
+        facts.append(f"{'stable' if stability >= STABLE else 'unstable'} ({stability:.2f})")
     return facts
 
 

@@ -160,4 +160,4 @@ class CategoryProfile(Profile):
         return f"{clipped(self.name)} is {clipped(self._names[code])} in {own} of its {whole} (others {others})"
 
     def _of_commonest(self, own: np.ndarray) -> str:
-        return f"{clipped(self._names[own.argmax()], 30)} {percent(own.max())}" if own.any() else "–"
+        return f"{clipped(self._names[own.argmax()], 30)} ({percent(own.max())})" if own.any() else "–"

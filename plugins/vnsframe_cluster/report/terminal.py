@@ -24,7 +24,7 @@ def short_form(found: Findings) -> str:
     if found.verdict:
         header, rows = found.trial_table()
         trials = [format_table(rows, header, right=range(len(header) - 1))]
-    verdict = [f"{found.title}: {found.assessment.headline}.", *found.on_trust(), *found.cautions()]
+    verdict = [f"{found.title}.", *found.on_trust(), *found.cautions()]
     parts = [
         _wrapped(verdict),
         [*_table(found), *_wrapped(found.on_limits())],
