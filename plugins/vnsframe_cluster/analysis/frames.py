@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from vnsframe import InputError
 from vnsframe_cluster.data.dataset import Dataset
-from vnsframe_cluster.data.kinds import kind_of
-from vnsframe_cluster.data.table import Kind, Table
-from vnsframe_cluster.data.writing import free_name
+from vnsframe_cluster.data.writing import typed_columns, unused_name
 from vnsframe_cluster.model.validation import as_rows
 
 if TYPE_CHECKING:
@@ -62,25 +61,12 @@ def row_index(data: Any, dataset: Dataset) -> pd.Index:
 
 def given_rows(data: Any, dataset: Dataset, rows: np.ndarray | None = None) -> pd.DataFrame:
     """These rows, or all: those of the user's own frame, or of the table that was read."""
-    import pandas as pd
-
     if own_index(data, dataset) is not None:
         return data if rows is None else data.iloc[rows]
-    table, index = dataset.table, row_index(data, dataset)
-    columns = {name: _values(table, column, dataset.left_out.get(name, "")) for column, name in enumerate(table.names)}
-    frame = pd.DataFrame(columns).set_axis(index)
+    frame = pa.table(typed_columns(dataset.table, {})).to_pandas().set_axis(row_index(data, dataset))
     return frame if rows is None else frame.iloc[rows]
 
 
 def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
     """A copy with further columns, which yield to the names that it has."""
-    taken = {str(name).strip().casefold() for name in frame.columns}
-    return frame.assign(**{free_name(name, taken): values for name, values in added.items()})
-
-
-def _values(table: Table, column: int, why_left_out: str) -> Any:
-    """Identifiers stay as typed, with any leading zeros."""
-    is_numeric = kind_of(table, column) in (Kind.NUMBER, Kind.ELEMENT) and not table.numbers(column).words.any()
-    if is_numeric and "identifier" not in why_left_out:
-        return table.numbers(column).values
-    return table.columns[column].to_numpy()
+    return frame.assign(**{unused_name(name, map(str, frame.columns)): values for name, values in added.items()})

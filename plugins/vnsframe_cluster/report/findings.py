@@ -125,9 +125,8 @@ class Findings:
         """Whether there are groups, and how good the search is proved to be."""
         lines = [" ".join(self.assessment.sentences)]
         if self.gap:
-            lines.append(
-                f"For {counted(self.k, 'cluster')}, the {self.recipe.objective_title} is proved to be {self.gap.wording}."
-            )
+            cost = self.recipe.objective_title
+            lines.append(f"For {counted(self.k, 'cluster')}, the {cost} is proved to be {self.gap.wording}.")
         return lines
 
     def cautions(self) -> list[str]:
