@@ -60,6 +60,7 @@ REPLACING = """\
 - **What goes.** `--force` replaces an earlier result or comparison whole, with those of its files that the new one does
   not have. A journal, other files, subfolders and permissions stay, and the folder itself never moves. A plugin's
   command lists its further files as `FILES` in its module, and writes them within `with folder.saving():`.
+  Files that other commands make from its result, such as `assigned.csv`, it lists as `DERIVED`, and they go too.
 - **Inputs.** A command that would replace its own data, sites, recipe or plugin is refused before it searches.
   The result's own `recipe.yaml`, and the result that `--start` names, may be replaced.
 - **One command at a time.** A command locks the folder from its start, and a second one is refused. The system drops

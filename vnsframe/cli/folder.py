@@ -95,9 +95,17 @@ class OutputFolder(LockedFolder):
         if command := get_current_context(silent=True):
             command.call_on_close(self.close)
         self._force = force
-        names = [*(FILES if usual else ()), *extra]
+        try:
+            self._claim([*(FILES if usual else ()), *extra], usual, resume)
+            self.protect(inputs)
+        except BaseException:  # In a notebook, the traceback would keep the lock.
+            self.close()
+            raise
+
+    def _claim(self, names: list[str], usual: bool, resume: bool) -> None:
+        path = self.path
         comparison = saved_comparison(path, TUNED[0] in names)
-        if usual and not force:
+        if usual and not self._force:
             self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))
         self.replaced = {*names, *([CHECKPOINT_FILE] if usual else [])}
@@ -105,7 +113,6 @@ class OutputFolder(LockedFolder):
         for earlier, derived in ((result, _derived_from(result, path)), (comparison, set())):
             if earlier.intersection(names):
                 self.replaced |= earlier | derived
-        self.protect(inputs)
 
     def expect(self, names: Iterable[str]) -> None:
         """Claim further files, before the work starts."""

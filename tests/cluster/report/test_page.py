@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.cluster.report import manual
 from vnsframe_cluster import cluster
 
 HOSTILE = '</style><script>alert("$x$")</script>'
@@ -26,7 +27,7 @@ class Page(HTMLParser):
 
 
 def test_the_page_reads_from_the_verdict_down_to_the_search(customers, tmp_path):
-    cluster(customers, "2..4").save(tmp_path / "out")
+    cluster(customers, "2..4", ignore="id").save(tmp_path / "out")
     html = (tmp_path / "out/report.html").read_text("utf-8")
     headings = ["Clear groups", "The clusters", "Map", "Profiles", "Choosing k", "How the data was read", "The search"]
     assert re.findall("<h2>(.*)</h2>", html) == headings
@@ -82,3 +83,10 @@ def test_awkward_data_gives_a_page_without_nan(data, options):
     answer = cluster(data, **options)
     assert not re.search(r"\bnan\b", Page(answer._repr_html_()).text + repr(answer))
     assert answer.assign(data).cluster.tolist() == answer.labels.tolist()
+
+
+@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
+def test_the_manual_shows_the_descriptions_that_are_printed(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [line for line in manual.printed(page).splitlines() if "(mean " in line]
+    assert lines and set(lines) <= set(page.read_text("utf-8").splitlines())
