@@ -1,7 +1,6 @@
 """Users' values and text, as parts of a sentence."""
 
 import math
-from collections.abc import Sequence
 
 from vnsframe.output import format_cell
 
@@ -13,10 +12,6 @@ def clipped(text: str, longest: int = LONGEST_NAME) -> str:
     """On one line, and with a mark if it was cut."""
     text = " ".join(text.split())
     return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
-def joined(phrases: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from vnsframe.output import format_number
 from vnsframe_cluster.data.table import Table
-from vnsframe_cluster.report.phrases import clipped, joined
+from vnsframe_cluster.report.phrases import clipped
 from vnsframe_cluster.report.profiles import Profile
 
 MOST_TRAITS, MOST_OTHER_TRAITS = 3, 2
@@ -41,7 +41,7 @@ def portraits(profiles: list[Profile], rows: np.ndarray, openings: list[str] | N
             continue
         description = openings[cluster] if openings else _sentence(traits[cluster], cluster, len(rows))
         if phrases := [profile.trait(cluster, opening=False) for profile in further[cluster]]:
-            description += f" Also, though not clustered on: {joined(phrases)}."
+            description += f" Also, though not clustered on: {'; '.join(phrases)}."
         shown = list(dict.fromkeys([*traits[cluster], *further[cluster], *profiles[:MOST_CELLS]]))[:MOST_CELLS]
         found.append(Portrait(description, row, sorted(shown, key=lambda profile: profile.column)))
     return found
@@ -55,7 +55,7 @@ def _strongest(profiles: list[Profile], k: int, most: int) -> list[list[Profile]
 def _sentence(traits: list[Profile], cluster: int, k: int) -> str:
     if not traits:
         return "No single clustered column sets it far apart." if k > 1 else "It is the only cluster."
-    return joined([profile.trait(cluster, opening=not place) for place, profile in enumerate(traits)]) + "."
+    return "; ".join(profile.trait(cluster, opening=not place) for place, profile in enumerate(traits)) + "."
 
 
 def _cell(table: Table, profile: Profile, row: int) -> str:

@@ -30,7 +30,7 @@ def short_form(found: Findings) -> str:
         [*_table(found), *_wrapped(found.on_limits())],
         _descriptions(found),
         [*trials, *_wrapped([found.verdict.reason] if found.verdict else [])],
-        [*map(printable, found.account()), *_wrapped([_search(found)])],
+        _wrapped([*found.account(), _search(found)], "  "),
     ]
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
@@ -67,4 +67,8 @@ def _wrapped(lines: Iterable[str], indent: str = "") -> Iterator[str]:
     """Only for a screen, so that a program finds each sentence on one line."""
     width = min(shutil.get_terminal_size().columns, WIDTH)
     for line in map(printable, lines):
-        yield textwrap.fill(line, width, subsequent_indent=indent) if sys.stdout.isatty() else line
+        yield (
+            textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
+            if sys.stdout.isatty()
+            else line
+        )

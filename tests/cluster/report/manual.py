@@ -1,4 +1,4 @@
-"""Put real output and the report's picture on the manual: `python -m tests.cluster.report.manual`. It needs Chromium."""
+"""Put real output and a picture on the manual: `python -m tests.cluster.report.manual`. It needs Chromium."""
 
 import contextlib
 import io
@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from tests.pages import DOCS, fill
 from vnsframe.cli import main
@@ -16,10 +17,15 @@ PAGES = DOCS / "clustering-a-file.md", DOCS / "notebooks.md"
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 
 
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
+
+
 def printed(page):
     """What the blocks above the page's output print, in the current folder."""
     above = page.read_text(encoding="utf-8").partition("<!-- printed -->")[0]
-    with contextlib.redirect_stdout(io.StringIO()) as stream:
+    with contextlib.redirect_stdout(Screen()) as stream, mock.patch.dict(os.environ, COLUMNS="110"):
         exec(re.search(r"```python\n(.*?)```", above, re.S)[1], {})
         for line in re.findall(r"^\$ vnsframe (.*)", above, re.M):
             with contextlib.suppress(SystemExit):
@@ -29,7 +35,7 @@ def printed(page):
 
 def photograph(page, picture):
     flags = [*QUIET.split(), "disable-sync", "hide-scrollbars", f"user-data-dir={Path('profile').absolute()}"]
-    flags += ["window-size=1040,1500", f"screenshot={picture}"]
+    flags += ["window-size=1040,1480", f"screenshot={picture}"]
     flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     subprocess.run(["chromium", *(f"--{flag}" for flag in flags), page.absolute().as_uri()], check=True)
 
