@@ -24,7 +24,7 @@ class Dataset:
     """A file, ready to cluster. Every array has one entry for each of the file's rows, in order."""
 
     values: np.ndarray = attrs.field(repr=False)
-    """Scaled float64 values with NaN for missing cells; or costs from rows to sites, with inf for unreachable."""
+    """Scaled values with NaN for missing cells; or costs from rows to sites, with inf for unreachable."""
     table: Table = attrs.field(repr=False)
     """The rows as typed."""
     schema: Schema = attrs.field(repr=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -14,12 +14,14 @@ import pyarrow as pa
 
 from vnsframe import InputError
 from vnsframe.output import listed
+from vnsframe_cluster.data.array_columns import LARGE_ARRAY, ArrayColumns
 from vnsframe_cluster.data.cells import AmbiguousError, factorise, is_number, stripped
 from vnsframe_cluster.data.costs import pivot
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.loads import amounts, by_destination
 from vnsframe_cluster.data.opened import Opened
+from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
@@ -166,8 +168,8 @@ def _from_content(content: Content, options: TableOptions, metric: Metric) -> Da
             raise InputError("The file gives costs between numbered places, and has no columns to choose.")
         return _numbered_matrix(content, options)
     if isinstance(content, np.ndarray) and metric.name == "precomputed" and not (chooses or options.long):
-        return _numbered_matrix(Costs(content, "NumPy array"), options)
-    table = _as_table(content, options)
+        return _numbered_matrix(Costs(content.astype(float, copy=False), "NumPy array"), options)
+    table = _as_table(content, options, as_it_lies=not (chooses or options.long))
     try:
         return _from_long_table(table, options, metric) if options.long else _from_table(table, options, metric)
     except InputError as error:
@@ -176,10 +178,12 @@ def _from_content(content: Content, options: TableOptions, metric: Metric) -> Da
         raise type(error)(f"{error} This is sheet '{table.reading.sheet}'. {others[0]}") from None
 
 
-def _as_table(content: Content, options: TableOptions) -> Table:
+def _as_table(content: Content, options: TableOptions, *, as_it_lies: bool = False) -> Table:
     """With the types and the marks that the user declares."""
     if isinstance(content, np.ndarray):
-        columns = [pa.chunked_array([column]) for column in np.ascontiguousarray(content.T)]
+        columns: Sequence[pa.ChunkedArray] = ArrayColumns(content)
+        if not as_it_lies or content.size < LARGE_ARRAY:
+            columns = shared_out(columns.__getitem__, range(len(columns)), len(content))
         content = Table(columns, None, "NumPy array", declared=dict.fromkeys(range(len(columns)), Kind.ELEMENT))
     assert isinstance(content, Table)
     if marks := _marks(options.missing, content.decimal):
@@ -213,7 +217,7 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
         schema = _with_column_weights(schema, table, options.column_weights, metric)
     table.notes += remarks_on(table, used, reasons, name, metric.name)
     return Dataset(
-        values=schema.rows(columns),
+        values=table.array if table.array is not None and schema.keeps_every_cell else schema.rows(columns),
         table=table,
         schema=schema,
         options=options,

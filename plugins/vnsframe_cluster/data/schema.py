@@ -46,6 +46,11 @@ class Schema:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def keeps_every_cell(self) -> bool:
+        """Whether the rows are those of the file, whole and in its units."""
+        return self._is_unscaled and [feature.position for feature in self.features] == list(range(self.width))
+
     def encode(self, table: Table) -> list[np.ndarray]:
         """The columns in their own units."""
         located = list(zip(self.features, self.locate(table), strict=True))
@@ -86,7 +91,7 @@ class Schema:
         """Encoded columns as scaled rows."""
         rows = np.empty((len(columns[0]), len(columns)))
         offsets, spreads, step = self._offsets, self._spreads, max(256, _CELLS_IN_CACHE // len(columns))
-        as_they_are = self.scale == "none" and (spreads == 1).all()
+        as_they_are = self._is_unscaled
 
         def fill(start: int) -> None:
             block = np.array([column[start : start + step] for column in columns]).T
@@ -113,6 +118,10 @@ class Schema:
                 recoded = {old: new for old, new in enumerate(codes) if new < len(known)}
                 cells[:] = [recoded.get(code, np.nan) for code in cells.round()]
         return self.rows(list(adopted.T))
+
+    @property
+    def _is_unscaled(self) -> bool:
+        return self.scale == "none" and bool((self._spreads == 1).all())
 
     @property
     def _offsets(self) -> np.ndarray:

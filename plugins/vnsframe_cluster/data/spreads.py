@@ -56,6 +56,7 @@ class Column:
 
 
 def _counted(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
+    values = np.ascontiguousarray(values, np.float64)
     if weights is None:
         return values[~np.isnan(values)] if np.isnan(values.min()) else values, None
     kept = ~np.isnan(values) & (weights > 0)

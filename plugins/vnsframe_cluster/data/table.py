@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
+from vnsframe_cluster.data.array_columns import ArrayColumns
 from vnsframe_cluster.data.cells import MISSING, Numbers, is_number, parse, trimmed
 from vnsframe_cluster.data.table_options import Columns, Reading
 
@@ -37,7 +38,7 @@ class Kind(enum.Enum):
 class Table:
     """Columns of equal length. They hold text, except where the format itself stores numbers."""
 
-    columns: list[pa.ChunkedArray]
+    columns: Sequence[pa.ChunkedArray]
     header: Sequence[str] | None
     """The column names as typed."""
     format: str
@@ -75,7 +76,12 @@ class Table:
         ]
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len(self.columns[0] if self.array is None else self.array)
+
+    @property
+    def array(self) -> np.ndarray | None:
+        """The cells, if they are those of a large array."""
+        return self.columns.rows if isinstance(self.columns, ArrayColumns) else None
 
     @property
     def width(self) -> int:
@@ -86,6 +92,8 @@ class Table:
         return width
 
     def numbers(self, column: int) -> Numbers:
+        if isinstance(self.columns, ArrayColumns):
+            return self.columns.numbers(column)
         if column not in self._numbers:
             self._numbers[column] = parse(self.columns[column], self.decimal, self.missing)
         return self._numbers[column]

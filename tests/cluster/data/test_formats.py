@@ -9,7 +9,9 @@ import pytest
 
 from vnsframe import InputError
 from vnsframe_cluster import Means, Medoids
+from vnsframe_cluster.data import loading
 from vnsframe_cluster.data.loading import load_like
+from vnsframe_cluster.data.readers import typed
 
 
 def workbook(**sheets):
@@ -295,3 +297,20 @@ def test_numbers_that_could_be_one_place_or_two_stop_until_a_row_settles_it(read
     with pytest.raises(InputError, match="one place or two"):
         read(text := "client,site,km\n1,2,5\n2,1,4\n3,1,7\n", long=True)
     assert read(f"{text}2,2,{cost}", long=True).values[0].tolist() == [5, own]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("options", [{}, {"scale": "robust"}, {"ignore": [2]}, {"column_weights": {1: 2}}])
+def test_a_large_array_reads_as_a_small_one_and_keeps_its_precision_if_left_whole(read, dtype, options, monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(50, 12)).astype(dtype)
+    rows[3, 4] = np.nan
+    small = read(npy(rows), **options)
+    for module in (loading, typed):
+        monkeypatch.setattr(module, "LARGE_ARRAY", rows.size)
+    large = read(npy(rows), **options)
+    np.testing.assert_array_equal(large.values, small.values)
+    assert large.values.dtype == (np.float64 if options else dtype)
+    assert (large.account(), large.originals(np.arange(3))) == (small.account(), small.originals(np.arange(3)))
+    rows[7, 1] = np.inf
+    with pytest.raises(InputError, match=r"row 8, column 'column_2'.* is infinite"):
+        read(npy(rows))

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from vnsframe import InputError
+from vnsframe_cluster.data.array_columns import LARGE_ARRAY
 from vnsframe_cluster.data.cells import is_word
 from vnsframe_cluster.data.kinds import as_text
 from vnsframe_cluster.data.readers.unpacking import check_size
@@ -29,7 +30,8 @@ def read_npy(data: bytes) -> np.ndarray:
 def read_array(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
         raise InputError(f"The array must hold rows of numbers, but has type {array.dtype} and shape {array.shape}.")
-    return array.reshape(len(array), -1).astype(np.float64, copy=False)
+    rows = array.reshape(len(array), -1)
+    return rows if rows.dtype == np.float32 and rows.size >= LARGE_ARRAY else rows.astype(np.float64, copy=False)
 
 
 def read_parquet(data: bytes) -> Table:
