@@ -28,9 +28,10 @@ def _is_wordy(table: Table, column: int) -> bool:
 def with_vectors(table: Table) -> Table:
     """Spread each column whose cells are lists of numbers, all of one length, into a column for each element."""
     found = {column: parts for column, cells in enumerate(table.columns) if (parts := _elements(cells))}
-    for column, cells in enumerate(table.columns):
+    table.columns = columns = list(table.columns)
+    for column, cells in enumerate(columns):
         if column not in found and pa.types.is_nested(cells.type):
-            table.columns[column] = as_text(cells.to_pylist())
+            columns[column] = as_text(cells.to_pylist())
             table.declared[column] = Kind.TEXT
     return table.spread(found) if found else table
 
