@@ -15,6 +15,8 @@ from vnsframe_cluster.model.space import Space
 
 LONG, SHORT = 0.1, 1e-4
 """As shares of a solution's longest squared move: the moves that make its gain, and those too small to copy."""
+CENTRES_FOR_TWO = 12
+"""At first there are two lanes for so many centres. More would find gains that exclude each other, and show them late."""
 
 
 @attrs.frozen
@@ -30,6 +32,7 @@ class Together(StagedSearch[Solution]):
     each: VNS[Solution]
     """What makes an iteration. Its stopping rules count those of all lanes."""
     lanes: int = attrs.field(default=8, validator=ge(1))
+    """The most iterations that are made at once."""
     least: float = attrs.field(default=2e5, validator=ge(0))
     """With fewer clients times the effort of a cost than this, it does nothing."""
 
@@ -62,8 +65,9 @@ class Together(StagedSearch[Solution]):
             return lane.best
 
         while not (run.expired or (done := any(rule.progress(whole) >= 1 for rule in each.stop))):
-            base, found = whole.best, sorted(run.map(advance, range(self.lanes)))
-            whole.iteration += self.lanes
+            count = min(self.lanes, 2 * max(1, whole.iteration // 4, run.problem.n_clusters // CENTRES_FOR_TWO))
+            base, found = whole.best, sorted(run.map(advance, range(count)))
+            whole.iteration += count
             whole.report(found[0])
             gains = [(base.solution, other.solution) for other in found[1:] if other < base]
             if whole.best < base:
