@@ -285,7 +285,8 @@ class VNSKMedoids(_Estimator):
         metric = as_metric(self.metric, self.metric_params)
         if metric.values == "objects":
             rows = validation.as_rows(X, objects=True)
-            validate_data(self, X if rows.ndim == 2 else rows[:0], reset=reset, skip_check_array=True)
+            if reset or not metric.ragged:
+                validate_data(self, X if rows.ndim == 2 else rows[:0], reset=reset, skip_check_array=True)
             return rows
         if metric.name == "gower":
             if hasattr(X, "tocsr"):
@@ -440,6 +441,7 @@ class VNSKMeans(_Estimator):
         self.random_state, self.n_jobs, self.verbose, self.progress = random_state, n_jobs, verbose, progress
 
     def _rows(self, X: Any, reset: bool) -> Any:
+        Means.check_metric(self.metric)
         rows = self._validated(X, reset)
         return rows if reset else validation.as_complete_rows(rows)
 

@@ -309,10 +309,14 @@ class Means(_Described, FreeClustering):
     metric: str = "euclidean"
     """With `cosine` it is spherical k-means: centres are unit vectors, and a row costs 1 − the cosine to its own."""
 
+    @staticmethod
+    def check_metric(metric: Any) -> None:
+        if metric not in ("euclidean", "cosine"):
+            raise InputError(f"Means take the metric euclidean or cosine, not {metric!r:.80}. Medoids take any.")
+
     @property
     def _reading_metric(self) -> Metric:
-        if self.metric not in ("euclidean", "cosine"):
-            raise InputError(f"Means take the metric euclidean or cosine, not {self.metric!r:.80}. Medoids take any.")
+        self.check_metric(self.metric)
         return as_metric(self.metric)
 
     def _build_space(self) -> Space:

@@ -16,7 +16,7 @@ from vnsframe_cluster.model.space import Space
 LONG, SHORT = 0.1, 1e-4
 """As shares of a solution's longest squared move: the moves that make its gain, and those too small to copy."""
 CENTRES_FOR_TWO = 12
-"""At first there are two lanes for so many centres. More would find gains that exclude each other, and show them late."""
+"""At first there are two lanes for so many centres. More would find rival gains, and show them late."""
 
 
 @attrs.frozen

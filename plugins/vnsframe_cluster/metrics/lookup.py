@@ -21,6 +21,9 @@ def as_metric(given: Any, parameters: Mapping[str, Any] | None = None, registry:
         if not callable(given):
             raise InputError(f"The metric must be a name, a Metric or a function, not {given!r:.80}.")
         return Function(given, parameters)
+    if isinstance(given, Function) and (keywords := {k: v for k, v in parameters.items() if k not in _fields(cls)}):
+        fields = {name: value for name, value in parameters.items() if name not in keywords}
+        parameters = {"keywords": {**given.keywords, **keywords}} | fields
     if unknown := set(parameters) - set(_fields(cls)):
         raise InputError(f"The metric '{cls.name}' has no parameter '{min(unknown)}'.")
     if given is not cls and not parameters:
@@ -28,7 +31,7 @@ def as_metric(given: Any, parameters: Mapping[str, Any] | None = None, registry:
     try:
         return cls(**parameters) if given is cls else attrs.evolve(given, **parameters)
     except (TypeError, ValueError) as error:
-        raise InputError(f"The metric '{cls.name}' cannot be built: {error}") from None
+        raise InputError(f"The metric '{cls.name}' cannot be built: {error.args[0] if error.args else error}") from None
 
 
 def parameters_of(metric: Metric) -> dict[str, Any]:

@@ -24,6 +24,7 @@ class Dtw(Metric):
     symmetric = True
     scalable = False
     parallel = True
+    ragged = True
 
     window: int | None = attrs.field(default=None, validator=optional([instance_of((int, np.integer)), ge(1)]))
     """Aligned steps lie fewer than this many apart, beyond the difference in length. At 1 nothing is warped."""

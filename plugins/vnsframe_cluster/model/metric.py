@@ -39,6 +39,8 @@ class Metric(Component):
     """Whether `costs` can take two CSR arrays. If not, it gets dense blocks."""
     parallel: ClassVar[bool] = False
     """Whether threads gain by sharing `costs`: it frees the interpreter's lock, and no cost depends on its block."""
+    ragged: ClassVar[bool] = False
+    """Whether rows of any lengths can be compared."""
     directional: ClassVar[bool] = False
     """Whether it is a `Norm` whose `embed` gives unit vectors, and rows of zeros a last axis of their own."""
     speed: Speed = "vectorised"

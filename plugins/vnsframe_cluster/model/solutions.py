@@ -124,13 +124,14 @@ class Solution:
 
     def warn_of_duplicates(self) -> None:
         """Warn if there are fewer distinct points than clusters."""
-        if self.cost == 0 and self.problem.space.shared and not self.problem.limits:
-            distinct = len(np.unique(self.labels[(self.labels >= 0) & (self.problem.space.weights > 0)]))
-            if distinct < len(self.centres):
-                warnings.warn(
-                    f"The data has only {distinct} distinct points, fewer than the {len(self.centres)} clusters.",
-                    stacklevel=2,
-                )
+        problem, k, free = self.problem, len(self.centres), self.centres.ndim == 2
+        if problem.limits or not problem.space.shared or not (free or self.cost == 0):
+            return
+        distinct = np.count_nonzero(np.bincount(self.labels + 1, problem.space.weights)[1:])
+        # The mean of equal rows may differ from them by rounding.
+        rounding = 1e-13 * float(np.square(self.centres).sum(axis=1).max()) if free and distinct < k else 0.0
+        if distinct < k and self.cost <= rounding * problem.space.weights.sum():
+            warnings.warn(f"The data has only {distinct} distinct points, fewer than the {k} clusters.", stacklevel=2)
 
     @functools.cached_property
     def _proofs(self) -> dict[Transform, Gap]:

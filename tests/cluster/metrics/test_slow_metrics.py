@@ -133,3 +133,13 @@ def test_a_function_may_price_a_block_at_once():
     rows = np.random.default_rng(0).normal(size=(300, 3))
     model = VNSKMedoids(4, metric=Function(cdist, {"metric": "cityblock"}, block=True), random_state=0).fit(rows)
     assert model.inertia_ == pytest.approx(VNSKMedoids(4, metric="manhattan", random_state=0).fit(rows).inertia_)
+
+
+def test_a_model_of_equally_long_series_takes_others():
+    model = VNSKMedoids(2, metric="dtw", random_state=0).fit([[0.0, 0, 1], [0, 1, 1], [9, 9, 8], [9, 8, 8]])
+    assert model.predict([[9, 9, 9, 8, 8], [0, 1]]).tolist() == model.labels_[[2, 0]].tolist()
+
+
+def test_metric_params_reach_a_declared_function():
+    metric = Function(lambda a, b, times=1: times * abs(a - b).sum(), symmetric=True)
+    assert VNSKMedoids(1, metric=metric, metric_params={"times": 5}).fit([[0.0], [1], [3]]).inertia_ == 15

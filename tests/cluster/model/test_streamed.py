@@ -206,3 +206,10 @@ def test_very_many_rows_are_shaken_only_if_the_sample_leaves_some_far_out(far, m
     monkeypatch.setattr(sample, "_has_far_rows", lambda *_: far)
     tallies = load_recipe("kmeans.yaml", problem=Means(topics(2000, 60)[0], 12), seed=0).run().tallies
     assert sum(tally.tries for (name, _), tally in tallies.items() if name == "breathe") == 2 * far
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_too_few_distinct_rows_are_reported(metric, dtype):
+    with pytest.warns(UserWarning, match="only 8 distinct points"):
+        VNSKMeans(12, metric=metric, random_state=0).fit(topics(8, 64, dtype)[0].repeat(200, axis=0))
