@@ -95,16 +95,24 @@ class OutputFolder(LockedFolder):
         if command := get_current_context(silent=True):
             command.call_on_close(self.close)
         self._force = force
-        names = [*(FILES if usual else ()), *extra]
+        try:
+            self._claim([*(FILES if usual else ()), *extra], usual, resume)
+            self.protect(inputs)
+        except BaseException:  # In a notebook, the traceback would keep the lock.
+            self.close()
+            raise
+
+    def _claim(self, names: list[str], usual: bool, resume: bool) -> None:
+        path = self.path
         comparison = saved_comparison(path, TUNED[0] in names)
-        if usual and not force:
+        if usual and not self._force:
             self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))
         self.replaced = {*names, *([CHECKPOINT_FILE] if usual else [])}
-        for earlier in (_saved_result(path, set(names)) - comparison, comparison):
+        result = _saved_result(path, set(names)) - comparison
+        for earlier, derived in ((result, _derived_from(result, path)), (comparison, set())):
             if earlier.intersection(names):
-                self.replaced |= earlier
-        self.protect(inputs)
+                self.replaced |= earlier | derived
 
     def expect(self, names: Iterable[str]) -> None:
         """Claim further files, before the work starts."""
@@ -143,8 +151,7 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     """
     if not _holds_result(folder):
         return set()
-    commands = (command for command, plugin in Registry.load().commands.items() if plugin != "vnsframe")
-    lists = [(), *sorted((getattr(inspect.getmodule(command), "FILES", ()) for command in commands), key=len)]
+    lists = [(), *sorted((getattr(module, "FILES", ()) for module in _command_modules()), key=len)]
     found = max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
     pictures = {file.name for file in folder.glob("*.png")}
     # A large document is slow to parse, and has nothing to decide if all the files go anyway.
@@ -154,6 +161,17 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     figures = document.get("figures")
     drawn = {name for name in pictures if isinstance(figures, list) and name in figures}
     return drawn | (found if "solution" in document and not set(document) <= set(KEYS) else found.intersection(FILES))
+
+
+def _derived_from(result: set[str], folder: Path) -> set[str]:
+    """What other commands made from a result, and would be wrong beside another: its command's `DERIVED`."""
+    modules = _command_modules() if result else []
+    makers = (module for module in modules if result.issuperset(getattr(module, "FILES", ())))
+    return {name for module in makers for name in getattr(module, "DERIVED", ()) if (folder / name).is_file()}
+
+
+def _command_modules() -> list[Any]:
+    return [inspect.getmodule(command) for command, plugin in Registry.load().commands.items() if plugin != "vnsframe"]
 
 
 def _read_document(file: Path) -> dict[str, Any]:
