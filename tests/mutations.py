@@ -15,6 +15,19 @@ C, B = "plugins/vnsframe_cluster/", "plugins/vnsframe_baselines/"
 
 # A property's name, or the start of it: the file, what it says, and what it is made to say.
 MUTATIONS = {
+    "every_model_finds_the_best": (
+        "plugins/vnsframe_location/components/tightening.py",
+        "if worst * LESS > least else None",
+        "if False else None",
+    ),
+    "capacities_are_kept_at": (
+        "plugins/vnsframe_location/charged.py",
+        "np.sort(solution.centres)].sum())",
+        "[]].sum())",
+    ),
+    "the_pairs_within_a_radius": (C + "model/pairs.py", "reach = (length + np", "reach = (length / 2 + np"),
+    "a_covering_reports_what": (C + "engine/kernels/weighting.py", "left += state.weights[", "left += state.pressure["),
+    "the_table_of_an_annealing": ("plugins/vnsframe_location/kernels/slides.py", "(old, -weight)", "(old, weight)"),
     "the_search_finds_the_optimum_or": (
         C + "model/allocation.py",
         "if self.violation or self._expired() or",

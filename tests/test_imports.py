@@ -49,7 +49,7 @@ LAYERS = {
         "commands plugin",
     ],
     "vnsframe_location": [
-        "amounts units gis",
+        "kernels amounts units gis",
         "charged",
         "places",
         "points location_problems goals",

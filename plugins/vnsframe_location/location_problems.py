@@ -73,11 +73,16 @@ class Location(Problem[Siting]):
             )
         check_count(self.area, self.n_sites)
 
-    def as_start(self, given: Any) -> Siting:
+    def checked_sites(self, given: Any) -> np.ndarray:
+        """The fixed sites, and then these, which a user gives by name or number."""
         area = self.area
-        sites = area.with_fixed(as_numbers(getattr(given, "centres", given), len(area.eligible), area.site_names))
+        sites = area.with_fixed(as_numbers(given, len(area.eligible), area.site_names))
         if not area.eligible[sites].all():
             raise InputError(f"The site '{area.site_names(sites[~area.eligible[sites]])[0]}' may not be opened.")
+        return sites
+
+    def as_start(self, given: Any) -> Siting:
+        sites = self.checked_sites(getattr(given, "centres", given))
         if len(sites) != (self.n_sites or len(sites) or 1):
             raise InputError(f"There must be {self.n_sites or 'some'} sites, the fixed included; got {len(sites)}.")
         return self.solution(sites)

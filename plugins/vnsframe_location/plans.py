@@ -56,10 +56,12 @@ class Plan:
                 return len(self.sites)
         return float(np.sum(trips * weights)) + (0.0 if self.charges is None else float(self.charges.sum()))
 
-    @property
+    @functools.cached_property
     def lower_bound(self) -> float | None:
-        """A value below which no plan's objective lies, if one is known."""
-        return None
+        """A value below which no plan's objective lies, if one can be proved in about a second."""
+        objective: Any = self.recipe.search.objective
+        gap = self.recipe.problem.proven_gap(self.result.solution, objective)
+        return gap.bound if gap and math.isclose(gap.cost, self.objective) else None
 
     @property
     def mean_trip(self) -> float:

@@ -14,10 +14,12 @@ import numpy as np
 
 from vnsframe import VNS, InputError, Problem, Recipe, Result, Seconds, load_search, suggest, usable_cores
 from vnsframe.output import listed
-from vnsframe_cluster import LimitsError
+from vnsframe_cluster import Given, LimitsError
+from vnsframe_location.components.spreading import Spread
 from vnsframe_location.location_problems import (
     Centre,
     FixedCharge,
+    Location,
     MaxCover,
     Median,
     SetCover,
@@ -29,6 +31,7 @@ from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
 from vnsframe_location.units import in_unit
 
+Runner = Callable[[Recipe], Result[Any]]
 MODELS = ("median", "centre", "max-cover", "set-cover", "fixed-charge")
 MOST_COUNTS = 1000
 """How many numbers of sites a curve may have. Each costs a search."""
@@ -122,7 +125,7 @@ class Question:
             )
         return f"{'limited-' * (self.places.capacity is not None)}{name}.yaml"
 
-    def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]] = Recipe.run) -> Plan:
+    def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
         if len(self.counts) == 1:
             plan = self._plan(recipe, run)
@@ -136,18 +139,14 @@ class Question:
             warnings.warn(message, stacklevel=2)
         return plan
 
-    def _curve(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> list[Plan]:
+    def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
         share = len(self.counts)
         stop = [Seconds(rule.limit / share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
         search, curve = attrs.evolve(recipe.search, stop=stop), []
         refusals: dict[int, LimitsError] = {}
         for count in self.counts:
-            problem: Any = recipe.problem
-            problem = (
-                problem.with_clusters(count) if hasattr(problem, "space") else attrs.evolve(problem, n_sites=count)
-            )
             try:
-                curve.append(self._plan(Recipe(problem, search, recipe.seed), run))
+                curve.append(self._next_plan(_with_count(recipe.problem, count), search, recipe.seed, curve, run))
             except LimitsError as error:
                 refusals[count] = error
             if curve and curve[-1].result.cancelled:
@@ -159,7 +158,16 @@ class Question:
             warnings.warn(message, stacklevel=3)
         return curve
 
-    def _plan(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Plan:
+    def _next_plan(self, problem: Any, search: VNS[Any], seed: int, curve: list[Plan], run: Runner) -> Plan:
+        """A further site can only help, unless it costs something. If it did not, search on from the last plan."""
+        plan = self._plan(Recipe(problem, search, seed), run)
+        if not curve or self.model == "fixed-charge" or plan.result.cancelled or _rank(plan) <= _rank(curve[-1]):
+            return plan
+        sites = curve[-1].result.solution.centres.tolist()
+        initial = Spread(tuple(sites)) if isinstance(problem, Location) else Given(sites)
+        return min(plan, self._plan(Recipe(problem, attrs.evolve(search, initial=initial), seed), run), key=_rank)
+
+    def _plan(self, recipe: Recipe, run: Runner) -> Plan:
         result = run(recipe)
         solution = result.solution
         if self.places.capacity is not None:
@@ -174,6 +182,10 @@ class Question:
             assignment=np.append(solution.centres, -1)[solution.labels],
             trips=solution.distances,
         )
+
+
+def _with_count(problem: Any, count: int) -> Any:
+    return attrs.evolve(problem, n_sites=count) if isinstance(problem, Location) else problem.with_clusters(count)
 
 
 def _rank(plan: Plan) -> tuple[float, float]:

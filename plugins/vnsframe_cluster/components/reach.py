@@ -8,14 +8,20 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import Run, StagedSearch
-from vnsframe_cluster.components.regions import in_batches
 from vnsframe_cluster.model.covering import covering_sites
+from vnsframe_cluster.model.pairs import Pairs
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
 
-MOST_PAIRS = 4e7
-"""Under a threshold, which site covers which client is worked out for up to so many pairs."""
+MOST_PAIRS = 2e7
+"""Under a threshold, up to so many pairs within it are listed..."""
+MOST_STEPS = 1e10
+"""...if trying all pairs takes no more steps than this, or the rows have so few columns..."""
+FEW_COLUMNS = 5
+"""...that most need not be tried."""
+PROBES, BATCH = 64, 20_000
+"""So many clients show how many pairs there are, and so many are listed between looks at the clock."""
 
 
 @attrs.frozen
@@ -33,17 +39,30 @@ class Reach(StagedSearch[Solution]):
 
     def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
         space, draft = solution.problem.space, solution.edit(run)
+        covers: np.ndarray | Pairs | None = None
         if draft.standing[0] > 0:
             covers = np.isfinite(space.clients)
-        elif draft.transform.threshold < np.inf and draft.cost > 0 and _is_small(space):
-            blocks = in_batches(np.arange(len(space.eligible)))
-            covers = np.hstack([space.costs(sites) <= draft.transform.threshold for sites in blocks])
-        else:
+        elif draft.transform.threshold < np.inf and draft.cost > 0:
+            covers = _pairs_within(space, draft.transform.threshold, run)
+        if covers is None:
             return
         centres = covering_sites(solution, covers, run, self.patience)
         if not np.array_equal(centres, solution.centres):
             yield solution.problem.solution(centres)
 
 
-def _is_small(space: Space) -> bool:
-    return len(space.weights) * len(space.eligible) <= (MOST_PAIRS if space.speed != "interpreted" else 0)
+def _pairs_within(space: Space, radius: float, run: Run[Solution]) -> Pairs | None:
+    """None if they are too many or too slow to find."""
+    clients = np.arange(len(space.weights))
+    is_quick = space.has_coordinates and space.clients.shape[1] <= FEW_COLUMNS
+    if space.speed == "interpreted" or not (
+        is_quick or len(clients) * len(space.candidates) * space.effort <= MOST_STEPS
+    ):
+        return None
+    probes = clients[:: 1 + len(clients) // PROBES]
+    if len(space.within(radius, probes).sites) / len(probes) * len(clients) > MOST_PAIRS:
+        return None
+    parts = [
+        space.within(radius, some) for some in np.array_split(clients, 1 + len(clients) // BATCH) if not run.expired
+    ]
+    return None if run.expired else Pairs.stack(parts)

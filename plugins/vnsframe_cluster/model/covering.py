@@ -1,9 +1,19 @@
 """The sites that cover the most weight, whatever they cost."""
 
+from typing import Any
+
 import numpy as np
 
 from vnsframe import InputError, Run
-from vnsframe_cluster.engine.dev.weighting import LAST_GAIN, STEP, Lists, Presses, cover_more, open_centres
+from vnsframe_cluster.engine.kernels.weighting import (
+    LAST_GAIN,
+    STEP,
+    UNCOVERED,
+    Lists,
+    Presses,
+    cover_more,
+    open_centres,
+)
 from vnsframe_cluster.engine.workspace import WORK
 from vnsframe_cluster.model.pairs import Pairs
 from vnsframe_cluster.model.solutions import Solution
@@ -12,13 +22,12 @@ CALLS_IN_A_SPELL = 16
 """A step here reads memory at random, so a call gets this many times less work than other kernels' do."""
 STEP_WORK = 50
 """What a step takes besides its lists, in pairs read."""
-MODE = 0
 
 
 class Covering:
     """A search by swaps for centres that cover every client, which presses harder on those that stay uncovered.
 
-    Each client needs a weight above 0 and at least one pair. The first `n_fixed` centres stay. Of the others, the
+    Each client needs a weight above 0. The first `n_fixed` centres stay. Of the others, the
     `surplus` that are least missed are closed at once. `pressure` goes on from that of an earlier search.
     """
 
@@ -35,21 +44,16 @@ class Covering:
         pressure = weights if pressure is None else pressure
         if not len(pairs.starts) - 1 == len(weights) == len(pressure) or not (np.minimum(weights, pressure) > 0).all():
             raise InputError("A covering needs a weight above 0 for each client of its pairs.")
-        if not 0 <= surplus <= len(centres) - max(n_fixed, 1) or np.min(centres) < 0:
+        if not 0 <= surplus <= len(centres) - max(n_fixed, 1) or min(np.min(centres), pairs.sites.min(initial=0)) < 0:
             raise InputError("A covering needs sites as its centres, and must keep one of them and all fixed ones.")
         by_site = pairs.transposed(max(pairs.sites.max(initial=0), np.max(centres)) + 1)
-        lists = [Lists(some.starts.astype(int), some.sites.astype(np.int32, copy=False).view(np.uint32)) for some in (by_site, pairs)]
+        lists = _as_lists(by_site), _as_lists(pairs)
         self._state = state = _opened(lists, weights, pressure, centres, n_fixed, surplus)
         if surplus:
             self._state = _opened(lists, weights, pressure, state.centres[state.centres >= 0], n_fixed, 0)
         sizes = np.diff(by_site.starts).astype(float)
         self.step_work = STEP_WORK + float(sizes @ (sizes + 4)) / max(len(weights), 1) + len(centres)
         """About how many pairs a step reads."""
-
-    @property
-    def centres(self) -> np.ndarray:
-        """Where the search stands."""
-        return self._state.centres.copy()
 
     @property
     def best(self) -> np.ndarray:
@@ -64,7 +68,7 @@ class Covering:
     def pressure(self) -> np.ndarray:
         return self._state.pressure.copy()
 
-    def search(self, work: float, run: Run[Solution], goal: float = 0.0, patient: bool = False) -> float:
+    def search(self, work: float, run: Run[Any], goal: float = 0.0, patient: bool = False) -> float:
         """Go on until no more weight than the goal is uncovered, or so many pairs are read. Returns how many were.
 
         If `patient`, they are counted from the last gain.
@@ -72,17 +76,26 @@ class Covering:
         state, counters = self._state, self._state.counters
         first, steps, spent = counters[STEP], 64, 0.0
         while self.least > goal and not (spent and run.expired):
-            step_work = self.step_work + counters[0]
+            step_work = self.step_work + counters[UNCOVERED]
             if (left := work / step_work - (counters[STEP] - max(first, patient * counters[LAST_GAIN]))) <= 0:
                 break
             steps, before = 1 + int(min(4 * steps, left, WORK / CALLS_IN_A_SPELL / step_work)), counters[STEP]
-            cover_more(state, run.rng.random(steps), float(goal), MODE)
+            cover_more(state, run.rng.random(steps), float(goal))
             spent += (counters[STEP] - before) * step_work
         return spent
 
 
+def _as_lists(pairs: Pairs) -> Lists:
+    return Lists(pairs.starts.astype(int), pairs.sites.astype(np.int32, copy=False).view(np.uint32))
+
+
 def _opened(
-    lists: list[Lists], weights: np.ndarray, pressure: np.ndarray, centres: np.ndarray, n_fixed: int, surplus: int
+    lists: tuple[Lists, Lists],
+    weights: np.ndarray,
+    pressure: np.ndarray,
+    centres: np.ndarray,
+    n_fixed: int,
+    surplus: int,
 ) -> Presses:
     n_clients, k, slots = len(weights), len(centres), np.arange(len(centres) + 2)
     state = Presses(
@@ -121,6 +134,8 @@ def covering_sites(start: Solution, covers: np.ndarray | Pairs, run: Run[Solutio
     covers = covers if space.eligible.all() else covers.where(space.eligible[covers.sites])
     wanted = np.flatnonzero((space.weights > 0) & (np.diff(covers.starts) > 0))
     covers = covers if len(wanted) == len(space.weights) else covers.of(wanted)
+    if not len(wanted):
+        return start.centres.copy()
     covering = Covering(covers, space.weights[wanted], start.centres, problem.n_fixed)
     exhausted = 4 * len(covers.sites) * problem.n_clusters * covering.step_work  # As a tiny problem soon is.
     covering.search(min(patience, exhausted), run, patient=True)

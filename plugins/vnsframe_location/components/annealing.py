@@ -47,7 +47,10 @@ class _Survey:
 
     def __init__(self, run: Run[Siting]) -> None:
         problem = self.problem = run.problem
-        weights, within = problem.area.weights[problem.clients], problem.shortest_trips[problem.clients] <= problem.radius
+        weights, within = (
+            problem.area.weights[problem.clients],
+            problem.shortest_trips[problem.clients] <= problem.radius,
+        )
         run.bound = self.coverable = float(weights[within].sum())
         self.clients, self.weights = problem.clients[within], weights[within]
         probes = problem.area.within(problem.radius, run.rng.choice(self.clients, PROBES))

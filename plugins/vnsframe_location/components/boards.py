@@ -48,13 +48,12 @@ class Board:
         pairs = len(self.by_client.sites)
         return (pairs / len(self.weights) + OFFER_WORK) * (pairs / len(self.sites) + OFFER_WORK)
 
-    def annealed(
-        self, centres: np.ndarray, slots: np.ndarray, heats: tuple[float, float], far: float, work: float, run: Run[Siting]
-    ) -> np.ndarray:
-        """The best centres of the cooler half, where those in the slots move and the heat falls from first to last."""
+    def begin(self, centres: np.ndarray, slots: np.ndarray) -> Slides:
+        """The state in which the centres in these slots may move."""
         own, n_clients = np.searchsorted(self.sites, centres), len(self.weights)
         state = Slides(
-            *(Rows(pairs.starts, pairs.sites.view(np.uint32)) for pairs in (self.by_site, self.by_client)),
+            clients_of=Rows(self.by_site.starts, self.by_site.sites.view(np.uint32)),
+            sites_of=Rows(self.by_client.starts, self.by_client.sites.view(np.uint32)),
             weights=self.weights,
             centres=own[slots],
             is_open=np.zeros(len(self.sites), bool),
@@ -66,7 +65,19 @@ class Board:
             uncovered=np.zeros(2),
         )
         begin_slides(state, np.delete(own, slots))
-        offer_work = len(self.by_client.sites) / n_clients + OFFER_WORK
+        return state
+
+    def annealed(
+        self,
+        centres: np.ndarray,
+        slots: np.ndarray,
+        heats: tuple[float, float],
+        far: float,
+        work: float,
+        run: Run[Siting],
+    ) -> np.ndarray:
+        """The best centres of the cooler half, where those in the slots move and the heat falls from first to last."""
+        state, offer_work = self.begin(centres, slots), len(self.by_client.sites) / len(self.weights) + OFFER_WORK
         for stage, heat in enumerate(heats[0] * (heats[1] / heats[0]) ** np.linspace(0, 1, STAGES)):
             if stage == STAGES // 2 and far and not run.expired:
                 state.uncovered[BEST] = math.inf

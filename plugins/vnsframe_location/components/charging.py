@@ -38,7 +38,7 @@ class _Moves:
 
     def make_gains(self, price: Any, sites: np.ndarray) -> bool:
         """Go through the sites that gain, the best first, and price a few of them again after each move."""
-        draft, least, made = self.draft, -LEAST_GAIN * self._total, False
+        least, made = -LEAST_GAIN * self._total, False
         slots, changes = price(sites)
         waiting = np.argsort(changes, kind="stable")[: np.count_nonzero(changes < least)]
         sites, slots, changes, size = sites[waiting], slots[waiting], changes[waiting], 16

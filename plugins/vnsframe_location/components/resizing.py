@@ -2,10 +2,13 @@
 
 import attrs
 import numpy as np
+from attrs.validators import ge
 
-from vnsframe import VNS, Initial, InputError, Neighbourhood, Run
+from vnsframe import VNS, Initial, InputError, Iterations, Neighbourhood, Run
 from vnsframe_cluster import Allocation, LimitsError, Solution
 from vnsframe_location.charged import ChargedMedoids
+from vnsframe_location.components.charging import OpenClose, Toggle
+from vnsframe_location.components.spreading import Spread
 from vnsframe_location.goals import TotalCost
 from vnsframe_location.location_problems import FixedCharge
 from vnsframe_location.points import Points
@@ -71,14 +74,15 @@ def _with_room(centres: np.ndarray, run: Run[Solution]) -> np.ndarray:
 class Uncapacitated(_Limited, Initial[Solution]):
     """Search without the capacities, and then open further sites, or larger ones, until every client fits."""
 
-    search: VNS[Solution]
-    """What solves the problem `fixed_charge` on the same places. It needs an `initial`."""
+    iterations: int = attrs.field(default=10, validator=ge(0))
+    """How long it searches without them, by the components of `fixed-charge.yaml`."""
 
     def build(self, run: Run[Solution]) -> Solution:
         problem = run.problem
         places = Points(problem.space, fixed=problem.fixed, opening_costs=problem.opening_costs)
         free = FixedCharge(places, None if problem.any_number else problem.n_clusters)
-        centres = self.search.solve(run.child(free, TotalCost())).centres
+        search = VNS(initial=Spread(), shake=Toggle(), local_search=OpenClose(), stop=Iterations(self.iterations))
+        centres = search.solve(run.child(free, TotalCost())).centres
         centres, further = _with_room(centres, run) if problem.any_number else centres, 1
         while True:
             draft = Allocation(_with_count(len(centres), run), centres, run=run).solve()

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from vnsframe import Initial, Run
+from vnsframe import Initial, InputError, Run
 from vnsframe_location.components.shortlists import extremes
 from vnsframe_location.location_problems import Location, SetCover
 from vnsframe_location.places import Siting
@@ -18,18 +18,29 @@ class Spread(Initial[Siting]):
 
     problem_type = Location
 
+    sites: tuple[int, ...] = ()
+    """Sites, numbered from 0, to begin from. The default is the fixed ones, or else one at random."""
+
     def build(self, run: Run[Siting]) -> Siting:
         problem = run.problem
-        solution = problem.solution(problem.area.fixed or run.rng.choice(problem.candidates, 1))
+        given = problem.checked_sites(self.sites)
+        if len(given) > (problem.n_sites or len(given)):
+            raise InputError(f"The start has {len(given):,} sites, and only {problem.n_sites:,} may open.")
+        solution = problem.solution(given if len(given) else run.rng.choice(problem.candidates, 1))
         if isinstance(problem, SetCover):
-            while len(sites := _wanted(solution, problem.radius, len(problem.candidates), run)):
-                solution = problem.solution(np.append(solution.centres, sites))
-            return solution
+            return covering_all(solution, run)
         while (missing := (problem.n_sites or 1) - len(solution.centres)) > 0:
             if run.expired or not len(sites := _wanted(solution, 0.0, missing, run)):
                 sites = run.rng.choice(np.setdiff1d(problem.candidates, solution.centres), missing, replace=False)
             solution = problem.solution(np.append(solution.centres, sites))
         return solution
+
+
+def covering_all(solution: Siting, run: Run[Siting]) -> Siting:
+    """The solution, with further sites until every client is within the problem's radius."""
+    while len(sites := _wanted(solution, run.problem.radius, len(run.problem.candidates), run)):
+        solution = run.problem.solution(np.append(solution.centres, sites))
+    return solution
 
 
 def _wanted(solution: Siting, radius: float, most: int, run: Run[Siting]) -> np.ndarray:

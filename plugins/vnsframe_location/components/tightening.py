@@ -8,24 +8,29 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import LocalSearch, Run
-from vnsframe_location.components.attempts import Attempt
-from vnsframe_location.location_problems import Centre, SetCover
+from vnsframe_location.components.attempts import Aim, Attempt
+from vnsframe_location.components.spreading import covering_all
+from vnsframe_location.location_problems import Centre, Location, SetCover
 from vnsframe_location.places import Siting
 
 BOLDEST, TIMIDEST = 0.1, 2e-3
-"""The share that is first asked for. Each failure halves it, and below the second only the least gain is asked."""
+"""The gain that is asked for, as a share. A failure halves it, and below the second any gain will do."""
 LESS = 1 - 1e-9
-"""A trip counts as shorter below this share of another."""
-SMALL = 3e4
-"""With fewer pairs of a client and a site than this, a spell is shorter in proportion."""
-MAXS = 1e9
+"""A trip or a weight counts as smaller below this share of another."""
+ANY_TRIP = 1e300
+"""A radius that covers all clients who are reached."""
+SMALL, SHORTEST = 3e4, 0.01
+"""With fewer pairs of a client and a site than the first, a spell is shorter in proportion, down to the second."""
+LARGE = 5e5
+"""With more pairs of a client and a centre, checking a solution takes so long that a spell is longer in proportion."""
+
 
 @attrs.define
 class _Quest:
-    attempts: list[tuple[Attempt, Run[Siting]]]
+    attempts: list[Attempt]
     boldness: float = BOLDEST
-    start: Siting | None = None
-    """What the attempts are trying to beat, unless they need a new aim."""
+    task: tuple[Siting, Aim] | None = None
+    """What the attempts began from, and what they seek."""
 
 
 @attrs.frozen
@@ -36,46 +41,54 @@ class _Tightening(LocalSearch[Siting]):
     """How many are made side by side."""
 
     def search(self, solution: Siting, neighbourhood: Any, k: int, run: Run[Siting]) -> Siting:
-        problem = run.problem
-        quest = run.cache(self, lambda: _Quest([(Attempt(problem), run.child(detached=True)) for _ in range(self.attempts)]))
-        aim = self._aim(solution, quest.boldness, run)
-        if aim is None:
+        quest = run.cache(self, lambda: _Quest([Attempt(run.child(detached=True)) for _ in range(self.attempts)]))
+        if (aim := self._aim(solution, quest.boldness, run)) is None:
+            run.bound = run.score(solution).value
             return solution
-        work = self.work * min(1.0, max(1e-2, len(problem.clients) * len(problem.candidates) / SMALL))
-        work *= max(1.0, len(problem.clients) * len(solution.centres) / 1e6)
+        is_new, quest.task, work = quest.task != (solution, aim), (solution, aim), self._spell(solution, run.problem)
 
-        def advance(task: tuple[Attempt, Run[Siting]]) -> Siting | None:
-            attempt, child = task
-            if quest.start is not solution:
-                attempt.aim(solution, child, **aim)
-            return attempt.advance(work, child)
+        def advance(attempt: Attempt) -> Siting | None:
+            if is_new:
+                attempt.begin(solution, aim)
+            return attempt.advance(work)
 
         if found := [run.score(one) for one in run.map(advance, quest.attempts) if one is not None]:
-            quest.start = None
+            quest.boldness = float(np.clip(1.5 * quest.boldness, TIMIDEST, BOLDEST))
             return min(found).solution
-        quest.start = None if quest.boldness else solution
-        quest.boldness = quest.boldness / 2 * (quest.boldness > TIMIDEST)
+        if all(attempt.is_stuck for attempt in quest.attempts):
+            quest.boldness = quest.boldness / 2 * (quest.boldness > TIMIDEST)
         return solution
 
+    def _spell(self, solution: Siting, problem: Location) -> float:
+        shorter = np.clip(len(problem.clients) * len(problem.candidates) / SMALL, SHORTEST, 1)
+        return self.work * shorter * max(1.0, len(problem.clients) * len(solution.centres) / LARGE)
+
     @abstractmethod
-    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> dict[str, Any] | None:
-        """The keywords of `Attempt.aim`, or None if nothing can be better."""
+    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> Aim | None:
+        """None if nothing can be better."""
 
 
 @attrs.frozen
 class ShrinkRadius(_Tightening):
-    """Seek sites that cover every client within a radius below the worst trip."""
+    """Seek sites that cover every client within a radius below the worst trip.
+
+    While some are out of reach, it seeks in turn to reach more weight, and to shorten the trips of as much.
+    """
 
     problem_type = Centre
 
-    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> dict[str, Any] | None:
+    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> Aim | None:
         problem = run.problem
-        trips = solution.distances[problem.reachable]
-        worst, least = trips.max(), problem.shortest_trips.max()
-        if worst * LESS <= least:
-            run.bound = worst
+        if problem.n_sites == len(problem.area.fixed):
             return None
-        return {"radius": max(least, worst * LESS * (1 - boldness)), "widest": worst}
+        trips = solution.distances[problem.reachable]
+        worst = trips.max(where=trips < np.inf, initial=0.0)
+        if missed := problem.area.weights[problem.reachable][trips == np.inf].sum():
+            if run.iteration % 2 or not worst:
+                return Aim(ANY_TRIP, np.inf, spare=missed * LESS)
+            return Aim(worst * LESS * (1 - boldness), np.inf, spare=missed / LESS)
+        least = problem.shortest_trips[problem.reachable].max(initial=0.0)
+        return Aim(max(least, worst * LESS * (1 - boldness)), worst) if worst * LESS > least else None
 
 
 @attrs.frozen
@@ -84,9 +97,9 @@ class DropSites(_Tightening):
 
     problem_type = SetCover
 
-    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> dict[str, Any] | None:
-        problem, k = run.problem, len(solution.centres)
-        if not (movable := k - max(1, len(problem.area.fixed))):
-            run.bound = k
-            return None
-        return {"radius": problem.radius, "widest": problem.radius, "surplus": 1 + int(boldness * (movable - 1))}
+    def search(self, solution: Siting, neighbourhood: Any, k: int, run: Run[Siting]) -> Siting:
+        return super().search(covering_all(solution, run), neighbourhood, k, run)
+
+    def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> Aim | None:
+        movable, radius = len(solution.centres) - max(1, len(run.problem.area.fixed)), run.problem.radius
+        return Aim(radius, radius, surplus=1 + int(boldness * (movable - 1))) if movable else None

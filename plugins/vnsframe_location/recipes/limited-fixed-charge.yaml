@@ -1,8 +1,6 @@
 # Fixed charges with capacities: the search of limited-kmedoids.yaml, with a shake that opens and closes sites.
 problem: {type: charged_medoids, data: blobs-600, n_clusters: 600, any_number: true, charges: 100, size_max: 50}
-initial:
-  type: uncapacitated
-  search: {initial: spread, shake: toggle, local_search: open_close, stop: {iterations: 10}}
+initial: uncapacitated
 shake:
   - &regroup
     type: regroup
