@@ -44,11 +44,13 @@ def styled() -> Iterator[None]:
 @contextlib.contextmanager
 def axes_or_new(axes: Axes | None, size: tuple[float, float] = (7, 4)) -> Iterator[Axes]:
     """Axes to draw on in the style: the user's, or those of a new figure of pyplot's, which a notebook then shows."""
-    import matplotlib.pyplot as plt
+    if axes is None:
+        import matplotlib.pyplot as plt
 
-    plt.get_backend()  # Choosing one sets parameters, which the style would undo as it ends.
+        # Not in the style, whose end would undo the settings that a notebook makes for its first figure.
+        figure = plt.figure(figsize=size, layout="constrained")
     with styled():
-        yield axes or plt.subplots(figsize=size, layout="constrained")[1]
+        yield axes or figure.add_subplot()
 
 
 @styled()

@@ -86,10 +86,19 @@ class Answer:
         return pd.Series(self._found.labels, self._index, name="cluster", copy=True)
 
     @property
+    def medoid_indices(self) -> np.ndarray | None:
+        """The position from 0 of each cluster's medoid, site or column of a matrix. None for means."""
+        return None if self._found.candidates is None else self._found.centres
+
+    @property
     def rows(self) -> pd.DataFrame:
-        """The data with each row's `cluster`, `distance` and `flag`."""
+        """The data with each row's `cluster`, `distance` and `flag`. A large array is not repeated."""
+        import pandas as pd
+
         found = self._found
         added = sheets.row_columns(found.labels, found.distances, found.site_names, found.flags)
+        if found.dataset.table.array is not None:
+            return pd.DataFrame(added, self._index)
         return frames.with_columns(frames.given_rows(found.problem.data, found.dataset), added)
 
     @property

@@ -104,6 +104,9 @@ def cluster(
         Runs each search, in the place of the usual way.
     """
     ks, data, sites = values_of_k(k, criterion), frames.as_source(data), frames.as_source(sites)
+    _check_type("the name or position of a column", str | numbers.Integral, weight=weight, label=label)
+    _check_type("a whole number", numbers.Integral, seed=seed, n_jobs=n_jobs)
+    _check_type("a number of seconds", numbers.Real, max_time=max_time)
     frames.check_aligned(data, weights=weights, demand=demand)
     options = RunOptions(
         overrides=planning.as_list(overrides),
@@ -160,8 +163,15 @@ def cluster(
     return Answer(found)
 
 
+def _check_type(wanted: str, kind: Any, **given: Any) -> None:
+    for name, value in given.items():
+        if value is not None and not isinstance(value, kind):
+            advice = " For an array, give `weights`." * (name == "weight")
+            raise InputError(f"`{name}` must be {wanted}, not of type {type(value).__name__}.{advice}")
+
+
 def _threads(jobs: int | None) -> int:
-    if not isinstance(jobs, numbers.Integral | None) or jobs == 0:
+    if jobs == 0:
         raise InputError(f"n_jobs is {jobs!r}, but it must be a number of threads, or -1 for all cores.")
     return int(jobs) if jobs and jobs > 0 else max(1, usable_cores() + 1 + int(jobs or -1))
 

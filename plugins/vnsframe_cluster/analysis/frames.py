@@ -63,8 +63,9 @@ def given_rows(data: Any, dataset: Dataset, rows: np.ndarray | None = None) -> p
     """These rows, or all: those of the user's own frame, or of the table that was read."""
     if own_index(data, dataset) is not None:
         return data if rows is None else data.iloc[rows]
-    frame = pa.table(typed_columns(dataset.table, {})).to_pandas().set_axis(row_index(data, dataset))
-    return frame if rows is None else frame.iloc[rows]
+    table = dataset.table if rows is None else dataset.table.take(rows)
+    frame = pa.table(typed_columns(table, {})).to_pandas()
+    return frame.set_axis(row_index(data, dataset)) if rows is None else frame
 
 
 def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:

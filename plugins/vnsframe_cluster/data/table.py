@@ -142,7 +142,7 @@ class Table:
     def take(self, rows: np.ndarray) -> Table:
         """A table of these rows, which still knows where they stand in the file."""
         place = self.row_number
-        columns = [column.take(rows) for column in self.columns]
+        columns = [own.take(rows) for own in self.columns] if self.array is None else ArrayColumns(self.array[rows])
         return attrs.evolve(self, columns=columns, row_number=lambda row: place(int(rows[row])))
 
     def with_columns(self, values: Mapping[str, np.ndarray]) -> Table:

@@ -59,8 +59,8 @@ def _sentence(traits: list[Profile], cluster: int, k: int) -> str:
 
 
 def _cell(table: Table, profile: Profile, row: int) -> str:
-    cell = table.columns[profile.column][row].as_py()
+    cell = table.columns[profile.column][row].as_py() if table.array is None else table.array[row, profile.column]
     text = "" if cell is None else str(cell).strip()
     if profile.feature.is_number and not profile.feature.unit and len(text) > LONGEST_NUMBER:
-        text = format_number(table.numbers(profile.column).values[row])
+        text = format_number(float(table.numbers(profile.column).values[row]))
     return clipped(text) or "–"

@@ -57,6 +57,10 @@ class Profile(ABC):
     def separation(self) -> float:
         return float(self.leanings**2 @ self._groups.sizes)
 
+    def _of_share(self, value: str, own: float, others: float) -> str:
+        whole = "rows" if self._groups.weights is None else "weight"
+        return f"{clipped(self.name)} is {clipped(value)} in {percent(own)} of its {whole} (others {percent(others)})"
+
     def _is_sure(self, deviations: np.ndarray) -> np.ndarray:
         sizes = self._groups.sizes
         effective = sizes * of_the_others(sizes) / max(sizes.sum(), 1)
@@ -67,8 +71,9 @@ class NumberProfile(Profile):
     """Numbers or dates. Missing cells have no part in a mean."""
 
     def __init__(self, feature: Feature, numbers: np.ndarray, groups: Groups, clustered: bool) -> None:
+        self._numbers, numbers = numbers, np.ascontiguousarray(numbers, float)  # The copy is not kept.
         super().__init__(feature, known := groups.where(np.isfinite(numbers)), clustered)
-        self._numbers, sums, mass = numbers, known.sums(numbers), known.mass
+        sums, mass = known.sums(numbers), known.mass
         self._means, self._others = shares(sums, mass), shares(of_the_others(sums), of_the_others(mass))
         self._mean = float(shares(sums.sum(), mass.sum()))
         with np.errstate(all="ignore"):
@@ -103,6 +108,9 @@ class NumberProfile(Profile):
         if self.strengths[cluster] < NOTABLE:
             least, most = (self.format(ends[cluster]) for ends in self._ranges)
             return f"{name} is {least}" if least == most else f"{name} runs from {least} to {most}"
+        if self._is_yes_or_no:
+            value = int(own > others)
+            return self._of_share(str(value), *(share if value else 1 - share for share in (own, others)))
         word = (("lower", "higher"), ("earlier", "later"))[bool(self.feature.date_order)][int(own > others)]
         mean = "mean" if self._groups.weights is None else "weighted mean"
         return f"{word.title() if opening else word} {name} ({mean} {self.format(own)}, others {self.format(others)})"
@@ -114,6 +122,11 @@ class NumberProfile(Profile):
             return moment.replace("T", " ") if self._deviation < 4 and abs(value) >= 1 else format_day(value)
         needed = math.log10(abs(value) / self._deviation) + 2 if abs(value) > self._deviation else 0
         return quantity(value, self.feature.unit, max(4, math.ceil(min(needed, 15))))
+
+    @cached_property
+    def _is_yes_or_no(self) -> bool:
+        plain = self.feature.is_number and not self.feature.unit and 0 < self._mean < 1
+        return plain and bool(((self._numbers == 0) | (self._numbers == 1)).all())
 
     @cached_property
     def _ranges(self) -> list[np.ndarray]:
@@ -155,9 +168,8 @@ class CategoryProfile(Profile):
         return self._of_commonest(self._shares[cluster])
 
     def trait(self, cluster: int, opening: bool) -> str:
-        code, whole = self._telling[cluster], "rows" if self._groups.weights is None else "weight"
-        own, others = percent(self._shares[cluster, code]), percent(self._others[cluster, code])
-        return f"{clipped(self.name)} is {clipped(self._names[code])} in {own} of its {whole} (others {others})"
+        code = self._telling[cluster]
+        return self._of_share(self._names[code], self._shares[cluster, code], self._others[cluster, code])
 
     def _of_commonest(self, own: np.ndarray) -> str:
         return f"{clipped(self._names[own.argmax()], 30)} ({percent(own.max())})" if own.any() else "–"

@@ -24,8 +24,11 @@ def row_columns(
 def rows_csv(
     table: Table, labels: np.ndarray, distances: np.ndarray, site_names: list[str] | None, flags: np.ndarray
 ) -> bytes:
-    """The rows as typed, each with its cluster, distance and flag."""
-    return table_csv(table, after=row_columns(labels, distances, site_names, flags))
+    """The rows as typed, each with its cluster, distance and flag. A large array is not repeated."""
+    added = row_columns(labels, distances, site_names, flags)
+    return table_csv(
+        table, instead=None if table.array is None else {"position": np.arange(len(table)) + 1}, after=added
+    )
 
 
 def centres_csv(found: Findings) -> bytes:

@@ -29,7 +29,10 @@ def short_form(found: Findings) -> str:
         _wrapped(verdict),
         [*_table(found), *_wrapped(found.on_limits())],
         _descriptions(found),
-        [*trials, *_wrapped([found.verdict.reason] if found.verdict else [])],
+        [
+            *trials,
+            *_wrapped([line for line in found.verdict.sentences if line not in verdict] if found.verdict else []),
+        ],
         _wrapped([*found.account(), _search(found)], "  "),
     ]
     return "\n\n".join(filter(None, map("\n".join, parts)))

@@ -95,6 +95,17 @@ def test_a_saved_answer_serves_the_commands_and_new_rows_keep_their_index(vnsfra
         cluster("out/rows.csv", 2).save("out", force=True)
 
 
+@pytest.mark.parametrize("least", [120, 121])
+def test_a_large_array_is_not_repeated_in_the_rows(vnsframe, customers, monkeypatch, least):
+    for module in ("loading", "readers.typed"):
+        monkeypatch.setattr(f"vnsframe_cluster.data.{module}.LARGE_ARRAY", least)
+    answer = cluster(rows := customers[["age", "spend"]].to_numpy(np.float32), 3, scale="none", out="out")
+    own = ["position"] if least == rows.size else ["column_1", "column_2"]
+    assert pd.read_csv("out/rows.csv").columns.tolist() == [*own, "cluster", "distance", "flag"]
+    assert answer.rows.shape == (60, 3 if least == rows.size else 5) and answer.rows.cluster.tolist() == GROUPS
+    np.testing.assert_allclose(pd.read_csv("out/centres.csv").column_2, rows[answer.medoid_indices, 1])
+
+
 def test_the_plots_show_the_answer(customers):
     answer, (figure, axes) = cluster(customers, "2..4", ignore="id"), plt.subplots(4)
     assert sum(len(line.get_xdata()) for line in answer.plot_map(axes[0]).lines) == 60
@@ -113,6 +124,7 @@ def test_the_plots_show_the_answer(customers):
         ({"k": range(1, 10**12)}, "1,000 values"),
         ({"k": 2, "n_jobs": 0}, "number of threads"),
         ({"k": 2, "weights": pd.Series(1.0, range(59, -1, -1))}, "another index"),
+        ({"k": 2, "weight": np.ones(60)}, "give `weights`"),
         ({"k": 2, "sep": ";"}, "how to read a file"),
         ({"k": 2, "data": 5}, "DataFrame, an array of rows or a path"),
     ],

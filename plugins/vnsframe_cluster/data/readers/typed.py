@@ -68,7 +68,7 @@ def read_frame(frame: Any) -> Table | np.ndarray:
 
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     if numbered and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes):
-        return read_array(frame.to_numpy(float))
+        return read_array(frame.to_numpy(np.float32 if set(frame.dtypes) == {np.dtype(np.float32)} else float))
     labelled = not numbered and (frame.index.name is not None or frame.index.dtype.kind not in "iu")
     series = [column for _, column in frame.items()]
     names = [*map(str, frame.columns)]
