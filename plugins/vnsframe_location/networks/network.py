@@ -1,0 +1,167 @@
+"""Places on a road network."""
+
+from __future__ import annotations
+
+import functools
+import os
+import warnings
+from typing import Any
+
+import attrs
+import numpy as np
+from scipy.sparse import csgraph, csr_array
+
+from vnsframe import InputError
+from vnsframe.output import counted, listed
+from vnsframe_cluster import TableOptions, naming
+from vnsframe_location.amounts import as_amounts, as_numbers
+from vnsframe_location.networks.road_areas import RoadArea
+from vnsframe_location.networks.road_sources import read_roads
+from vnsframe_location.networks.roads import Roads
+from vnsframe_location.networks.routes import Routes
+from vnsframe_location.networks.spots import Spots, find_spots, on_snaps
+from vnsframe_location.places import Places
+
+FOR_ANY_FILE = ("decimal", "encoding", "missing")
+FOR_ONE_FILE = ("sep", "header", "sheet")
+"""These describe the clients' file or, if they have none, the edge list."""
+FOR_POINTS = ("ignore", "categorical", "column_weights", "label", "scale", "long")
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class Network(Places, TableOptions):
+    """Clients and sites at the nodes of a road network. A trip costs the length of its shortest path."""
+
+    graph: Any = attrs.field(kw_only=False, metadata={"path": True})
+    """An edge list or GraphML file; in Python, also a table of edges, a NetworkX graph or a SciPy sparse matrix."""
+    clients: Any = attrs.field(default=None, metadata={"path": True})
+    """Names of nodes, pairs of coordinates, or a file or DataFrame that has either. The default is every node."""
+    sites: Any = attrs.field(default=None, metadata={"path": True})
+    """The candidates, given likewise. The default is the clients themselves."""
+    eligible: Any = None
+    """For each site, whether it may be opened."""
+    length: str | int | None = None
+    """The column or attribute that a trip adds up, such as minutes. The default is `length`, or the only one."""
+    ends: str | None = None
+    """An edge list's two columns of nodes, as in `from,to`. The default is found from their names."""
+    directed: bool | None = None
+    """Whether each edge runs one way. By default a graph or a matrix says, and an edge list's run both ways."""
+    outward: bool = False
+    """Whether trips run from the site to the client, as an ambulance's do."""
+    nodes: Any = attrs.field(default=None, metadata={"path": True})
+    """A table of the nodes with their coordinates and any other columns, such as people."""
+    node: str | int | None = None
+    """The column of the clients and of the sites that names their nodes. The default is one called `node`."""
+    largest_part: bool = False
+    """Whether to keep only the largest part of the network in which every node reaches every other."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @functools.cached_property
+    def roads(self) -> Roads:
+        own = () if isinstance(self.clients, str | os.PathLike) else FOR_ONE_FILE
+        keys = {name: getattr(self, name) for name in ("length", "directed", "ends", "nodes")}
+        roads = read_roads(self.graph, self._options(*own), **keys)
+        return roads.largest_part() if self.largest_part else roads
+
+    @functools.cached_property
+    def client_spots(self) -> Spots:
+        options = self._options("columns", *FOR_ONE_FILE)
+        if self.clients is None:
+            roads, source = self.roads, self.graph if self.nodes is None else self.nodes
+            return Spots(nodes=np.arange(len(roads)), names=roads.names, table=roads.table, source=source)
+        return find_spots(self.roads, self.clients, options, self.node, "client")
+
+    @functools.cached_property
+    def site_spots(self) -> Spots:
+        if self.sites is None:
+            return self.client_spots
+        options = attrs.evolve(self._options("columns"), sheet=self.sites_sheet)
+        return find_spots(self.roads, self.sites, options, self.node, "site")
+
+    @functools.cached_property
+    def area(self) -> RoadArea:  # type: ignore[override]
+        self._refuse_unused()
+        clients, sites = self.client_spots, self.site_spots
+        weights = self._amounts(self.weight if self.weights is None else self.weights, "weight", clients, 0)
+        if weights is not None and not weights.any():
+            raise InputError("No client has any weight.")
+        fixed = as_numbers(self.fixed, len(sites.nodes), sites.called)
+        area = RoadArea(
+            weights=np.ones(len(clients.nodes)) if weights is None else weights,
+            eligible=self._eligible(fixed),
+            fixed=fixed,
+            demand=self._amounts(self.demand, "demand", clients),
+            capacity=self._amounts(self.capacity, "capacity", sites, np.inf),
+            opening_costs=self._amounts(self.opening_costs, "opening cost", sites),
+            routes=Routes(self._arcs, clients.nodes, sites.nodes),
+            names=(clients.names, sites.names),
+        )
+        for caution in self._cautions(area.weights):
+            warnings.warn(caution, stacklevel=2)
+        return area
+
+    @property
+    def notes(self) -> list[str]:
+        """How everything was read, in sentences."""
+        way = ["Trips run from the site to the client." if self.outward else "Trips run from the client to the site."]
+        snapped = [note for spots, what in self._spots for note in on_snaps(self.roads, spots, what)[0]]
+        return [*self.roads.notes, *way * bool((self._arcs != self._arcs.T).nnz), *snapped]
+
+    @property
+    def cautions(self) -> list[str]:
+        """What may not have been meant, in sentences. Each was a warning too."""
+        return self._cautions(self.area.weights)
+
+    def _cautions(self, weights: np.ndarray) -> list[str]:
+        far = [caution for spots, what in self._spots for caution in on_snaps(self.roads, spots, what)[1]]
+        return [*self.roads.cautions, *far, *self._on_cut_off(weights)]
+
+    def _on_cut_off(self, weights: np.ndarray) -> list[str]:
+        parts, clients = self.roads.parts, self.client_spots
+        linked = csgraph.breadth_first_order(self._arcs.T, parts.argmin(), return_predecessors=False)
+        if not len(cut_off := np.flatnonzero(~np.isin(clients.nodes, linked) & (weights > 0))):
+            return []
+        n_parts = len(np.unique(parts[clients.nodes[cut_off]]))
+        return [
+            f"The largest part of the network cannot serve {counted(len(cut_off), 'client')} in "
+            f"{counted(n_parts, 'other part')}: {listed(clients.called(cut_off), 5)}. Reaching them comes first, so they "
+            "may take sites of their own. To use the largest part alone, say --largest-part."
+        ]
+
+    @property
+    def _spots(self) -> list[tuple[Spots, str]]:
+        return [(self.client_spots, "client"), (self.site_spots, "site")][: 1 + (self.sites is not None)]
+
+    @property
+    def _arcs(self) -> csr_array:
+        """In the direction from a client to its site."""
+        return csr_array(self.roads.arcs.T) if self.outward else self.roads.arcs
+
+    def _options(self, *names: str) -> TableOptions:
+        return TableOptions(**{name: getattr(self, name) for name in (*FOR_ANY_FILE, *names)})
+
+    def _refuse_unused(self) -> None:
+        if self.weights is not None and self.weight is not None:
+            raise InputError("Give `weights` or `weight`, not both.")
+        for name in FOR_POINTS:
+            if getattr(self, name) not in (getattr(TableOptions(), name), []):
+                raise InputError(f"Trips on a network follow its roads, so `{name}` cannot apply.")
+        if self.clients is None and self.sites is None and (self.node is not None or self.columns):
+            raise InputError("`node` and `columns` say where the clients or the sites are, and none are given.")
+
+    def _amounts(self, given: Any, what: str, spots: Spots, unnamed: float = np.nan) -> np.ndarray | None:
+        if isinstance(given, str):
+            if spots.table is None:
+                raise InputError(f"There is no table to take the {what} '{given}' from. Give one, or give `nodes`.")
+            with naming(spots.source):
+                given = spots.table.values(spots.table.find_one(given) or 0)
+        return as_amounts(given, what, len(spots.nodes), spots.called, unnamed)
+
+    def _eligible(self, fixed: tuple[int, ...]) -> np.ndarray:
+        count = len(self.site_spots.nodes)
+        eligible = np.ones(count, bool) if self.eligible is None else np.array(self.eligible)
+        if eligible.shape != (count,) or eligible.dtype != bool:
+            raise InputError(f"`eligible` must be true or false for each of the {count:,} sites.")
+        eligible[list(fixed)] = True
+        return eligible

@@ -1,0 +1,59 @@
+"""The arrays of clients and sites that stand on a network."""
+
+from __future__ import annotations
+
+import functools
+
+import attrs
+import numpy as np
+
+from vnsframe_cluster import Pairs
+from vnsframe_location.networks.kernels.frontier import Lists
+from vnsframe_location.networks.kernels.service import NONE, Ground
+from vnsframe_location.networks.road_sitings import RoadSiting
+from vnsframe_location.networks.routes import Routes
+from vnsframe_location.places import Area
+
+
+@attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
+class RoadArea(Area):
+    routes: Routes
+    names: tuple[np.ndarray, np.ndarray]
+    """Of the clients, and of the sites."""
+
+    def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
+        return self.routes.costs(sites, np.arange(len(self.weights)) if clients is None else clients)
+
+    def within(self, radius: float, clients: np.ndarray) -> Pairs:
+        return self.routes.within(radius, clients, self._sites_at)
+
+    def siting(self, sites: np.ndarray) -> RoadSiting:
+        return RoadSiting(self, np.asarray(sites, np.intp))
+
+    def client_names(self, clients: np.ndarray) -> list[str]:
+        return self.names[0][clients].tolist()
+
+    def site_names(self, sites: np.ndarray) -> list[str]:
+        return self.names[1][sites].tolist()
+
+    @functools.cached_property
+    def charges(self) -> np.ndarray:
+        """[site]: its opening cost, or 0."""
+        return np.zeros(len(self.eligible)) if self.opening_costs is None else np.array(self.opening_costs)
+
+    @functools.cached_property
+    def handiest(self) -> np.ndarray:
+        """[node]: the eligible site nearest to it, the cheapest in a tie; or NONE if it reaches none."""
+        sites = np.flatnonzero(self.eligible)
+        sites = sites[np.argsort(self.charges[sites], kind="stable")]
+        return np.append(sites, NONE)[self.routes.nearest(self.routes.site_nodes[sites])[0]]
+
+    @functools.cached_property
+    def ground(self) -> Ground:
+        """A client that reaches no site at all has no weight here, or it would draw every jump to itself."""
+        weights = np.bincount(self.routes.client_nodes, self.weights, self.routes.n_nodes) * (self.handiest != NONE)
+        return self.routes.ground(weights, self._sites_at, len(self.fixed), float(self.charges.sum()))
+
+    @functools.cached_property
+    def _sites_at(self) -> Lists:
+        return self.routes.by_node(np.flatnonzero(self.eligible))

@@ -1,0 +1,179 @@
+"""Where clients or sites stand on a network: at named nodes, or at the nodes nearest their coordinates."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+from scipy.spatial import KDTree
+
+from vnsframe import InputError, did_you_mean
+from vnsframe.output import format_number, listed
+from vnsframe_cluster import Table, TableOptions, coordinate_columns, load_table, naming, naming_column
+from vnsframe_location.amounts import by_position
+from vnsframe_location.networks.node_names import IDENTIFIER, NODE, as_names, called, names_in, numbers_of
+from vnsframe_location.networks.roads import Roads
+
+EARTH = 6_371_008.8
+"""Its mean radius in metres."""
+FAR_SPANS, FAR_METRES = 5, 1000.0
+"""A snap is far beyond so many times the usual straight line between neighbouring nodes, or beyond so many metres."""
+NAMED = 5
+"""How many far snaps a message names."""
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Spots:
+    """Each array has an entry for each client, or for each site."""
+
+    nodes: np.ndarray
+    names: np.ndarray
+    table: Table | None = None
+    """Their rows as typed."""
+    source: Any = None
+    """What the table was read from."""
+    points: np.ndarray | None = None
+    """Their own coordinates in the network's system, if they were snapped."""
+    snaps: np.ndarray | None = None
+    """The straight line to the node: in metres if the network is in degrees, and otherwise in its own units."""
+    far: np.ndarray = attrs.Factory(lambda self: np.zeros(len(self.nodes), bool), takes_self=True)
+
+    def called(self, rows: np.ndarray) -> list[str]:
+        return self.names[rows].tolist()
+
+
+class Points(NamedTuple):
+    values: np.ndarray
+    columns: list[int]
+    degrees: bool = False
+    """Whether their columns are called longitude and latitude."""
+    ordered: bool = True
+    """Whether the first is known to run east."""
+
+
+def find_spots(roads: Roads, given: Any, options: TableOptions, node: str | int | None, what: str) -> Spots:
+    """From names, from pairs of coordinates, or from a file or DataFrame that has either."""
+    if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
+        with naming(given):
+            return attrs.evolve(_from_table(roads, load_table(given, options), options, node, what), source=given)
+    if not len(values := list(given)):
+        raise InputError(f"There must be at least one {what}.")
+    names = as_names(values) if np.ndim(values[0]) == 0 or isinstance(values[0], tuple) else None
+    if names is not None and (np.ndim(values[0]) == 0 or roads.coordinates is None or names[0] in roads.names):
+        nodes = numbers_of(names, roads.names)
+        for row in np.flatnonzero(nodes < 0):
+            raise InputError(f"{what.title()} {row} (from 0), '{names[row]}', {_unknown(roads, names[row])}")
+        return Spots(nodes=nodes, names=names)
+    return attrs.evolve(_from_table(roads, load_table(np.array(values), options), options, None, what), table=None)
+
+
+def read_points(table: Table, among: list[int]) -> Points | None:
+    """The coordinates among some columns: by their names, or else if there are just two."""
+    if found := coordinate_columns(table, among):
+        return Points(np.column_stack([table.values(column) for column in found[:2]]), [*found[:2]], found[2])
+    if len(among) == 2 and all(table.numbers(column).found for column in among):
+        return Points(np.column_stack([table.values(column) for column in among]), among, ordered=False)
+    return None
+
+
+def _from_table(roads: Roads, table: Table, options: TableOptions, node: str | int | None, what: str) -> Spots:
+    column = table.find_one(node) if node is not None else None if options.columns else called(table, NODE)
+    if column is None:
+        among = table.find(options.columns) if options.columns else list(range(table.width))
+        points = read_points(table, among)
+        sure = points is not None and (points.ordered or options.columns or table.header is None)
+        if points is not None and sure and (roads.coordinates is not None or options.columns):
+            return _snapped(roads, points, table, what)
+        column = among[0] if len(among) == 1 else called(table, IDENTIFIER) if roads.coordinates is None else None
+        if column is None and points is not None and sure:
+            _require_coordinates(roads)
+    if column is None:
+        raise InputError(
+            f"Say where each {what} is: name its column of nodes with --node, or its two coordinates with --columns. "
+            f"The columns are {listed(table.names)}."
+        )
+    names = names_in(table, column)
+    nodes = numbers_of(names, roads.names)
+    table.refuse(nodes < 0, column, _unknown(roads, names[int(nodes.argmin())].as_py()) if nodes.min() < 0 else "")
+    return Spots(nodes=nodes, names=_row_names(table, [column], roads.names[nodes]), table=table)
+
+
+def _row_names(table: Table, used: list[int], otherwise: Any) -> np.ndarray:
+    if (column := naming_column(table, used)) is None:
+        return np.array(otherwise, object)
+    names = np.array(table.texts(column).fill_null("").to_pylist(), object)
+    return np.where(names == "", otherwise, names)
+
+
+def _unknown(roads: Roads, name: str) -> str:
+    hint = "" if name.isdigit() else did_you_mean(name, roads.names[:10_000])
+    return f"is not a node of the network. {hint}Its nodes are {listed(roads.names.tolist(), 3)}."
+
+
+def _require_coordinates(roads: Roads) -> np.ndarray:
+    if roads.coordinates is None:
+        raise InputError("To snap coordinates to the network, its nodes need theirs. Give them with --nodes.")
+    return roads.coordinates
+
+
+def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
+    places = _in_space(_require_coordinates(roads), roads.geographic)
+    for row in np.flatnonzero(~np.isfinite(points.values).all(axis=1)):
+        raise InputError(f"The {what} in row {table.row_number(row)} has no coordinates.")
+    known = np.flatnonzero(np.isfinite(places).all(axis=1))
+    tree, tried = KDTree(places[known], balanced_tree=False), []
+    for values in _readings(roads, points):
+        tried.append((values, *tree.query(_in_space(values, roads.geographic))))
+    values, snaps, nearest = min(tried, key=lambda found: np.median(found[1]))
+    if snaps.min() > max(np.linalg.norm(tree.maxes - tree.mins), FAR_METRES * roads.geographic):
+        raise InputError(
+            f"No {what} lies near the network: the first is at {_pair(values[0])}, and the first node at "
+            f"{_pair(roads.coordinates[known[0]])}. Are both in the same system of coordinates, and the same order?"  # type: ignore[index]
+        )
+    snaps = 2 * EARTH * np.arcsin(np.minimum(snaps / 2 / EARTH, 1)) if roads.geographic else snaps
+    names, far = _row_names(table, points.columns, by_position(np.arange(len(table)))), snaps > _far(roads, places)
+    return Spots(nodes=known[nearest], names=names, table=table, points=values, snaps=snaps, far=far)
+
+
+def _readings(roads: Roads, points: Points) -> list[np.ndarray]:
+    """The points in the network's system. Degrees without names may be in either order."""
+    if points.degrees and roads.crs and not roads.geographic:
+        return [roads.from_degrees(points.values)]
+    return [points.values] + [points.values[:, ::-1]] * (roads.geographic and not points.ordered)
+
+
+def _in_space(values: np.ndarray, geographic: bool) -> np.ndarray:
+    """Degrees become metres from the middle of the earth, where the nearest by chord is the nearest by arc."""
+    if not geographic:
+        return values
+    east, north = np.radians(values).T
+    return EARTH * np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+
+
+def _far(roads: Roads, places: np.ndarray) -> float:
+    spans = np.linalg.norm(places[roads.edges[:, 0]] - places[roads.edges[:, 1]], axis=1)
+    usual = np.median(spans[spans > 0]) if (spans > 0).any() else np.inf
+    return min(FAR_SPANS * usual, FAR_METRES if roads.geographic else np.inf)
+
+
+def _pair(point: np.ndarray) -> str:
+    return f"({point[0]:.7g}, {point[1]:.7g})"
+
+
+def on_snaps(roads: Roads, spots: Spots, what: str) -> tuple[list[str], list[str]]:
+    """A note on the snapping, and a caution that names the farthest."""
+    if (snaps := spots.snaps) is None:
+        return [], []
+
+    def away(length: float) -> str:
+        return format_number(length, 3) + " m" * roads.geographic
+
+    note = f"Snapped {len(snaps):,} {what}(s) to their nearest nodes, {away(np.median(snaps))} away as a rule"
+    notes, worst = [f"{note} and {away(snaps.max())} at most. Trips run between the nodes."], np.argsort(-snaps)[:NAMED]
+    if not (count := np.count_nonzero(spots.far)):
+        return notes, []
+    named = [f"{spots.names[row]} ({away(snaps[row])})" for row in worst[:count]]
+    more = f" and {count - NAMED:,} more" * (count > NAMED)
+    return notes, [f"{count:,} {what}(s) lie far from any node, so their trips are too short: {listed(named)}{more}."]
