@@ -12,6 +12,8 @@ from .location_problems import (
     Median as Median,
     SetCover as SetCover,
 )
+from .networks.network import Network as Network
+from .networks.road_search import ByMatrix as ByMatrix, Scatter as Scatter, Slide as Slide, Venture as Venture
 from .places import Area as Area, Places as Places, Siting as Siting, SitingDraft as SitingDraft
 from .plans import Plan as Plan
 from .points import Points as Points

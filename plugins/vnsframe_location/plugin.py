@@ -9,8 +9,9 @@ from vnsframe import components_of, hookimpl
 @hookimpl
 def vnsframe_components() -> Iterable[type]:
     from vnsframe_location import charged, goals, location_problems, points
+    from vnsframe_location.networks import network, road_search
 
-    modules = [points, location_problems, charged, goals]
+    modules = [points, location_problems, charged, goals, network, road_search]
     return [cls for module in modules for cls in components_of(module) if cls is not location_problems.Location]
 
 

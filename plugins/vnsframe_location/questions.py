@@ -24,6 +24,7 @@ from vnsframe_location.location_problems import (
     check_count,
     check_radius,
 )
+from vnsframe_location.networks.network import Network
 from vnsframe_location.places import Places
 from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
@@ -205,6 +206,10 @@ def locate(
 def _as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
     if isinstance(clients, Places):
         return attrs.evolve(clients, **keys) if keys else clients
+    if network is not None:
+        if keys.pop("metric", None) is not None:
+            raise InputError("Trips on a network follow its roads, so `metric` cannot apply.")
+        return Network(network, clients=clients, **keys)
     if clients is None:
         raise InputError("Give the clients, or a network whose nodes they are.")
     return Points(clients, **keys)

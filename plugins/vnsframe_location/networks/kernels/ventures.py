@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vnsframe_cluster import inline, kernel, routine
-from vnsframe_location.networks.kernels.frontier import JUNCTION, UNSEEN, spread, take
+from vnsframe_location.networks.kernels.frontier import JUNCTION, UNSEEN, spread
 from vnsframe_location.networks.kernels.service import (
     NONE,
     Ground,
@@ -154,28 +154,21 @@ def _bargain(search: Search, members: np.ndarray, rate: float) -> int:
 
 
 @routine
-def _members(search: Search, centre: int) -> np.ndarray:
-    ground, frontier = search.ground, search.scratch.frontier
-    count = spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)
-    for place in range(count):
-        take(frontier, place)
-    return frontier.reached[:count]
-
-
-@routine
-def _choose_finalists(search: Search, centre: int) -> np.ndarray:
-    """Sites by the trips of members that are drawn by weight. Most lie near the centre."""
-    members, counts, wanted = _members(search, centre), search.counts[0], search.rules.candidates
+def _choose_finalists(search: Search, centre: int) -> int:
+    """Sites by the trips of members that are drawn by weight. Most lie near the centre. Returns their number."""
+    ground, frontier, counts, wanted = search.ground, search.scratch.frontier, search.counts[0], search.rules.candidates
+    members = frontier.reached[: spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)]
     mass, found = search.service.masses[search.service.slots[centre]], 0
     passed, next_draw = 0.0, _random(counts)
     for node in members:
+        frontier.keys[node] = UNSEEN
         passed += search.ground.weights[node] * wanted / max(mass, search.ground.least_weight)
         while next_draw < min(passed, wanted):
             found = _list_once(search.finalists, found, _site_on_trip(search, np.int64(node), _random(counts) ** 2))
             next_draw = np.floor(next_draw) + 1 + _random(counts)
     for _ in range(wanted // 2 * search.rules.uneven):
         found = _list_once(search.finalists, found, _bargain(search, members, mass * _random(counts) ** 3))
-    return search.finalists[:found]
+    return found
 
 
 @inline
@@ -198,7 +191,7 @@ def _visit(search: Search, centre: int, resize: bool) -> None:
     may_close = resize and slot >= ground.n_fixed and service.count[0] > 1
     if may_close and worth(ground, service.losses[slot]) - charges[centre] < least:
         best_slot, least = slot, worth(ground, service.losses[slot]) - charges[centre]
-    for site in _choose_finalists(search, centre):
+    for site in search.finalists[: _choose_finalists(search, centre)]:
         opening, work = price(ground, service, scratch, site)
         search.counts[0].work += work
         slot, change = best_swap(ground, service, scratch, opening, charges)
@@ -286,7 +279,7 @@ def _conclude(search: Search) -> None:
         search.journal[counts.moves] = END
         counts.kept = counts.moves = counts.moves + 1
     while counts.moves > counts.kept:
-        _move(search, ~np.int64(search.journal[counts.kept : counts.moves].min()))  # What was closed opens first.
+        _move(search, ~search.journal[counts.moves - 1])
     while counts.head < counts.tail:
         _next_in_queue(search)
     counts.change, counts.charge, counts.before, counts.sweep, counts.under_way = 0, 0, np.inf, 0, False
