@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -9,12 +10,12 @@ import attrs
 import numpy as np
 
 from vnsframe import Component, InputError, Run
-from vnsframe_cluster import Medoids, Pairs
-from vnsframe_location.amounts import by_position
+from vnsframe_cluster import Medoids, Pairs, flagged_sites
+from vnsframe_location.amounts import Names, as_numbers, by_position
 from vnsframe_location.charged import ChargedMedoids
 
 if TYPE_CHECKING:
-    from vnsframe_cluster import Dataset
+    from vnsframe_cluster import Dataset, Table
 
 MOST_CELLS = 50_000_000
 """Capacities need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
@@ -105,6 +106,8 @@ class Places(Component):
     """How much each client counts, such as its people: a column, or a number for each."""
     fixed: Any = ()
     """Sites that are open and must stay, by name or by number from 0. They count towards the number of sites."""
+    open_column: str | None = None
+    """A column of the sites that says yes or 1 for further ones that must stay open."""
     demand: Any = None
     """What each client takes of a capacity: a column, or a number for each. The default is 1."""
     capacity: Any = None
@@ -127,24 +130,48 @@ class Places(Component):
         """The sites' table, if they have one of their own."""
         return None
 
+    @property
+    def unit(self) -> str:
+        """That of a trip, such as `km` or `min`, if it is known."""
+        return ""
+
+    @property
+    def files(self) -> list[Any]:
+        """The paths that it reads."""
+        given = (getattr(self, field.name) for field in attrs.fields(type(self)) if field.metadata.get("path"))
+        return [path for path in given if isinstance(path, str | os.PathLike)]
+
+    def check_unit(self, radius: float) -> None:
+        """Refuse a radius that was plainly meant in another unit."""
+
+    def fixed_sites(self, count: int, names: Names, table: Table | None) -> tuple[int, ...]:
+        """The sites that `fixed` and `open_column` mean, among so many with these names and rows."""
+        flagged = () if self.open_column is None else flagged_sites(table, self.open_column)
+        return tuple(dict.fromkeys([*as_numbers(self.fixed, count, names), *flagged]))
+
+    @property
+    def shortlist(self) -> np.ndarray:
+        """The sites that `medoids` has, in rising order. They are all, unless those would be too many."""
+        return np.arange(len(self.area.eligible))
+
     def medoids(self, n_sites: int) -> Medoids:
-        """The median as a clustering problem, with any capacities and opening costs."""
-        area = self.area
-        if (cells := len(area.weights) * len(area.eligible)) > MOST_CELLS:
+        """The median as a clustering problem on the shortlist, with any capacities and opening costs."""
+        area, sites = self.area, self.shortlist
+        if (cells := len(area.weights) * len(sites)) > MOST_CELLS:
             raise InputError(
-                f"With capacities, {len(area.weights):,} clients and {len(area.eligible):,} sites need {cells:,} "
-                f"costs, and the limit is {MOST_CELLS:,}. Give fewer candidate sites."
+                f"With capacities, {len(area.weights):,} clients and {len(sites):,} sites need {cells:,} "
+                f"costs, and the limit is {MOST_CELLS:,}. Give fewer clients, or fewer candidate sites."
             )
-        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs}
+        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs[sites]}
         return (ChargedMedoids if charges else Medoids)(
-            area.costs(np.arange(len(area.eligible))),
+            area.costs(sites),
             n_sites,
             metric="precomputed",
             weights=area.weights,
-            eligible=area.eligible,
-            fixed=area.fixed,
+            eligible=area.eligible[sites],
+            fixed=np.searchsorted(sites, area.fixed),
             demand=area.demand,
-            capacity=area.capacity,
+            capacity=None if area.capacity is None else area.capacity[sites],
             **charges,
         )
 

@@ -19,6 +19,7 @@ from vnsframe_cluster.data.costs import pivot
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.loads import amounts, by_destination
+from vnsframe_cluster.data.opened import Opened
 from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
@@ -64,6 +65,15 @@ def load_like(dataset: Dataset, source: Source) -> Dataset:
     return load_with(dataset.schema, source, TableOptions(sheet=dataset.options.sites_sheet), same_sheet=False)
 
 
+def open_source(source: Source, options: TableOptions) -> Opened:
+    """Read a file, a DataFrame or an array now, so that it need not be read again."""
+    with naming(source) as name:
+        content = read(source, options)
+        if hasattr(source, "iloc"):
+            _refuse_labels_like_positions(list(source.columns), content, options)
+        return Opened(name, _as_table(content, options) if isinstance(content, Table) else content)
+
+
 def load_table(source: Source, options: TableOptions) -> Table:
     """The cells of a file, a DataFrame or an array, before any column has a role."""
     if isinstance(content := read(source, options), Costs):
@@ -84,6 +94,7 @@ def whole_table(data: Any) -> Table:
 def naming(source: Source) -> Iterator[str]:
     """Put the source's name before any `InputError`."""
     name = "the data" if not isinstance(source, str | PathLike) else "standard input" if source == "-" else str(source)
+    name = source.name if isinstance(source, Opened) else name
     try:
         yield name
     except InputError as error:

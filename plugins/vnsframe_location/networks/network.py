@@ -14,18 +14,21 @@ from scipy.sparse import csgraph, csr_array
 from vnsframe import InputError
 from vnsframe.output import counted, listed
 from vnsframe_cluster import TableOptions, naming
-from vnsframe_location.amounts import as_amounts, as_numbers
+from vnsframe_location.amounts import as_amounts
 from vnsframe_location.networks.road_areas import RoadArea
+from vnsframe_location.networks.road_search import hubs
 from vnsframe_location.networks.road_sources import read_roads
 from vnsframe_location.networks.roads import Roads
 from vnsframe_location.networks.routes import Routes
 from vnsframe_location.networks.spots import Spots, find_spots, on_snaps
-from vnsframe_location.places import Places
+from vnsframe_location.places import MOST_CELLS, Places
 
 FOR_ANY_FILE = ("decimal", "encoding", "missing")
 FOR_ONE_FILE = ("sep", "header", "sheet")
 """These describe the clients' file or, if they have none, the edge list."""
 FOR_POINTS = ("ignore", "categorical", "column_weights", "label", "scale", "long")
+SHORTLIST_CELLS, FEWEST_LISTED = 25_000_000, 100
+"""How many costs a shortlist is made for, and its least length. A longer one gives better sites, later."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -86,7 +89,7 @@ class Network(Places, TableOptions):
         weights = self._amounts(self.weight if self.weights is None else self.weights, "weight", clients, 0)
         if weights is not None and not weights.any():
             raise InputError("No client has any weight.")
-        fixed = as_numbers(self.fixed, len(sites.nodes), sites.called)
+        fixed = self.fixed_sites(len(sites.nodes), sites.called, sites.table)
         area = RoadArea(
             weights=np.ones(len(clients.nodes)) if weights is None else weights,
             eligible=self._eligible(fixed),
@@ -101,12 +104,20 @@ class Network(Places, TableOptions):
             warnings.warn(caution, stacklevel=2)
         return area
 
+    @functools.cached_property
+    def shortlist(self) -> np.ndarray:  # type: ignore[override]
+        """Where all would be too many: the centres of quick medians at many scales, which are the hubs of the network."""
+        area, room = self.area, SHORTLIST_CELLS // len(self.area.weights)
+        if len(area.weights) * len(area.eligible) <= MOST_CELLS:
+            return super().shortlist
+        return hubs(self, max(room, FEWEST_LISTED))
+
     @property
     def notes(self) -> list[str]:
         """How everything was read, in sentences."""
         way = ["Trips run from the site to the client." if self.outward else "Trips run from the client to the site."]
         snapped = [note for spots, what in self._spots for note in on_snaps(self.roads, spots, what)[0]]
-        return [*self.roads.notes, *way * bool((self._arcs != self._arcs.T).nnz), *snapped]
+        return [*self.roads.notes, *way * bool((self._arcs != self._arcs.T).nnz), *snapped, *self._on_shortlist]
 
     @property
     def cautions(self) -> list[str]:
@@ -116,6 +127,12 @@ class Network(Places, TableOptions):
     def _cautions(self, weights: np.ndarray) -> list[str]:
         far = [caution for spots, what in self._spots for caution in on_snaps(self.roads, spots, what)[1]]
         return [*self.roads.cautions, *far, *self._on_cut_off(weights)]
+
+    @property
+    def _on_shortlist(self) -> list[str]:
+        if self.capacity is None or len(self.shortlist) >= self.area.eligible.sum():
+            return []
+        return [f"With capacities, only {len(self.shortlist):,} hubs of the {self.area.eligible.sum():,} sites were tried."]
 
     def _on_cut_off(self, weights: np.ndarray) -> list[str]:
         parts, clients = self.roads.parts, self.client_spots

@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 
 from vnsframe_cluster import Pairs
-from vnsframe_location.networks.kernels.frontier import Lists
 from vnsframe_location.networks.kernels.service import NONE, Ground
 from vnsframe_location.networks.road_sitings import RoadSiting
 from vnsframe_location.networks.routes import Routes
@@ -25,7 +24,7 @@ class RoadArea(Area):
         return self.routes.costs(sites, np.arange(len(self.weights)) if clients is None else clients)
 
     def within(self, radius: float, clients: np.ndarray) -> Pairs:
-        return self.routes.within(radius, clients, self._sites_at)
+        return self.routes.within(radius, clients, np.flatnonzero(self.eligible))
 
     def siting(self, sites: np.ndarray) -> RoadSiting:
         return RoadSiting(self, np.asarray(sites, np.intp))
@@ -52,8 +51,4 @@ class RoadArea(Area):
     def ground(self) -> Ground:
         """A client that reaches no site at all has no weight here, or it would draw every jump to itself."""
         weights = np.bincount(self.routes.client_nodes, self.weights, self.routes.n_nodes) * (self.handiest != NONE)
-        return self.routes.ground(weights, self._sites_at, len(self.fixed), float(self.charges.sum()))
-
-    @functools.cached_property
-    def _sites_at(self) -> Lists:
-        return self.routes.by_node(np.flatnonzero(self.eligible))
+        return self.routes.ground(weights, np.flatnonzero(self.eligible), len(self.fixed), float(self.charges.sum()))

@@ -12,10 +12,12 @@ from attrs.validators import ge, le
 
 from vnsframe import Component, Initial, InputError, Neighbourhood, Run, StagedSearch, load_search
 from vnsframe_cluster import Medoids
+from vnsframe_location.goals import TotalCost
 from vnsframe_location.location_problems import FixedCharge, Location, Median
-from vnsframe_location.networks.network import Network
+from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_sitings import RoadDraft, RoadSiting
 from vnsframe_location.networks.road_walks import Pace, Walk
+from vnsframe_location.places import MOST_CELLS, Places
 
 GROWTH = 0.5
 """A start adds this share of its centres so far at once. More takes fewer passes, and makes more near twins."""
@@ -25,13 +27,15 @@ LANES = 4
 """How many searches make a draw's ventures side by side. It is fixed, so that threads do not change the result."""
 FEWEST_VENTURES = 2
 """In each lane."""
+HUB_SHARE, FEWEST_HUBS = 0.3, 5
+"""Each median that adds to a shortlist takes this share of the room that is left, down to so many sites."""
 
 
 class _OnNetwork(Component):
     problem_type = Location
 
     def check(self, problem: Any) -> None:
-        if not (isinstance(problem, Median | FixedCharge) and isinstance(problem.places, Network)):
+        if not (isinstance(problem, Median | FixedCharge) and isinstance(problem.area, RoadArea)):
             raise InputError(f"'{self.name}' is for the median or for fixed charges, on a network.")
 
 
@@ -123,7 +127,7 @@ class ByMatrix(_OnNetwork, StagedSearch[RoadSiting]):
 
     recipe: str = "kmedoids.yaml"
     """Whose search solves it."""
-    pairs: int = attrs.field(default=1_000_000, validator=ge(0))
+    pairs: int = attrs.field(default=1_000_000, validator=[ge(0), le(MOST_CELLS)])
     """The most pairs of a client and a site..."""
     arcs: int = attrs.field(default=30_000_000, validator=ge(0))
     """...and the most arcs that the searches for their costs pass in all."""
@@ -145,3 +149,19 @@ class ByMatrix(_OnNetwork, StagedSearch[RoadSiting]):
 @functools.cache
 def _loaded(recipe: str) -> Any:
     return load_search(recipe, Medoids)
+
+
+def hubs(places: Places, most: int) -> np.ndarray:
+    """Up to so many sites beside the fixed ones, in rising order. If capacities differ, some are the roomiest."""
+    area, rng = places.area, np.random.default_rng(0)
+    candidates, found = np.flatnonzero(area.eligible), [np.array(area.fixed, int)]
+    if len(candidates) <= most:
+        return candidates
+    if area.capacity is not None and area.capacity[candidates].min() < area.capacity[candidates].max():
+        shuffled, most = rng.permutation(candidates), most // 2
+        found.append(shuffled[np.argsort(-area.capacity[shuffled], kind="stable")[:most]])
+    while (count := int(HUB_SHARE * most)) >= FEWEST_HUBS:
+        run: Run[Any] = Run(Median(places, min(len(area.fixed) + count, len(candidates))), TotalCost(), rng)
+        found.append(next(Slide().stages(Scatter().build(run), None, 1, run)).centres)
+        most -= count
+    return np.unique(np.concatenate(found))

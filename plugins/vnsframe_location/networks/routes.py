@@ -52,24 +52,33 @@ class Routes:
         places[nodes] = first
         return places[np.maximum(sources, -1)], costs
 
-    def within(self, radius: float, clients: np.ndarray, at: Lists) -> Pairs:
-        """Given the sites that stand at each node. Each search stops at the radius."""
-        sources, limits = self.client_nodes[clients], np.full(self.n_nodes, min(np.nextafter(radius, np.inf), UNSEEN))
+    def within(self, radius: float, clients: np.ndarray, sites: np.ndarray) -> Pairs:
+        """By a search from each node of the shorter side, which stops at the radius."""
+        client_nodes, site_nodes = self.client_nodes[clients], self.site_nodes[sites]
+        if len(clients) <= len(sites):
+            return self._near(self._exact[0], client_nodes, self.by_node(site_nodes, sites), radius)
+        found = self._near(self._exact[1], site_nodes, self.by_node(client_nodes, np.arange(len(clients))), radius)
+        turned = csr_array((found.costs, found.sites, found.starts), shape=(len(sites), len(clients))).tocsc()
+        return Pairs(turned.indptr.astype(np.int64), sites.astype(np.int32)[turned.indices], turned.data)
+
+    def _near(self, arcs: Arcs, sources: np.ndarray, at: Lists, radius: float) -> Pairs:
+        limits = np.full(self.n_nodes, min(np.nextafter(radius, np.inf), UNSEEN), float)
         room, frontier, parts = BLOCK + len(at.sites), self._frontier(float), []
+        near = Pairs(np.zeros(len(sources) + 1, np.int64), np.empty(room, np.int32), np.empty(room))
         while len(sources):
-            near = Pairs(np.zeros(len(sources) + 1, np.int64), np.empty(room, np.int32), np.empty(room))
-            done = list_near(self._exact_outward, frontier, sources, limits, at, near)
-            parts.append(Pairs(near.starts[: done + 1], near.sites[: near.starts[done]], near.costs[: near.starts[done]]))
+            done = list_near(arcs, frontier, sources, limits, at, near)
+            filled = near.starts[done]
+            parts.append(Pairs(near.starts[: done + 1].copy(), near.sites[:filled].copy(), near.costs[:filled].copy()))
             sources = sources[done:]
         return Pairs.stack(parts)
 
-    def by_node(self, sites: np.ndarray) -> Lists:
-        nodes = self.site_nodes[sites]
+    def by_node(self, nodes: np.ndarray, numbers: np.ndarray) -> Lists:
+        """The numbers of the places that stand at each node."""
         starts = np.append(0, np.cumsum(np.bincount(nodes, minlength=self.n_nodes)))
-        return Lists(starts, sites[np.argsort(nodes, kind="stable")].astype(np.int32))
+        return Lists(starts, numbers[np.argsort(nodes, kind="stable")].astype(np.int64))
 
-    def ground(self, weights: np.ndarray, sites_at: Lists, n_fixed: int, dearest: float) -> Ground:
-        """For nodes with these weights and sites, where all opening costs come to at most so much."""
+    def ground(self, weights: np.ndarray, sites: np.ndarray, n_fixed: int, dearest: float) -> Ground:
+        """For nodes with these weights, and these eligible sites, where all opening costs come to at most so much."""
         site_bits = len(self.site_nodes).bit_length()
         longest = float(self.outward.max(axis=1).sum()) or 1.0  # No trip leaves a node twice.
         step = 2.0 ** (np.ceil(np.log2(longest)) + site_bits - KEY_BITS)
@@ -86,7 +95,7 @@ class Routes:
             outward=keyed(self.outward),
             weights=weights,
             nodes=self.site_nodes,
-            sites_at=sites_at,
+            sites_at=self.by_node(self.site_nodes[sites], sites),
             n_fixed=n_fixed,
             mask=2**site_bits - 1,
             unit=float(step / 2**site_bits),
@@ -123,8 +132,9 @@ class Routes:
             )
 
     @functools.cached_property
-    def _exact_outward(self) -> Arcs:
-        return self._laid_out(self.outward, self.outward.data)
+    def _exact(self) -> list[Arcs]:
+        """Outward and inward, with the lengths themselves."""
+        return [self._laid_out(arcs, arcs.data) for arcs in (self.outward, self.inward)]
 
     def _laid_out(self, arcs: csr_array, lengths: np.ndarray) -> Arcs:
         return Arcs(arcs.indptr.astype(np.uint32), arcs.indices.astype(np.uint32), lengths, _onward(arcs))
