@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 C, B = "plugins/vnsframe_cluster/", "plugins/vnsframe_baselines/"
+N = "plugins/vnsframe_location/networks/"
 
 # A property's name, or the start of it: the file, what it says, and what it is made to say.
 MUTATIONS = {
@@ -20,6 +21,10 @@ MUTATIONS = {
         "if self.violation or self._expired() or",
         "if True or",
     ),
+    "trips_on_a_network_are": (N + "roads.py", "np.argsort(lengths[kept])", "np.argsort(-lengths[kept])"),
+    "a_draft_on_a_network": (N + "road_sitings.py", "np.argmin(self.losses - by_site[centres])", "0"),
+    "the_median_on_a_network_is": (N + "road_walks.py", "LEAST_GAIN = 1e-11", "LEAST_GAIN = 1"),
+    "fixed_charges_on_a_network": (N + "road_walks.py", "run.problem.n_sites is None", "False"),
     "unit_demands_are_assigned": (C + "model/assignment.py", "MOST_FLOWS = 50", "MOST_FLOWS = 1"),
     "a_search_with_no_iterations": (C + "model/assignment.py", "if self._has_room and not self.mend():", "if False:"),
     "mixed_rows_cost_what": (C + "engine/mixed_layout.py", "np.where(opened, np.inf,", "np.where(opened, 0.0,"),

@@ -113,12 +113,10 @@ class Question:
     @property
     def recipe_name(self) -> str:
         """The bundled recipe that solves the problem."""
-        name = self.model
-        if name == "median":
-            name = (
-                "kmedoids" if self.places.capacity is not None or isinstance(self.places, Points) else "network-median"
-            )
-        return f"{'limited-' * (self.places.capacity is not None)}{name}.yaml"
+        model, limited = self.model, self.places.capacity is not None
+        if isinstance(self.places, Network) and model in ("median", "fixed-charge") and not limited:
+            return f"network-{model}.yaml"
+        return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
     def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]] = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""

@@ -12,7 +12,10 @@ from vnsframe_cluster import Table
 from vnsframe_location.networks.node_names import bare, called, names_in
 from vnsframe_location.networks.roads import Roads, shortest_arcs
 
-ENDS = "from to,source target,u v,start end,origin destination,src dst,tail head,init term,f t,a b,i j,1 2".split(",")
+ENDS = (
+    *("from to", "source target", "u v", "start end", "origin destination", "src dst", "tail head", "init term"),
+    *("f t", "a b", "i j", "1 2"),
+)
 """What the two columns of nodes are called, beside `node`, `vertex` and `id`."""
 LENGTHS = ("length", "weight", "cost", "distance")
 """Without `length`, of several columns of numbers the first that has one of these names is taken."""

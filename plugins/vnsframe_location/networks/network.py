@@ -106,7 +106,7 @@ class Network(Places, TableOptions):
 
     @functools.cached_property
     def shortlist(self) -> np.ndarray:  # type: ignore[override]
-        """Where all would be too many: the centres of quick medians at many scales, which are the hubs of the network."""
+        """Where all would be too many: the hubs of the network, which are the centres of quick medians."""
         area, room = self.area, SHORTLIST_CELLS // len(self.area.weights)
         if len(area.weights) * len(area.eligible) <= MOST_CELLS:
             return super().shortlist
@@ -132,7 +132,9 @@ class Network(Places, TableOptions):
     def _on_shortlist(self) -> list[str]:
         if self.capacity is None or len(self.shortlist) >= self.area.eligible.sum():
             return []
-        return [f"With capacities, only {len(self.shortlist):,} hubs of the {self.area.eligible.sum():,} sites were tried."]
+        return [
+            f"With capacities, only {len(self.shortlist):,} hubs of the {self.area.eligible.sum():,} sites were tried."
+        ]
 
     def _on_cut_off(self, weights: np.ndarray) -> list[str]:
         parts, clients = self.roads.parts, self.client_spots
@@ -142,8 +144,8 @@ class Network(Places, TableOptions):
         n_parts = len(np.unique(parts[clients.nodes[cut_off]]))
         return [
             f"The largest part of the network cannot serve {counted(len(cut_off), 'client')} in "
-            f"{counted(n_parts, 'other part')}: {listed(clients.called(cut_off), 5)}. Reaching them comes first, so they "
-            "may take sites of their own. To use the largest part alone, say --largest-part."
+            f"{counted(n_parts, 'other part')}: {listed(clients.called(cut_off), 5)}. Reaching them comes first, so "
+            "they may take sites of their own. To use the largest part alone, say --largest-part."
         ]
 
     @property

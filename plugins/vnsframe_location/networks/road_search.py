@@ -25,8 +25,10 @@ UNREACHED_SHARE = 0.25
 """How many of the draws go to clients out of reach, while there are some."""
 LANES = 4
 """How many searches make a draw's ventures side by side. It is fixed, so that threads do not change the result."""
-FEWEST_VENTURES = 2
-"""In each lane."""
+FEWEST_VENTURES, SMALL_NETWORK = 2, 5000
+"""How many ventures a lane makes at the least. With fewer nodes than this they are so quick that it makes more."""
+ANY_SITE = 0.1
+"""This share of a jump's tries go to any site, which need not lie by a dear client's trip."""
 HUB_SHARE, FEWEST_HUBS = 0.3, 5
 """Each median that adds to a shortlist takes this share of the room that is left, down to so many sites."""
 
@@ -50,7 +52,7 @@ def _dear_nodes(draft: RoadDraft, shape: Any, rng: np.random.Generator) -> np.nd
 
 @attrs.frozen
 class Scatter(_OnNetwork, Initial[RoadSiting]):
-    """Open sites in batches, by clients that are drawn as in k-means++. Under fixed charges, for as long as they pay."""
+    """Open sites in batches, by clients that are drawn as in k-means++. Under fixed charges, while they pay."""
 
     def build(self, run: Run[RoadSiting]) -> RoadSiting:
         problem, area = run.problem, run.problem.area
@@ -72,7 +74,10 @@ class Scatter(_OnNetwork, Initial[RoadSiting]):
 
 @attrs.frozen
 class Slide(_OnNetwork, StagedSearch[RoadSiting]):
-    """Try a few busy junctions of each cluster, and again wherever that changes a cluster. Fixed charges open and close too."""
+    """Try a few busy junctions of each cluster, and again wherever that changes one.
+
+    With any number of sites, it also opens and closes them.
+    """
 
     candidates: int = attrs.field(default=8, validator=ge(1))
     """How many sites are drawn on each visit to a cluster."""
@@ -95,11 +100,11 @@ class Venture(_OnNetwork, Neighbourhood[RoadSiting]):
     """The largest k."""
     per_centre: float = attrs.field(default=0.5, validator=ge(0))
     """How many ventures a draw makes, for each centre."""
-    tries: int = attrs.field(default=3, validator=ge(1))
+    tries: int = attrs.field(default=6, validator=ge(1))
     """How many sites are priced for each jump."""
-    local: float = attrs.field(default=0.3, validator=[ge(0), le(1)])
+    local: float = attrs.field(default=0.5, validator=[ge(0), le(1)])
     """The share of jumps that may close a centre next door."""
-    candidates: int = attrs.field(default=6, validator=ge(1))
+    candidates: int = attrs.field(default=8, validator=ge(1))
     """How many sites are drawn on each visit to a cluster."""
     slack: float = attrs.field(default=0.05, validator=ge(0))
     """The share of a cluster's weight that may come or go before it is visited again."""
@@ -110,8 +115,12 @@ class Venture(_OnNetwork, Neighbourhood[RoadSiting]):
         return self.most
 
     def draw(self, solution: RoadSiting, k: int, run: Run[RoadSiting]) -> RoadSiting:
-        count = max(FEWEST_VENTURES, round(self.per_centre * len(solution.centres) / LANES))
-        draws = _dear_nodes(solution.edit(), (LANES, count, k, self.tries), run.rng)
+        area, rng = solution.area, run.rng
+        fewest = FEWEST_VENTURES * max(1, SMALL_NETWORK / area.routes.n_nodes) ** 0.5
+        count = round(max(fewest, self.per_centre * len(solution.centres) / LANES))
+        draws = _dear_nodes(solution.edit(), (LANES, count, k, self.tries), rng)
+        anywhere = rng.random(draws.shape) < ANY_SITE
+        draws[anywhere] = area.routes.site_nodes[rng.choice(run.problem.candidates, anywhere.sum())]
         pace, generators = Pace(self.candidates, self.slack, self.hope), run.rng.spawn(LANES)
 
         def explore(lane: int) -> list[np.ndarray]:

@@ -64,7 +64,10 @@ class RoadSiting:
         if self._kept is not None:
             return self._kept
         area, unseen = self.area, np.full(self.area.routes.n_nodes, UNSEEN)
-        slots, by_slot = np.full(len(area.eligible), NONE, np.int32), (np.zeros(0, kind) for kind in (int, complex, float))
+        slots, by_slot = (
+            np.full(len(area.eligible), NONE, np.int32),
+            (np.zeros(0, kind) for kind in (int, complex, float)),
+        )
         service = _with_room(Service(unseen, unseen.copy(), slots, np.zeros(1, int), *by_slot), len(self.centres))
         # In a random order each site reaches few nodes. In the order given, each might reach all.
         for site in np.random.default_rng(0).permutation(self.centres).tolist():
@@ -77,7 +80,7 @@ class RoadSiting:
 
     @functools.cached_property
     def _total(self) -> complex:
-        return kernels.total(self.area.ground, self._service)
+        return kernels.whole_amount(self.area.ground, self._service)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RoadSiting, (self.area, self.centres)
@@ -118,7 +121,7 @@ class RoadDraft:
 
     @property
     def standing(self) -> tuple[float, float]:
-        total = self._frozen._total if self._frozen else kernels.total(self._ground, self.service)
+        total = self._frozen._total if self._frozen else kernels.whole_amount(self._ground, self.service)
         return total.real, total.imag
 
     @property

@@ -77,7 +77,9 @@ def _table(source: Any, options: TableOptions) -> Table:
             raise InputError(f"This must be a file, a table, a graph or a sparse matrix; got {source!r:.60}.")
         source = pd.DataFrame(source)
         if source.shape[0] == source.shape[1] > 3:
-            raise InputError("A dense matrix cannot say which pairs have no road. Give a sparse one, or a list of edges.")
+            raise InputError(
+                "A dense matrix cannot say which pairs have no road. Give a sparse one, or a list of edges."
+            )
     if isinstance(source, pd.DataFrame):
         source = pd.DataFrame(source.drop(columns="geometry", errors="ignore"))
         named = all(name is not None and name not in source.columns for name in source.index.names)

@@ -35,7 +35,7 @@ class Routes:
         self.outward = arcs[order][:, order]
         self.inward = csr_array(self.outward.T)
         self.client_nodes, self.site_nodes, self.n_nodes = numbers[client_nodes], numbers[site_nodes], len(order)
-        self._local = threading.local()
+        self._scratches: dict[int, Scratch] = {}
 
     def costs(self, sites: np.ndarray, clients: np.ndarray) -> np.ndarray:
         """[client, site]: by a search from each node of the shorter side."""
@@ -106,17 +106,14 @@ class Routes:
     @property
     def scratch(self) -> Scratch:
         """That of this thread."""
-        if not hasattr(self._local, "scratch"):
+        if (thread := threading.get_ident()) not in self._scratches:
             touched, places = np.zeros((2, len(self.site_nodes)), np.int64)
             shares = np.zeros(len(self.site_nodes), complex)
-            self._local.scratch = Scratch(self._frontier(np.int64), np.zeros(1, np.int64), touched, places, shares)
-        return self._local.scratch
+            self._scratches[thread] = Scratch(self._frontier(np.int64), np.zeros(1, np.int64), touched, places, shares)
+        return self._scratches[thread]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_local": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _local=threading.local())
+        return vars(self) | {"_scratches": {}}
 
     def _frontier(self, kind: type) -> Frontier:
         room = self.n_nodes + self.outward.nnz + 2

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from vnsframe import InputError, did_you_mean
-from vnsframe.output import format_number, listed
+from vnsframe.output import counted, format_number, listed
 from vnsframe_cluster import Table, TableOptions, coordinate_columns, load_table, naming, naming_column
 from vnsframe_location.amounts import by_position
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, as_names, called, names_in, numbers_of
@@ -170,10 +170,12 @@ def on_snaps(roads: Roads, spots: Spots, what: str) -> tuple[list[str], list[str
     def away(length: float) -> str:
         return format_number(length, 3) + " m" * roads.geographic
 
-    note = f"Snapped {len(snaps):,} {what}(s) to their nearest nodes, {away(np.median(snaps))} away as a rule"
+    note = f"Snapped {counted(len(snaps), what)} to the nearest node, {away(np.median(snaps))} away as a rule"
     notes, worst = [f"{note} and {away(snaps.max())} at most. Trips run between the nodes."], np.argsort(-snaps)[:NAMED]
     if not (count := np.count_nonzero(spots.far)):
         return notes, []
     named = [f"{spots.names[row]} ({away(snaps[row])})" for row in worst[:count]]
-    more = f" and {count - NAMED:,} more" * (count > NAMED)
-    return notes, [f"{count:,} {what}(s) lie far from any node, so their trips are too short: {listed(named)}{more}."]
+    more = f" and {count - NAMED:,} more" if count > NAMED else ""
+    return notes, [
+        f"The network is far from {counted(count, what)}, so trips are too short for: {listed(named)}{more}."
+    ]

@@ -36,7 +36,9 @@ def city():
     for node, x in [(5_000_000_001, 13.400), (7, 13.401), (9, 13.402)]:
         graph.add_node(node, y=52.5, x=x, street_count=3)
     graph.add_edge(5_000_000_001, 7, osmid=[1, 2], oneway=True, length=8.0, travel_time=1.0)
-    graph.add_edge(5_000_000_001, 7, osmid=3, oneway=True, length=2.0, travel_time=4.0, geometry="LINESTRING (1 2, 3 4)")
+    graph.add_edge(
+        5_000_000_001, 7, osmid=3, oneway=True, length=2.0, travel_time=4.0, geometry="LINESTRING (1 2, 3 4)"
+    )
     graph.add_edge(7, 9, osmid=4, oneway=True, length=3.0, travel_time=1.0, name="Große Straße")
     return graph
 
@@ -136,7 +138,7 @@ def test_degrees_are_projected_to_the_networks_system(city):
 
 def test_far_snaps_are_named(city):
     clients = pd.DataFrame({"name": ["Mill", "Farm"], "lat": [52.5, 52.51], "lon": [13.4, 13.4]})
-    with pytest.warns(UserWarning, match=r"1 client .*Farm \(1,112 m\)\."):
+    with pytest.warns(UserWarning, match=r"1 client, .*Farm \(1,112 m\)\."):
         plan = locate(clients, network=city, n_sites=1)
     assert plan.places.client_spots.far.tolist() == [False, True]
 

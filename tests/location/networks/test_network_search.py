@@ -52,7 +52,10 @@ def test_without_a_matrix_it_does_as_well_as_with_one():
     arcs = lattice(36)
     plan = locate(network=arcs, n_sites=20, seed=0)
     assert plan.objective == pytest.approx(csgraph.dijkstra(arcs, indices=plan.sites, min_only=True).sum())
-    assert plan.objective <= 1.002 * VNSKMedoids(20, metric="precomputed", random_state=0).fit(csgraph.dijkstra(arcs)).inertia_
+    assert (
+        plan.objective
+        <= 1.002 * VNSKMedoids(20, metric="precomputed", random_state=0).fit(csgraph.dijkstra(arcs)).inertia_
+    )
 
 
 def test_neither_threads_nor_the_length_of_a_spell_change_the_result(monkeypatch):

@@ -105,7 +105,7 @@ class Lists(NamedTuple):
 
 @kernel
 def list_near(arcs: Arcs, frontier: Frontier, sources: np.ndarray, limits: np.ndarray, at: Lists, near: Pairs) -> int:
-    """List the sites within the limits of each source. It ends before room could run out, and returns how far it got."""
+    """List the sites within the limits of each source. It stops while there is room, and returns how far it got."""
     filled, work = 0, 0
     for row, source in enumerate(sources):
         if max(filled, work) + len(at.sites) > len(near.costs):

@@ -107,7 +107,7 @@ def _count(ground: Ground, service: Service, node: int, sign: int) -> None:
 
 
 @kernel
-def total(ground: Ground, service: Service) -> complex:
+def whole_amount(ground: Ground, service: Service) -> complex:
     found = complex(0.0, 0.0)
     for node, key in enumerate(service.nearest):
         found += between(ground, node, 0, key)

@@ -27,6 +27,8 @@ END = 2**31 - 1
 """In a journal, what follows the moves of a venture. A site stands for its opening, and ~site for its closing."""
 MOST_MOVES = 128
 """A venture ends when it has made so many that have not cancelled out."""
+STAYING = 0.9
+"""A client with at least this share of its trip left stays at its own node, junction or not."""
 FEWEST_RIVALS, MOST_RIVALS = 2, 64
 """A jump that is not local closes the least missed of from so few to so many random centres."""
 
@@ -124,26 +126,30 @@ def _has_room(search: Search) -> bool:
 
 @routine
 def _site_on_trip(search: Search, node: int, share: float) -> int:
-    """A site by the node's trip, where at most that share of it is left and, if it can be, at a junction.
+    """A site by the node's trip, at the first junction from which at most that share of it is left.
 
     So a junction is the likelier, the more trips pass through it. Returns NONE for a site that is open.
     """
     arcs, nearest, handiest = search.ground.outward, search.service.nearest, search.rules.handiest
-    goal, at_junction = share * nearest[node], False
-    while nearest[node] != UNSEEN and (nearest[node] > goal or not at_junction):
-        arc, last = np.int64(arcs.starts[node]), np.int64(arcs.starts[node + 1])
-        while arc < last and nearest[arcs.ends[arc]] + arcs.lengths[arc] != nearest[node]:
+    goal, here = share * nearest[node], node
+    while share < STAYING and nearest[here] != UNSEEN:
+        arc, last = np.int64(arcs.starts[here]), np.int64(arcs.starts[here + 1])
+        while arc < last and nearest[arcs.ends[arc]] + arcs.lengths[arc] != nearest[here]:
             arc += 1
         if arc == last or search.service.slots[handiest[arcs.ends[arc]]] != NONE:
             break
-        node, at_junction = np.int64(arcs.ends[arc]), arcs.onward[arc] == JUNCTION
+        here = np.int64(arcs.ends[arc])
+        if nearest[node] > goal or arcs.onward[arc] == JUNCTION:
+            node = here
+        if nearest[here] <= goal and arcs.onward[arc] == JUNCTION:
+            break
     site = handiest[node]
     return site if site != NONE and search.service.slots[site] == NONE else NONE
 
 
 @routine
 def _bargain(search: Search, members: np.ndarray, rate: float) -> int:
-    """The closed site by these nodes whose charge is least, with each unit of its distance from the centre at a rate."""
+    """The closed site by these nodes whose charge is least, counting its distance from the centre at a rate."""
     best, least = NONE, np.inf
     for node in members:
         site = search.rules.handiest[node]
@@ -157,7 +163,9 @@ def _bargain(search: Search, members: np.ndarray, rate: float) -> int:
 def _choose_finalists(search: Search, centre: int) -> int:
     """Sites by the trips of members that are drawn by weight. Most lie near the centre. Returns their number."""
     ground, frontier, counts, wanted = search.ground, search.scratch.frontier, search.counts[0], search.rules.candidates
-    members = frontier.reached[: spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)]
+    members = frontier.reached[
+        : spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)
+    ]
     mass, found = search.service.masses[search.service.slots[centre]], 0
     passed, next_draw = 0.0, _random(counts)
     for node in members:
@@ -231,10 +239,9 @@ def _jump(search: Search, nodes: np.ndarray, local: float) -> None:
     ground, service, scratch, counts = search.ground, search.service, search.scratch, search.counts[0]
     kind = int(3 * _random(counts)) if search.rules.any_number else 0
     spare, nearby = _least_missed(search), _random(counts) < local
-    if kind == 1 and service.count[0] > 1:
-        _exchange(search, spare, NONE)
-        return
     best_site, best_slot, least = NONE, NONE, np.inf
+    if kind == 1 and service.count[0] > 1:
+        best_slot, nodes = spare, nodes[:0]
     for node in nodes:
         site = _site_on_trip(search, node, _random(counts) ** 0.3)
         if site != NONE:
