@@ -36,7 +36,7 @@ class _Gatherer:
     """It keeps only what may be a length, since the geometry and the names of a city's roads are large."""
 
     def __init__(self, length: str | None) -> None:
-        self.wanted = LENGTHS if length is None else (length,)
+        self.wanted: tuple[str, ...] = LENGTHS if length is None else (length,)
         self.edges: list[tuple[str, str, bool]] = []
         self.lengths: dict[str, list[Any]] = {}
 

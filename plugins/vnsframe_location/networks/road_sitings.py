@@ -103,7 +103,7 @@ class RoadDraft:
 
     @property
     def centres(self) -> np.ndarray:
-        return self.service.centres[: self.service.count[0]].copy()
+        return self.service.centres[: self.service.n_open[0]].copy()
 
     @property
     def labels(self) -> np.ndarray:
@@ -131,7 +131,7 @@ class RoadDraft:
 
     @property
     def losses(self) -> np.ndarray:
-        amounts, ground = self.service.losses[: self.service.count[0]], self._ground
+        amounts, ground = self.service.losses[: self.service.n_open[0]], self._ground
         losses = amounts.imag + ground.penalty * np.where(amounts.real > ground.least_weight, amounts.real, 0.0)
         losses[: max(len(self.area.fixed), len(losses) == 1)] = np.inf
         return losses
@@ -148,7 +148,7 @@ class RoadDraft:
 
     def close(self, slot: int) -> None:
         self._require_movable(slot)
-        if self.service.count[0] == 1:
+        if self.service.n_open[0] == 1:
             raise InputError("The only centre cannot be closed.")
         kernels.close_slot(self._ground, self.own(), self.area.routes.scratch, int(slot))
 
@@ -175,7 +175,7 @@ class RoadDraft:
         """Its arrays, for a kernel to change."""
         if self._frozen is not None:
             self.service, self._frozen = Service(*map(np.copy, self.service)), None
-        self.service = _with_room(self.service, int(self.service.count[0]))
+        self.service = _with_room(self.service, int(self.service.n_open[0]))
         return self.service
 
     def _checked(self, sites: Any) -> np.ndarray:
@@ -189,5 +189,5 @@ class RoadDraft:
             raise InputError(f"Site {site} is open already.")
 
     def _require_movable(self, slot: int) -> None:
-        if not len(self.area.fixed) <= slot < self.service.count[0]:
+        if not len(self.area.fixed) <= slot < self.service.n_open[0]:
             raise InputError(f"There is no centre in slot {slot} that may move.")

@@ -55,9 +55,10 @@ def _read(source: Any, options: TableOptions, length: Any, directed: bool | None
         if length is not None or ends is not None:
             raise InputError("A matrix has no columns for `length` or `ends` to name: its entries are the lengths.")
         return graphs.from_sparse(source, directed)
+    source = read_bytes(source) if isinstance(source, str | os.PathLike) else source
     if hasattr(source, "is_directed"):
         graph = graphs.read_networkx(source, length)
-    elif isinstance(source, str | os.PathLike) and _GRAPHML.search((source := read_bytes(source))[:2000]):
+    elif isinstance(source, bytes) and _GRAPHML.search(source[:2000]):
         graph = graphs.read_graphml(source, length)
     else:
         return from_edge_list(_table(source, options), length, directed, ends)

@@ -115,7 +115,7 @@ class Routes:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_scratches": {}}
 
-    def _frontier(self, kind: type) -> Frontier:
+    def _frontier(self, kind: Any) -> Frontier:
         room = self.n_nodes + self.outward.nnz + 2
         keys, reached = np.full(self.n_nodes, UNSEEN, kind), np.empty(self.n_nodes + 1, np.uint32)
         return Frontier(keys, reached, np.empty(room, kind), np.empty(room, np.uint32))

@@ -121,7 +121,7 @@ def _require_coordinates(roads: Roads) -> np.ndarray:
 def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
     places = _in_space(_require_coordinates(roads), roads.geographic)
     for row in np.flatnonzero(~np.isfinite(points.values).all(axis=1)):
-        raise InputError(f"The {what} in row {table.row_number(row)} has no coordinates.")
+        raise InputError(f"The {what} in row {table.row_number(int(row))} has no coordinates.")
     known = np.flatnonzero(np.isfinite(places).all(axis=1))
     tree, tried = KDTree(places[known], balanced_tree=False), []
     for values in _readings(roads, points):
@@ -172,7 +172,7 @@ def on_snaps(roads: Roads, spots: Spots, what: str) -> tuple[list[str], list[str
 
     note = f"Snapped {counted(len(snaps), what)} to the nearest node, {away(np.median(snaps))} away as a rule"
     notes, worst = [f"{note} and {away(snaps.max())} at most. Trips run between the nodes."], np.argsort(-snaps)[:NAMED]
-    if not (count := np.count_nonzero(spots.far)):
+    if not (count := int(spots.far.sum())):
         return notes, []
     named = [f"{spots.names[row]} ({away(snaps[row])})" for row in worst[:count]]
     more = f" and {count - NAMED:,} more" if count > NAMED else ""

@@ -9,4 +9,4 @@ initial: scatter
 opening: [slide]
 shake: venture
 objective: total_cost
-stop: {stagnation: 10}
+stop: {stagnation: {limit: 10, gain: 2e-4}}

@@ -11,4 +11,4 @@ opening:
   - by_matrix  # Few pairs of a client and a site.
 shake: venture
 objective: total_cost
-stop: {stagnation: 10}
+stop: {stagnation: {limit: 10, gain: 2e-4}}

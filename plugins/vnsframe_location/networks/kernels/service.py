@@ -49,7 +49,7 @@ class Service(NamedTuple):
     second: np.ndarray
     slots: np.ndarray
     """[site]: its place in `centres`, or NONE."""
-    count: np.ndarray
+    n_open: np.ndarray
     """One number: how many slots are in use."""
     centres: np.ndarray
     losses: np.ndarray
@@ -117,9 +117,9 @@ def whole_amount(ground: Ground, service: Service) -> complex:
 @kernel
 def open_site(ground: Ground, service: Service, scratch: Scratch, site: int) -> complex:
     """It takes a last slot. Returns the change."""
-    nearest, second, slot, change = service.nearest, service.second, service.count[0], complex(0.0, 0.0)
+    nearest, second, slot, change = service.nearest, service.second, service.n_open[0], complex(0.0, 0.0)
     service.slots[site], service.centres[slot], service.losses[slot], service.masses[slot] = slot, site, 0, 0
-    service.count[0], scratch.n_touched[0] = slot + 1, 0
+    service.n_open[0], scratch.n_touched[0] = slot + 1, 0
     for place in range(spread(ground.inward, scratch.frontier, ground.nodes[site], site, second)):
         node, key = take(scratch.frontier, place)
         _count(ground, service, node, -1)
@@ -135,12 +135,12 @@ def open_site(ground: Ground, service: Service, scratch: Scratch, site: int) -> 
 @kernel
 def close_slot(ground: Ground, service: Service, scratch: Scratch, slot: int) -> complex:
     """The last centre takes the slot. Returns the change."""
-    site, last, change = service.centres[slot], service.count[0] - 1, service.losses[slot]
+    site, last, change = service.centres[slot], service.n_open[0] - 1, service.losses[slot]
     scratch.n_touched[0] = 0
     orphans = scratch.frontier.reached[: _withdraw(ground, service, scratch, site)]
     service.centres[slot], service.losses[slot] = service.centres[last], service.losses[last]
     service.masses[slot], service.slots[service.centres[last]] = service.masses[last], slot
-    service.count[0], service.slots[site] = last, NONE
+    service.n_open[0], service.slots[site] = last, NONE
     _find_seconds(ground, service, scratch.frontier, orphans)
     for node in orphans:
         _count(ground, service, node, 1)

@@ -23,6 +23,9 @@ from vnsframe_location.networks.kernels.service import (
     worth,
 )
 
+_whole: Any = np.int64
+"""Numbers of other types would compile a routine again, or be mixed into floats."""
+
 END = 2**31 - 1
 """In a journal, what follows the moves of a venture. A site stands for its opening, and ~site for its closing."""
 MOST_MOVES = 128
@@ -106,7 +109,7 @@ def _move(search: Search, move: int) -> None:
         counts.charge += search.rules.charges[move]
         _stir(search, move, np.inf)
     else:
-        counts.change += close_slot(ground, service, scratch, np.int64(service.slots[~move]))
+        counts.change += close_slot(ground, service, scratch, _whole(service.slots[~move]))
         counts.charge -= search.rules.charges[~move]
     for place in range(scratch.n_touched[0]):
         _stir(search, scratch.touched[place], scratch.shares[place].real)
@@ -121,7 +124,7 @@ def _move(search: Search, move: int) -> None:
 
 @inline
 def _has_room(search: Search) -> bool:
-    return search.service.count[0] + MOST_MOVES < len(search.service.centres)
+    return search.service.n_open[0] + MOST_MOVES < len(search.service.centres)
 
 
 @routine
@@ -133,12 +136,12 @@ def _site_on_trip(search: Search, node: int, share: float) -> int:
     arcs, nearest, handiest = search.ground.outward, search.service.nearest, search.rules.handiest
     goal, here = share * nearest[node], node
     while share < STAYING and nearest[here] != UNSEEN:
-        arc, last = np.int64(arcs.starts[here]), np.int64(arcs.starts[here + 1])
+        arc, last = _whole(arcs.starts[here]), _whole(arcs.starts[here + 1])
         while arc < last and nearest[arcs.ends[arc]] + arcs.lengths[arc] != nearest[here]:
             arc += 1
         if arc == last or search.service.slots[handiest[arcs.ends[arc]]] != NONE:
             break
-        here = np.int64(arcs.ends[arc])
+        here = _whole(arcs.ends[arc])
         if nearest[node] > goal or arcs.onward[arc] == JUNCTION:
             node = here
         if nearest[here] <= goal and arcs.onward[arc] == JUNCTION:
@@ -166,13 +169,13 @@ def _choose_finalists(search: Search, centre: int) -> int:
     members = frontier.reached[
         : spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)
     ]
-    mass, found = search.service.masses[search.service.slots[centre]], 0
+    mass, found = search.service.masses[search.service.slots[centre]], _whole(0)
     passed, next_draw = 0.0, _random(counts)
     for node in members:
         frontier.keys[node] = UNSEEN
         passed += search.ground.weights[node] * wanted / max(mass, search.ground.least_weight)
         while next_draw < min(passed, wanted):
-            found = _list_once(search.finalists, found, _site_on_trip(search, np.int64(node), _random(counts) ** 2))
+            found = _list_once(search.finalists, found, _site_on_trip(search, _whole(node), _random(counts) ** 2))
             next_draw = np.floor(next_draw) + 1 + _random(counts)
     for _ in range(wanted // 2 * search.rules.uneven):
         found = _list_once(search.finalists, found, _bargain(search, members, mass * _random(counts) ** 3))
@@ -189,14 +192,14 @@ def _list_once(sites: np.ndarray, count: int, site: int) -> int:
 
 
 @routine
-def _visit(search: Search, centre: int, resize: bool) -> None:
-    """Make the best move that a few sites of the cluster offer, if it gains."""
+def _visit(search: Search, centre: int) -> None:
+    """Make the best move that a few sites of the cluster offer, if it gains. In a venture that is a swap."""
     ground, service, scratch, charges = search.ground, search.service, search.scratch, search.rules.charges
-    slot = np.int64(service.slots[centre])
+    slot, resize = _whole(service.slots[centre]), search.rules.any_number and not search.counts[0].under_way
     if slot == NONE:
         return
     best_site, best_slot, least = NONE, NONE, -search.rules.least_gain
-    may_close = resize and slot >= ground.n_fixed and service.count[0] > 1
+    may_close = resize and slot >= ground.n_fixed and service.n_open[0] > 1
     if may_close and worth(ground, service.losses[slot]) - charges[centre] < least:
         best_slot, least = slot, worth(ground, service.losses[slot]) - charges[centre]
     for site in search.finalists[: _choose_finalists(search, centre)]:
@@ -213,7 +216,7 @@ def _visit(search: Search, centre: int, resize: bool) -> None:
 @routine
 def _exchange(search: Search, slot: int, site: int) -> None:
     """Open the site and close the slot. Either may be NONE."""
-    leaving = np.int64(search.service.centres[max(slot, 0)])
+    leaving = _whole(search.service.centres[max(slot, 0)])
     if site != NONE:
         _move(search, site)
     if slot != NONE:
@@ -224,7 +227,7 @@ def _exchange(search: Search, slot: int, site: int) -> None:
 def _least_missed(search: Search) -> int:
     """Of some random slots."""
     ground, service, counts = search.ground, search.service, search.counts[0]
-    best, least, movable = NONE, np.inf, service.count[0] - ground.n_fixed
+    best, least, movable = NONE, np.inf, service.n_open[0] - ground.n_fixed
     for _ in range(min(movable, int(FEWEST_RIVALS * (MOST_RIVALS / FEWEST_RIVALS) ** _random(counts)))):
         slot = ground.n_fixed + int(_random(counts) * movable)
         loss = worth(ground, service.losses[slot]) - search.rules.charges[service.centres[slot]]
@@ -240,7 +243,7 @@ def _jump(search: Search, nodes: np.ndarray, local: float) -> None:
     kind = int(3 * _random(counts)) if search.rules.any_number else 0
     spare, nearby = _least_missed(search), _random(counts) < local
     best_site, best_slot, least = NONE, NONE, np.inf
-    if kind == 1 and service.count[0] > 1:
+    if kind == 1 and service.n_open[0] > 1:
         best_slot, nodes = spare, nodes[:0]
     for node in nodes:
         site = _site_on_trip(search, node, _random(counts) ** 0.3)
@@ -306,7 +309,7 @@ def venture(search: Search, draws: np.ndarray, local: float, work: int) -> bool:
                 _jump(search, draws[counts.begun, jump], local)
             counts.begun, counts.under_way = counts.begun + 1, True
         elif _goes_on(search):
-            _visit(search, _next_in_queue(search), np.bool_(False))
+            _visit(search, _next_in_queue(search))
         else:
             _conclude(search)
     return False
@@ -318,7 +321,7 @@ def descend(search: Search, work: int) -> bool:
     counts = search.counts[0]
     counts.work = 0
     while counts.work < work and counts.head < counts.tail:
-        _visit(search, _next_in_queue(search), search.rules.any_number)
+        _visit(search, _next_in_queue(search))
         counts.work, counts.moves = counts.work + 1, 0
     return counts.head == counts.tail
 
@@ -331,7 +334,7 @@ def replay(search: Search, moves: np.ndarray) -> None:
         closing += 1 if move < 0 else -1
         if (service.slots[max(move, ~move)] == NONE) != (move >= 0):
             return
-    if closing < service.count[0] and _has_room(search):
+    if closing < service.n_open[0] and _has_room(search):
         for move in moves:
             _move(search, move)
         _conclude(search)
