@@ -25,6 +25,11 @@ MUTATIONS = {
     "a_draft_on_a_network": (N + "road_sitings.py", "np.argmin(self.losses - by_site[centres])", "0"),
     "the_median_on_a_network_is": (N + "road_walks.py", "LEAST_GAIN = 1e-11", "LEAST_GAIN = 1"),
     "fixed_charges_on_a_network": (N + "road_walks.py", "run.problem.n_sites is None", "False"),
+    "every_claim_of_a_description": (
+        C + "report/profiles.py",
+        "known.sums(numbers), known.mass",
+        "known.sums(numbers), groups.mass",
+    ),
     "unit_demands_are_assigned": (C + "model/assignment.py", "MOST_FLOWS = 50", "MOST_FLOWS = 1"),
     "a_search_with_no_iterations": (C + "model/assignment.py", "if self._has_room and not self.mend():", "if False:"),
     "mixed_rows_cost_what": (C + "engine/mixed_layout.py", "np.where(opened, np.inf,", "np.where(opened, 0.0,"),
