@@ -26,6 +26,7 @@ from vnsframe_location.location_problems import (
     check_count,
     check_radius,
 )
+from vnsframe_location.networks.network import Network
 from vnsframe_location.places import Places
 from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
@@ -118,12 +119,10 @@ class Question:
     @property
     def recipe_name(self) -> str:
         """The bundled recipe that solves the problem."""
-        name = self.model
-        if name == "median":
-            name = (
-                "kmedoids" if self.places.capacity is not None or isinstance(self.places, Points) else "network-median"
-            )
-        return f"{'limited-' * (self.places.capacity is not None)}{name}.yaml"
+        model, limited = self.model, self.places.capacity is not None
+        if isinstance(self.places, Network) and model in ("median", "fixed-charge") and not limited:
+            return f"network-{model}.yaml"
+        return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
     def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
@@ -169,17 +168,18 @@ class Question:
 
     def _plan(self, recipe: Recipe, run: Runner) -> Plan:
         result = run(recipe)
-        solution = result.solution
+        solution, centres = result.solution, result.solution.centres
         if self.places.capacity is not None:
             solution.require_feasible()
+            centres = self.places.shortlist[centres]
         return Plan(
             model=self.model,
             places=getattr(recipe.problem, "places", self.places),
             radius=getattr(recipe.problem, "radius", self.radius),
             recipe=recipe,
             result=result,
-            sites=np.sort(solution.centres),
-            assignment=np.append(solution.centres, -1)[solution.labels],
+            sites=np.sort(centres),
+            assignment=np.append(centres, -1)[solution.labels],
             trips=solution.distances,
         )
 
@@ -230,6 +230,10 @@ def locate(
 def as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
     if isinstance(clients, Places):
         return attrs.evolve(clients, **keys) if keys else clients
+    if network is not None:
+        if keys.pop("metric", None) is not None:
+            raise InputError("Trips on a network follow its roads, so `metric` cannot apply.")
+        return Network(network, clients=clients, **keys)
     if clients is None:
         raise InputError("Give the clients, or a network whose nodes they are.")
     return Points(clients, **keys)

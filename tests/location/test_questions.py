@@ -35,7 +35,7 @@ def test_the_median_carries_its_lower_bound():
 def test_opening_costs_and_capacities_come_from_columns():
     keys = {"sites": DEPOTS, "model": "fixed-charge", "opening_costs": "rent", "weights": "people"}
     assert locate(TOWNS, **keys).objective == 7 + 8
-    with pytest.raises(LimitsError, match="'A'|Row 0"):
+    with pytest.raises(LimitsError, match=r"'A'|Row 0"):
         locate(TOWNS, capacity="room", demand="people", **keys)
     plan = locate(TOWNS, capacity={"West": 5, "Mid": 2, "East": 3}, demand="people", **keys)
     assert plan.assignment.tolist() == [0, 1, 1, 2, 2] and plan.objective == 8 + 12
