@@ -3,7 +3,6 @@ from .components.annealing import Anneal as Anneal, Press as Press, Refine as Re
 from .components.charging import OpenClose as OpenClose, Toggle as Toggle
 from .components.resizing import Resize as Resize, Uncapacitated as Uncapacitated
 from .components.spreading import Spread as Spread
-from .components.stalling import Stalled as Stalled
 from .components.tightening import DropSites as DropSites, ShrinkRadius as ShrinkRadius
 from .gis.p_median import PMedian as PMedian
 from .goals import (

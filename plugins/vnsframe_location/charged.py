@@ -56,7 +56,7 @@ class ChargedMedoids(PMedian):
 class ChargedSum(ClusterObjective):
     """The weighted sum of the distances, and the opening costs."""
 
-    problem_type = ChargedMedoids
+    problem_type = ChargedMedoids  # type: ignore[assignment]
     title = "total cost"
 
     def evaluate(self, solution: Solution, run: Run[Solution]) -> float:

@@ -141,7 +141,8 @@ class Question:
     def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
         share = len(self.counts)
         stop = [Seconds(rule.limit / share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
-        search, curve = attrs.evolve(recipe.search, stop=stop), []
+        search = attrs.evolve(recipe.search, stop=stop)
+        curve: list[Plan] = []
         refusals: dict[int, LimitsError] = {}
         for count in self.counts:
             try:
@@ -185,7 +186,7 @@ class Question:
 
 
 def _with_count(problem: Any, count: int) -> Any:
-    return attrs.evolve(problem, n_sites=count) if isinstance(problem, Location) else problem.with_clusters(count)
+    return attrs.evolve(problem, n_sites=count) if hasattr(problem, "places") else problem.with_clusters(count)
 
 
 def _rank(plan: Plan) -> tuple[float, float]:

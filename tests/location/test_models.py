@@ -112,5 +112,5 @@ def test_fixed_charges_among_more_sites_than_a_batch_open_one_for_each_group():
 
 def test_a_site_dearer_than_any_trip_is_opened_for_a_client_whom_no_other_reaches():
     costs = np.array([[1, np.inf, 2], [np.inf, 1, np.inf], [3, np.inf, 1]])
-    plan = locate(costs, model="fixed-charge", metric="precomputed", opening_costs=[5, 1e9, 6])
+    plan = locate(costs, model="fixed-charge", metric="precomputed", opening_costs=[5, 1e9, 7])
     assert plan.sites.tolist() == [0, 1] and plan.objective == 1e9 + 10

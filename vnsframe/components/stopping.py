@@ -36,14 +36,14 @@ class Seconds(Stop):
 
 @attrs.frozen
 class Stagnation(Stop):
-    """Stop after this many iterations in a row without a new best solution."""
+    """Stop after this many iterations in a row without a new best solution, or once it is proved optimal."""
 
     limit: int = attrs.field(validator=ge(1))
     gain: float = attrs.field(default=0.0, validator=ge(0))
     """A new best counts only once the gains add up to this share of the value."""
 
     def progress(self, run: Run[Any]) -> float:
-        return run.stalled(self.gain) / self.limit
+        return 1.0 if run.proved else run.stalled(self.gain) / self.limit
 
 
 @attrs.frozen

@@ -37,6 +37,7 @@ class Attempt:
     """It keeps its hard clients, and the pressure on them, from one aim to the next."""
 
     _aim: Aim
+    _pairs: Pairs
     _covering: Covering
 
     def __init__(self, run: Run[Siting]) -> None:
@@ -48,10 +49,9 @@ class Attempt:
     def begin(self, start: Siting, aim: Aim) -> None:
         problem, k, self._aim = self._problem, len(start.centres), aim
         self._pairs = _within(self._pairs, aim.widest)
-        if len(problem.candidates) > (drawn := max(MANY_SITES * k, FEWEST_DRAWN)):
-            self._area, clients = shortlisted(problem, start, aim.radius, drawn, NEARBY, self._run.rng), self._clients
-            self._clear()
-            self._add(clients)
+        self.is_stuck = False
+        if self._drawn(start) < len(problem.candidates):
+            self._draw_sites(start)
         few = len(problem.reachable) <= FEW_CLIENTS * k
         self._add(problem.reachable if few else extremes(start, problem.reachable))
         self._cover_from(start.centres, aim.surplus)
@@ -59,6 +59,9 @@ class Attempt:
     def advance(self, work: float) -> Siting | None:
         """The solution that is aimed at, if about so much more work finds it."""
         problem, aim, left = self._problem, self._aim, work
+        if self.is_stuck and self._area is not problem.area:
+            self._draw_sites(nearest := problem.solution(self._covering.best))
+            self._cover_from(nearest.centres)
         while left > 0 and not self._run.expired:
             left -= self._covering.search(max(left, work / 2), self._run, aim.spare)
             self._pressure, self.is_stuck = self._covering.pressure / self._weights, self._covering.least > aim.spare
@@ -71,6 +74,15 @@ class Attempt:
             self._learn_from(solution, missed)
             left -= ROUND_WORK + PAIR_WORK * len(self._pairs.sites) + len(solution.labels) * len(solution.centres)
         return None
+
+    def _drawn(self, solution: Siting) -> int:
+        return max(MANY_SITES * len(solution.centres), FEWEST_DRAWN)
+
+    def _draw_sites(self, around: Siting) -> None:
+        self._area = shortlisted(self._problem, around, self._aim.radius, self._drawn(around), NEARBY, self._run.rng)
+        clients = self._clients
+        self._clear()
+        self._add(clients)
 
     def _learn_from(self, solution: Siting, missed: np.ndarray) -> None:
         """Take on each centre's farthest client, and as many of the unreached."""

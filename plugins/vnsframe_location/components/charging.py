@@ -145,7 +145,7 @@ class OpenClose(LocalSearch[Siting]):
         if before is not None:
             stirred[homes[homes != before]] = stirred[before[homes != before]] = True
         near = np.flatnonzero((anchors >= 0) & stirred[homes[anchors]])
-        size = max(self.batch // 2, FOR_EACH_CENTRE * np.count_nonzero(stirred[draft.centres]))
+        size = max(self.batch // 2, FOR_EACH_CENTRE * int(stirred[draft.centres].sum()))
         if len(near) > size:
             labels, costs = draft.labels[anchors[near]], nearest[anchors[near]]
             usual = np.bincount(labels, costs) / np.maximum(np.bincount(labels), 1)

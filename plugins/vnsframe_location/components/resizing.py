@@ -1,10 +1,12 @@
 """Fixed charges with capacities: the start, and the shake that changes the number of sites."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 from attrs.validators import ge
 
-from vnsframe import VNS, Initial, InputError, Iterations, Neighbourhood, Run
+from vnsframe import VNS, Component, Initial, InputError, Iterations, Neighbourhood, Run
 from vnsframe_cluster import Allocation, LimitsError, Solution
 from vnsframe_location.charged import ChargedMedoids
 from vnsframe_location.components.charging import OpenClose, Toggle
@@ -19,7 +21,7 @@ CHOICES = 24
 """A site to open is the best of those nearest to so many clients, and as many others."""
 
 
-class _Limited:
+class _Limited(Component):
     problem_type = ChargedMedoids
 
     def check(self, problem: ChargedMedoids) -> None:
@@ -79,10 +81,11 @@ class Uncapacitated(_Limited, Initial[Solution]):
 
     def build(self, run: Run[Solution]) -> Solution:
         problem = run.problem
-        places = Points(problem.space, fixed=problem.fixed, opening_costs=problem.opening_costs)
+        places = Points(problem.space, metric="euclidean", fixed=problem.fixed, opening_costs=problem.opening_costs)
         free = FixedCharge(places, None if problem.any_number else problem.n_clusters)
-        search = VNS(initial=Spread(), shake=Toggle(), local_search=OpenClose(), stop=Iterations(self.iterations))
-        centres = search.solve(run.child(free, TotalCost())).centres
+        search: Any = VNS(initial=Spread(), shake=Toggle(), local_search=OpenClose(), stop=Iterations(self.iterations))
+        objective: Any = TotalCost()
+        centres = search.solve(run.child(free, objective)).centres
         centres, further = _with_room(centres, run) if problem.any_number else centres, 1
         while True:
             draft = Allocation(_with_count(len(centres), run), centres, run=run).solve()
@@ -130,7 +133,7 @@ class Resize(_Limited, Neighbourhood[Solution]):
     def _searched(self, centres: np.ndarray, run: Run[Solution]) -> Solution | None:
         problem = _with_count(len(centres), run)
         try:
-            problem.limits.check()
+            problem.prepare()
         except LimitsError:
             return None
         return self.each.solve(run.child(problem), Allocation(problem, centres, run=run).solve(flows=2).freeze())

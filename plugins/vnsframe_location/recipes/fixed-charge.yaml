@@ -5,4 +5,4 @@ shake: toggle
 local_search: open_close
 objective: total_cost
 acceptance: better_or_equal
-stop: {stalled: {window: 150}}
+stop: {stagnation: 150}

@@ -10,7 +10,7 @@ from vnsframe_cluster import ClientSum, Covering, KMeansPlusPlus, Medoids, Pairs
 
 def as_table(pairs, n_sites):
     table = np.full((len(pairs.starts) - 1, n_sites), np.inf)
-    table[np.repeat(range(len(table)), np.diff(pairs.starts)), pairs.sites] = pairs.costs
+    table[np.repeat(np.arange(len(table)), np.diff(pairs.starts)), pairs.sites] = pairs.costs
     assert np.isfinite(table).sum() == len(pairs.sites)
     return table
 
@@ -32,7 +32,7 @@ def test_the_pairs_within_a_radius_are_those_of_the_whole_table(metric, sizes, s
     np.testing.assert_array_equal(as_table(pairs, n_sites), np.where(costs <= radius, costs, np.inf))
     np.testing.assert_array_equal(as_table(pairs.transposed(n_sites), n_clients).T == 0, costs <= radius)
     nearest, least = space.shortest(clients)
-    np.testing.assert_allclose([least, costs[range(n_clients), nearest]], [costs.min(axis=1)] * 2, atol=1e-12)
+    np.testing.assert_allclose([least, costs[np.arange(n_clients), nearest]], [costs.min(axis=1)] * 2, atol=1e-12)
 
 
 @given(st.integers(1, 60), st.integers(4, 30), st.integers(0, 1), st.integers(0, 2))
