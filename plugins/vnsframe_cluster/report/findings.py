@@ -130,6 +130,12 @@ class Findings:
             lines.append(f"For {counted(self.k, 'cluster')}, the {cost} is proved to be {self.gap.wording}.")
         return lines
 
+    @property
+    def measures(self) -> dict[str, float]:
+        """The objective, and the problem's other figures that have a value."""
+        others = {name: value for name, value in self.result.measures.items() if np.isfinite(value)}
+        return {self.recipe.objective_title: self.result.objective} | others
+
     def cautions(self) -> list[str]:
         """Beside those on the structure, which the verdict has given."""
         interrupted = ["The search was interrupted; this is the best that it had found."] * self.result.cancelled

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vnsframe.output import format_cell, format_number
 from vnsframe_cluster.judging.assessment import MEANINGS
+from vnsframe_cluster.model.proof import obstacle_to_proof
 from vnsframe_cluster.report.findings import Findings
 
 MEASURES = {
@@ -29,9 +30,12 @@ def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
     if gap:
         meaning = f"It is proved that no choice of so many centres goes below this, so the result is {gap.wording}."
         yield "lower bound", format_number(gap.bound), meaning
+    elif not len(result.solution.unreached):
+        why = obstacle_to_proof(found.problem, found.recipe.search.objective) or "that would take over a second"
+        yield "lower bound", "–", f"It would limit how much better a result could be. None was sought, since {why}."
     if found.free_cost is not None:
         yield "without limits", format_number(found.free_cost), "The least cost found with the limits lifted."
-    for name, value in result.measures.items():
+    for name, value in found.measures.items():
         if name != title:
             yield name, format_number(value), meanings.get(name, "A measure of the problem's own.")
     yield "silhouette", format_cell(found.assessment.silhouette, 2), MEANINGS["silhouette"]

@@ -92,6 +92,7 @@ def _facts(found: Findings, cluster: int) -> list[str]:
     if own.get("already_open") == "yes":
         facts.append("already open")
     if not np.isnan(stability := found.scores["stability"][cluster]):
+        stability = np.floor(100 * stability + 1e-9) / 100  # Or an unstable one could show the figure of a stable one.
         facts.append(f"{'stable' if stability >= STABLE else 'unstable'} ({stability:.2f})")
     return facts
 

@@ -34,7 +34,7 @@ def portraits(profiles: list[Profile], rows: np.ndarray, openings: list[str] | N
     clustered, others = ([profile for profile in profiles if profile.clustered is own] for own in (True, False))
     traits = _strongest(clustered if openings is None else [], len(rows), MOST_TRAITS)
     further = _strongest(others, len(rows), MOST_OTHER_TRAITS)
-    found = []
+    leading, found = sorted(profiles, key=lambda profile: -profile.separation)[:MOST_CELLS], []
     for cluster, row in enumerate(rows.tolist()):
         if row < 0:
             found.append(Portrait("It has no rows.", row, []))
@@ -42,7 +42,7 @@ def portraits(profiles: list[Profile], rows: np.ndarray, openings: list[str] | N
         description = openings[cluster] if openings else _sentence(traits[cluster], cluster, len(rows))
         if phrases := [profile.trait(cluster, opening=False) for profile in further[cluster]]:
             description += f" Also, though not clustered on: {'; '.join(phrases)}."
-        shown = list(dict.fromkeys([*traits[cluster], *further[cluster], *profiles[:MOST_CELLS]]))[:MOST_CELLS]
+        shown = list(dict.fromkeys([*traits[cluster], *further[cluster], *leading]))[:MOST_CELLS]
         found.append(Portrait(description, row, sorted(shown, key=lambda profile: profile.column)))
     return found
 

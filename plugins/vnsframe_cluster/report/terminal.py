@@ -58,8 +58,7 @@ def _descriptions(found: Findings) -> Iterator[str]:
 
 
 def _search(found: Findings) -> str:
-    result = found.result
-    figures = {found.recipe.objective_title: result.objective} | result.measures
+    result, figures = found.result, found.measures
     if len(result.solution.unreached):
         figures = {"cost of the clients that are reached": result.solution.cost} | figures
     values = "; ".join(f"{name} {format_number(value)}" for name, value in figures.items())
