@@ -30,6 +30,7 @@ OPTIMA = {
     "tsplib": optima.tsplib,
 }
 OTHERS = {
+    "embeddings-longer": races.embeddings_longer,
     "scale": scale.large,
     "cores": scale.cores,
     "sparse": scale.sparse,

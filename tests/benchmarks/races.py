@@ -181,6 +181,20 @@ def embeddings(data, seeds):
     ]
 
 
+def embeddings_longer(data, seeds):
+    """With ten times faiss's time as the budget."""
+    (title, rows), table = data.sentences(), []
+    for k in (50, 256):
+        runs = [peers.faiss_means(rows, k, seed) for seed in seeds]
+        seconds, theirs = np.median([(t, peers.cost(rows, centres, "sqeuclidean")) for t, centres in runs], axis=0)
+        time.sleep(REST)
+        fits = [VNSKMeans(k, max_time=10 * seconds, random_state=seed).fit(rows) for seed in seeds]
+        ours = np.median([peers.cost(rows, fit.cluster_centers_, "sqeuclidean") for fit in fits])
+        figures = {"Budget, s": f"{10 * seconds:.1f}", "Cost against faiss, %": f"{100 * (ours / theirs - 1):+.2f}"}
+        table.append({"Data": f"{title}, k = {k}", **figures})
+    return table
+
+
 def wide_medoids(data, seeds):
     def one(title, rows, k, metric):
         rivals = {
