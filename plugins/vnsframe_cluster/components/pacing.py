@@ -28,6 +28,8 @@ ROUGHEST = 3
 """Passes that are longer still end a descent no sooner."""
 PASSING_GAIN = 3e-3
 """What counts as little for an iteration of such passes."""
+PASSING_WINDOW = 3.5
+"""The window, for long passes. Shorter ones get more, so that a small problem takes up to about 0.3 s."""
 
 
 def pass_length(problem: Clustering) -> float:
@@ -126,7 +128,7 @@ class Converged(Stop):
         window = self.window + self.per_centre * problem.n_clusters
         if length := pass_length(problem):
             gain = max(self.gain / longer, PASSING_GAIN * length)
-            return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, 1 / length)))
+            return gain, 0 if self.sampled and shorter < 1 else int(max(1, min(window * longer, PASSING_WINDOW / length)))
         if problem.space.is_wide:  # Screening has found most of what there is.
             shorter *= min(1.0, longer * math.sqrt(WIDE_EFFORT / problem.space.effort))
         fitted = int(window * longer * shorter)
