@@ -149,24 +149,29 @@ class Places(Component):
         flagged = () if self.open_column is None else flagged_sites(table, self.open_column)
         return tuple(dict.fromkeys([*as_numbers(self.fixed, count, names), *flagged]))
 
+    @property
+    def shortlist(self) -> np.ndarray:
+        """The sites that `medoids` has, in rising order. They are all, unless those would be too many."""
+        return np.arange(len(self.area.eligible))
+
     def medoids(self, n_sites: int) -> Medoids:
-        """The median as a clustering problem, with any capacities and opening costs."""
-        area = self.area
-        if (cells := len(area.weights) * len(area.eligible)) > MOST_CELLS:
+        """The median as a clustering problem on the shortlist, with any capacities and opening costs."""
+        area, sites = self.area, self.shortlist
+        if (cells := len(area.weights) * len(sites)) > MOST_CELLS:
             raise InputError(
-                f"With capacities, {len(area.weights):,} clients and {len(area.eligible):,} sites need {cells:,} "
-                f"costs, and the limit is {MOST_CELLS:,}. Give fewer candidate sites."
+                f"With capacities, {len(area.weights):,} clients and {len(sites):,} sites need {cells:,} "
+                f"costs, and the limit is {MOST_CELLS:,}. Give fewer clients, or fewer candidate sites."
             )
-        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs}
+        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs[sites]}
         return (ChargedMedoids if charges else Medoids)(
-            area.costs(np.arange(len(area.eligible))),
+            area.costs(sites),
             n_sites,
             metric="precomputed",
             weights=area.weights,
-            eligible=area.eligible,
-            fixed=area.fixed,
+            eligible=area.eligible[sites],
+            fixed=np.searchsorted(sites, area.fixed),
             demand=area.demand,
-            capacity=area.capacity,
+            capacity=None if area.capacity is None else area.capacity[sites],
             **charges,
         )
 
