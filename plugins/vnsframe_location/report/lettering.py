@@ -15,8 +15,11 @@ def shortened(name: str) -> str:
     return name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
 
 
-def sides(names: Sequence[str], pixels: np.ndarray, size: np.ndarray) -> Iterator[tuple[int, str]]:
-    """Each name in turn takes the first side on which it hides no name and no site. `pixels` run right and down."""
+def sides(names: Sequence[str], pixels: np.ndarray, size: np.ndarray, n_open: int) -> Iterator[tuple[int, str]]:
+    """Each name in turn takes the first side on which it hides no name and no site. `pixels` run right and down.
+
+    The first `n_open` are open sites, whose names may hide the others.
+    """
     boxes, used = np.tile(np.hstack([pixels - MARK + 1, pixels + MARK - 1]), (2, 1)), len(pixels)
     for site, name in enumerate(names):
         width = LETTER * sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in name) + 4
@@ -30,6 +33,7 @@ def sides(names: Sequence[str], pixels: np.ndarray, size: np.ndarray) -> Iterato
             low = pixels[site] + corner
             high = low + np.array([width, LINE])
             hidden = ((boxes[:used, :2] < high) & (boxes[:used, 2:] > low)).all(axis=1)
+            hidden[n_open : len(pixels) * (site < n_open)] = False
             if (low >= 0).all() and (high <= size).all() and not hidden.any():
                 boxes[used], used = [*low, *high], used + 1
                 yield site, side

@@ -23,6 +23,8 @@ INCHES, DOTS_PER_INCH = 8.0, 240
 MARGIN, FLATTEST, TALLEST = 0.05, 0.5, 1.15
 MOST_SPOKES, MOST_RINGS, MOST_MARKS = 2000, 150, 2000
 """Beyond so many clients, lines to their sites only blot the map; so do rings, and marks, beyond so many sites."""
+MOST_SPARE = 40
+"""Up to so many unchosen candidates are named too."""
 NEIGHBOURS = 8
 KM_PER_DEGREE, WIDEST_SCALED = 111.195, 15.0
 """A map that spans more degrees of latitude has no one scale."""
@@ -35,8 +37,14 @@ class Mark(NamedTuple):
     left: float
     top: float
     """Percentages of the map."""
-    slot: int
-    label: str
+    name: str
+    kind: str
+    """`open`, `kept`, or `spare` for a candidate that was not chosen."""
+    colour: str
+
+    @property
+    def label(self) -> str:
+        return shortened(self.name)
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -45,13 +53,16 @@ class PlanMap:
 
     @functools.cached_property
     def marks(self) -> list[Mark]:
-        """From the busiest site, whose name has the first choice of a place."""
-        low, size = self._frame
-        shares, names = (self._open - low) / size * 100, self.briefing.plan.site_names
-        slots = self.briefing.busiest[~np.isnan(shares[self.briefing.busiest]).any(axis=1)][:MOST_MARKS]
+        """In the order in which their names choose a place: from the busiest site, and then any few candidates."""
+        briefing, (low, size) = self.briefing, self._frame
+        slots, spare = briefing.busiest[:MOST_MARKS], self.unchosen[: MOST_SPARE * (len(self.unchosen) <= MOST_SPARE)]
+        sites = np.append(briefing.plan.sites[slots], spare)
+        looks = [("kept" if briefing.kept[slot] else "open", self.colours[slot]) for slot in slots]
+        looks += [("spare", "none")] * len(spare)
+        shares = ((self._flat(briefing.scene.site_points[sites]) - low) / size * 100).tolist()
         return [
-            Mark(round(shares[slot, 0], 3), round(100 - shares[slot, 1], 3), slot, shortened(names[slot]))
-            for slot in slots
+            Mark(round(east, 3), round(100 - north, 3), name, *look)
+            for (east, north), name, look in zip(shares, briefing.plan.area.site_names(sites), looks, strict=True)
         ]
 
     @functools.cached_property
@@ -60,7 +71,10 @@ class PlanMap:
         shares, labels = np.reshape([mark[:2] for mark in self.marks], (-1, 2)) / 100, [m.label for m in self.marks]
         sizes = {name: width * np.array([1, self.tallness]) for name, width in WIDTHS.items()}
         return {
-            name: [(self.marks[mark], side) for mark, side in sides(labels, shares * size, size)]
+            name: [
+                (self.marks[mark], side)
+                for mark, side in sides(labels, shares * size, size, len(self.briefing.plan.sites))
+            ]
             for name, size in sizes.items()
         }
 
