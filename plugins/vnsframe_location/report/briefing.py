@@ -70,7 +70,8 @@ class Briefing:
         if plan.radius is not None:
             figures[f"Within {self._radius}"] = f"{percent(plan.share_within(plan.radius))} of {self.whom}"
         if plan.radius is not None or len(plan.left_out):
-            figures["Left out"] = self._amount(plan.left_out)
+            weight = f"{format_cell(plan.weights[plan.left_out].sum())} {self.whom}"
+            figures["Left out"] = weight if self.weighted else self._amount(plan.left_out)
         if plan.charges is not None:
             opening = float(plan.charges.sum())
             costs = {"Opening": opening, "Travel": plan.objective - opening, "Total cost": plan.objective}

@@ -130,7 +130,7 @@ class PlanMap:
             for ring, colour in zip(self._rings(), self.colours, strict=True):
                 _draw_lines(axes, ring[None], colour, 0.7)
         candidates = self._flat(scene.site_points[self.unchosen])
-        side = float(np.clip(70 / np.sqrt(len(candidates) + 1), 1.2, 7))
+        side = float(np.clip(70 / np.sqrt(len(candidates) + 1), 1.8, 7))
         axes.plot(*candidates.T, "s", color=CANDIDATE, markersize=side, mfc="white", markeredgewidth=side / 7, zorder=4)
         axes.plot(*self._open.T, "o", color="black", markersize=1.5, zorder=5)  # Those beyond MOST_MARKS have no other.
         return "data:image/png;base64," + base64.b64encode(image(figure, "png", DOTS_PER_INCH)).decode()
@@ -147,8 +147,13 @@ class PlanMap:
             if len(points) <= MOST_SPOKES and colour in COLOURS and self.briefing.scene.roads is None:
                 _draw_lines(axes, np.stack([points[own], self._open[slots[own]]], axis=1), colour, 0.5, 0.35)
             for size in np.unique(sizes[own])[::-1]:
-                marker, stroke = ("x", size / 5) if colour == LEFT_OUT else ("o", 0)
-                look = {"color": colour, "markersize": size, "markeredgewidth": stroke, "alpha": 0.75}
+                marker, side = ("x", max(size, 2.0)) if colour == LEFT_OUT else ("o", size)
+                look = {
+                    "color": colour,
+                    "markersize": side,
+                    "markeredgewidth": side / 5 * (marker == "x"),
+                    "alpha": 0.75,
+                }
                 axes.plot(*points[own[sizes[own] == size]].T, marker, zorder=3, **look)
 
     def _rings(self) -> np.ndarray:
