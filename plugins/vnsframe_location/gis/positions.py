@@ -154,6 +154,10 @@ def _from_columns(opened: Opened, options: TableOptions, crs: Any, degrees: bool
 def _checked(opened: Opened, east: int, north: int, system: Any, assumed: bool) -> Positions:
     table = Positions(opened).table
     points = np.column_stack([table.values(east), table.values(north)])
+    for column, gaps in zip((east, north), np.isnan(points).T, strict=True):
+        table.refuse(
+            gaps & ~np.isnan(points).all(axis=1), column, "is not a coordinate. Fill it in, or remove the row."
+        )
     positions = Positions(opened, points, system, (table.names[east], table.names[north]), assumed)
     if positions.degrees is not None and is_projected(system):
         table.refuse(_beyond_degrees(positions.degrees), east, f"is not on the Earth in {system.name}.")

@@ -129,6 +129,7 @@ def test_an_input_is_never_replaced(vnsframe):
     [
         ("locate", "Give the clients"),
         ("locate absent.csv -k 1", "absent.csv: No such file"),
+        ("locate half.csv -k 1", "row 3, column 'lon': an empty cell is not a coordinate"),
         ("locate line.csv", "needs the number of sites"),
         ("locate line.csv -k 1 --model cover", "no model 'cover'"),
         ("locate line.csv -k 1 --radius near", "must be a number"),
