@@ -40,10 +40,10 @@ def typed_columns(table: Table | None, added: Values) -> dict[str, Any]:
             whole = np.abs(numbers.values).max() < 2**53 and not (numbers.values % 1).any()
             column = column if is_code else numbers.values.astype(np.int64) if whole else numbers.values
         columns[name] = column
-    return columns | {_unused(name, columns): values for name, values in added.items()}
+    return columns | {unused_name(name, columns): values for name, values in added.items()}
 
 
-def _unused(name: str, others: Iterable[str]) -> str:
+def unused_name(name: str, others: Iterable[str]) -> str:
     taken = {other.strip().casefold() for other in others}
     spellings = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(taken) + 2))
     return next(spelt for spelt in spellings if spelt.casefold() not in taken)
@@ -67,7 +67,7 @@ def _computed(values: Mapping[str, Any], table: Table, beside: Iterable[Column] 
             column = _disarmed(column, parse(column, table.decimal).words)
         elif table.decimal == ",":
             column = pc.replace_substring(column.cast(pa.string()), ".", ",")
-        columns.append((_unused(name, taken), column))
+        columns.append((unused_name(name, taken), column))
     return columns
 
 
