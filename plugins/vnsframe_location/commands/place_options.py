@@ -46,6 +46,9 @@ class NetworkOptions(OptionGroup):
     length: Annotated[
         str | None, Option("--length", metavar="COLUMN", help="What a road costs, such as its length or its minutes.")
     ] = None
+    ends: Annotated[
+        str | None, Option("--ends", metavar="COLUMNS", help="An edge list's two columns of nodes, as in from,to.")
+    ] = None
     directed: Annotated[
         bool | None,
         Option("--directed/--undirected", help="Whether roads run one way. An edge list's do not; GraphML says."),
@@ -106,11 +109,9 @@ def new_places(
     from vnsframe_location.questions import as_places
 
     keys = siting.fields(file) | amounts.fields() | network.fields() | attrs.asdict(gis) | reading.fields()
-    keys |= {"fixed": siting.open_sites or (), "open_column": siting.open_column}
+    keys |= {"ignore": siting.ignore or (), "fixed": siting.open_sites or (), "open_column": siting.open_column}
     if gis.sites_layer and file and not keys["sites"]:
         keys["sites"] = Path(file)
     if metric is not None:
-        if network.network:
-            raise InputError("Trips on a network follow its roads, so --metric cannot apply.")
         keys["metric"] = registry.find("metric", metric)()
     return as_places(file if file in (None, "-") else Path(str(file)), network.network, keys)

@@ -15,13 +15,19 @@ from vnsframe import InputError
 from vnsframe.output import counted, listed
 from vnsframe_cluster import TableOptions, naming
 from vnsframe_location.amounts import as_amounts
+from vnsframe_location.gis.layer_options import LayerOptions
+from vnsframe_location.gis.layers import layer_format
+from vnsframe_location.gis.p_median import may_be_table
+from vnsframe_location.gis.positions import read_positions
+from vnsframe_location.gis.systems import as_system
 from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_search import hubs
 from vnsframe_location.networks.road_sources import read_roads
 from vnsframe_location.networks.roads import Roads
 from vnsframe_location.networks.routes import Routes
-from vnsframe_location.networks.spots import Spots, find_spots, on_snaps
+from vnsframe_location.networks.spots import Spots, find_spots, on_snaps, positioned_spots
 from vnsframe_location.places import MOST_CELLS, Places
+from vnsframe_location.units import unit_named
 
 FOR_ANY_FILE = ("decimal", "encoding", "missing")
 FOR_ONE_FILE = ("sep", "header", "sheet")
@@ -32,13 +38,13 @@ SHORTLIST_CELLS, FEWEST_LISTED = 25_000_000, 100
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
-class Network(Places, TableOptions):
+class Network(Places, LayerOptions, TableOptions):
     """Clients and sites at the nodes of a road network. A trip costs the length of its shortest path."""
 
     graph: Any = attrs.field(kw_only=False, metadata={"path": True})
     """An edge list or GraphML file; in Python, also a table of edges, a NetworkX graph or a SciPy sparse matrix."""
     clients: Any = attrs.field(default=None, metadata={"path": True})
-    """Names of nodes, pairs of coordinates, or a file or DataFrame that has either. The default is every node."""
+    """Names of nodes, pairs of coordinates, or a table or GIS layer that has either. The default is every node."""
     sites: Any = attrs.field(default=None, metadata={"path": True})
     """The candidates, given likewise. The default is the clients themselves."""
     eligible: Any = None
@@ -64,6 +70,7 @@ class Network(Places, TableOptions):
     def roads(self) -> Roads:
         own = () if isinstance(self.clients, str | os.PathLike) else FOR_ONE_FILE
         keys = {name: getattr(self, name) for name in ("length", "directed", "ends", "nodes")}
+        keys["crs"] = None if self.crs is None else as_system(self.crs).to_string()
         roads = read_roads(self.graph, self._options(*own), **keys)
         return roads.largest_part() if self.largest_part else roads
 
@@ -73,14 +80,14 @@ class Network(Places, TableOptions):
         if self.clients is None:
             roads, source = self.roads, self.graph if self.nodes is None else self.nodes
             return Spots(nodes=np.arange(len(roads)), names=roads.names, table=roads.table, source=source)
-        return find_spots(self.roads, self.clients, options, self.node, "client")
+        return self._find(self.clients, options, self.layer, "client")
 
     @functools.cached_property
     def site_spots(self) -> Spots:
         if self.sites is None:
             return self.client_spots
         options = attrs.evolve(self._options("columns"), sheet=self.sites_sheet)
-        return find_spots(self.roads, self.sites, options, self.node, "site")
+        return self._find(self.sites, options, self.sites_layer, "site")
 
     @functools.cached_property
     def area(self) -> RoadArea:  # type: ignore[override]
@@ -124,6 +131,15 @@ class Network(Places, TableOptions):
         """What may not have been meant, in sentences. Each was a warning too."""
         return self._cautions(self.area.weights)
 
+    @property
+    def unit(self) -> str:
+        return self.roads.unit or unit_named(self.roads.length)
+
+    def _find(self, given: Any, options: TableOptions, layer: str | None, what: str) -> Spots:
+        if layer is not None or layer_format(given) or (self.crs is not None and may_be_table(given)):
+            return positioned_spots(self.roads, read_positions(given, options, layer, self.crs), self.node, what)
+        return find_spots(self.roads, given, options, self.node, what)
+
     def _cautions(self, weights: np.ndarray) -> list[str]:
         far = [caution for spots, what in self._spots for caution in on_snaps(self.roads, spots, what)[1]]
         return [*self.roads.cautions, *far, *self._on_cut_off(weights)]
@@ -166,6 +182,9 @@ class Network(Places, TableOptions):
         for name in FOR_POINTS:
             if getattr(self, name) not in (getattr(TableOptions(), name), []):
                 raise InputError(f"Trips on a network follow its roads, so `{name}` cannot apply.")
+        for layer, source in (("layer", "clients"), ("sites_layer", "sites")):
+            if getattr(self, layer) is not None and getattr(self, source) is None:
+                raise InputError(f"`{layer}` is a layer of the file of {source}, which is not given.")
         if self.clients is None and self.sites is None and (self.node is not None or self.columns):
             raise InputError("`node` and `columns` say where the clients or the sites are, and none are given.")
 

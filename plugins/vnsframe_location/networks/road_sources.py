@@ -13,13 +13,17 @@ from scipy.sparse import issparse
 
 from vnsframe import InputError
 from vnsframe.output import listed
-from vnsframe_cluster import Table, TableOptions, load_table, naming, read_bytes
+from vnsframe_cluster import Table, TableOptions, is_file, load_table, naming, read_bytes
+from vnsframe_location.gis.layers import layer_format
+from vnsframe_location.gis.positions import read_positions
+from vnsframe_location.gis.systems import DEGREES
 from vnsframe_location.networks import graphs
 from vnsframe_location.networks.edge_lists import from_edge_list
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, called, names_in, numbers_of
-from vnsframe_location.networks.roads import WGS_84, Roads, is_geographic
+from vnsframe_location.networks.roads import Roads
 from vnsframe_location.networks.spots import read_points
 
+_OSMNX_UNITS: dict[Any, str] = {"length": "m", "travel_time": "s"}
 _GRAPHML = re.compile(rb"<(\w+:)?graphml\b")
 
 
@@ -35,8 +39,10 @@ def read_roads(
 ) -> Roads:
     with naming(source if isinstance(source, str | os.PathLike) else "the network"):
         roads = _read(source, options, length, directed, ends)
+    if isinstance(nodes, str | os.PathLike) and layer_format(nodes):
+        nodes = read_positions(nodes, TableOptions(), None, crs).source
     if nodes is not None:
-        with naming(nodes if isinstance(nodes, str | os.PathLike) else "the nodes"):
+        with naming(nodes if is_file(nodes) else "the nodes"):
             roads = _with_nodes(roads, _table(nodes, attrs.evolve(options, sep=None, header=None, sheet=None)))
     if roads.table is None:
         return roads
@@ -46,8 +52,7 @@ def read_roads(
     points = points or (read_points(roads.table, others[-2:]) if roads.table.header is None else None)
     if points is None:
         return roads
-    crs = crs or roads.crs or (WGS_84 if points.degrees else None)
-    return attrs.evolve(roads, coordinates=points.values, crs=crs, geographic=crs is not None and is_geographic(crs))
+    return attrs.evolve(roads, coordinates=points.values, crs=roads.crs or (DEGREES if points.degrees else crs))
 
 
 def _read(source: Any, options: TableOptions, length: Any, directed: bool | None, ends: str | None) -> Roads:
@@ -55,6 +60,8 @@ def _read(source: Any, options: TableOptions, length: Any, directed: bool | None
         if length is not None or ends is not None:
             raise InputError("A matrix has no columns for `length` or `ends` to name: its entries are the lengths.")
         return graphs.from_sparse(source, directed)
+    if isinstance(source, str | os.PathLike) and (format := layer_format(source)) not in (None, "GeoParquet"):
+        raise InputError(f"Roads must be an edge list or GraphML, and this is a {format}. Save its table as CSV.")
     source = read_bytes(source) if isinstance(source, str | os.PathLike) else source
     if hasattr(source, "is_directed"):
         graph = graphs.read_networkx(source, length)
@@ -66,12 +73,12 @@ def _read(source: Any, options: TableOptions, length: Any, directed: bool | None
         raise InputError("A graph has no columns for `ends` to name.")
     roads = graphs.from_graph(graph, length, directed)
     table = load_table(graph.nodes.rename_axis("node").reset_index(allow_duplicates=True), TableOptions())
-    return attrs.evolve(roads, table=table, crs=graph.crs)
+    return attrs.evolve(roads, table=table, crs=graph.crs, unit=_OSMNX_UNITS.get(roads.length, "") * bool(graph.crs))
 
 
 def _table(source: Any, options: TableOptions) -> Table:
     """OSMnx keeps the nodes of its tables in their indices."""
-    if isinstance(source, str | os.PathLike | bytes):
+    if is_file(source) or isinstance(source, bytes):
         return load_table(source, options)
     if not hasattr(source, "columns"):
         if not (isinstance(source, list | tuple | np.ndarray) and len(source)):

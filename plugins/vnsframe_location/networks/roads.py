@@ -9,12 +9,10 @@ import attrs
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from vnsframe import InputError
+from vnsframe_location.gis.systems import DEGREES, as_system, is_projected
 
 if TYPE_CHECKING:
     from vnsframe_cluster import Table
-
-WGS_84 = "EPSG:4326"
 
 
 @attrs.frozen(eq=False, slots=False, kw_only=True, repr=False)
@@ -27,11 +25,11 @@ class Roads:
     """[from, to]: lengths. A zero that is stored is an arc. A road that runs both ways is two arcs."""
     length: str | None = None
     """What the source calls the lengths."""
+    unit: str = ""
+    """That of the lengths, if the format says it."""
     coordinates: np.ndarray | None = None
     """[node]: x and y, or longitude and latitude; NaN where they are unknown."""
     crs: str | None = None
-    geographic: bool = False
-    """Whether the coordinates are degrees."""
     table: Table | None = None
     """[node]: what else the source says of it."""
     notes: tuple[str, ...] = ()
@@ -69,28 +67,15 @@ class Roads:
         note = f"Kept the largest part, which has {len(kept):,} of the {len(self):,} nodes."
         return attrs.evolve(kept, notes=(*self.notes, note))
 
-    def from_degrees(self, points: np.ndarray) -> np.ndarray:
-        """Longitudes and latitudes in its own system."""
-        transformer = _pyproj(str(self.crs)).Transformer.from_crs(WGS_84, self.crs, always_xy=True)
-        return np.column_stack(transformer.transform(*points.T))
+    @functools.cached_property
+    def system(self) -> Any:
+        """Its `crs`, as `transformed` takes it."""
+        return None if self.crs is None else DEGREES if self.crs.upper() == DEGREES else as_system(self.crs)
 
-
-def is_geographic(crs: str) -> bool:
-    if crs.upper() == WGS_84:
-        return True
-    pyproj = _pyproj(crs)
-    try:
-        return pyproj.CRS(crs).is_geographic
-    except pyproj.exceptions.CRSError:
-        raise InputError(f"'{crs:.80}' is not a known system of coordinates, such as EPSG:4326.") from None
-
-
-def _pyproj(crs: str) -> Any:
-    try:
-        import pyproj
-    except ImportError:
-        raise InputError(f"Coordinates in '{crs:.80}' need the GIS extra: pip install 'vnsframe[gis]'.") from None
-    return pyproj
+    @property
+    def geographic(self) -> bool:
+        """Whether the coordinates are degrees."""
+        return self.coordinates is not None and self.crs is not None and not is_projected(self.system)
 
 
 def shortest_arcs(n_nodes: int, tails: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> csr_array:

@@ -13,6 +13,8 @@ from vnsframe import InputError, did_you_mean
 from vnsframe.output import counted, format_number, listed
 from vnsframe_cluster import Table, TableOptions, coordinate_columns, load_table, naming, naming_column
 from vnsframe_location.amounts import by_position
+from vnsframe_location.gis.positions import Positions
+from vnsframe_location.gis.systems import DEGREES, transformed
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, as_names, called, names_in, numbers_of
 from vnsframe_location.networks.roads import Roads
 
@@ -67,6 +69,18 @@ def find_spots(roads: Roads, given: Any, options: TableOptions, node: str | int 
             raise InputError(f"{what.title()} {row} (from 0), '{names[row]}', {_unknown(roads, names[row])}")
         return Spots(nodes=nodes, names=names)
     return attrs.evolve(_from_table(roads, load_table(np.array(values), options), options, None, what), table=None)
+
+
+def positioned_spots(roads: Roads, positions: Positions, node: str | int | None, what: str) -> Spots:
+    """From a layer, or a table whose system is given. They are snapped unless their nodes are asked for, or needed."""
+    table = positions.table
+    with naming(positions.source):
+        if node is not None or roads.coordinates is None or positions.points is None:
+            return attrs.evolve(_from_table(roads, table, TableOptions(), node, what), source=positions.source)
+        known = roads.system is not None and positions.crs is not None
+        values = transformed(positions.points, positions.crs, roads.system) if known else positions.points
+        points = Points(values, table.find(positions.columns))
+        return attrs.evolve(_snapped(roads, points, table, what), source=positions.source)
 
 
 def read_points(table: Table, among: list[int]) -> Points | None:
@@ -140,7 +154,7 @@ def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
 def _readings(roads: Roads, points: Points) -> list[np.ndarray]:
     """The points in the network's system. Degrees without names may be in either order."""
     if points.degrees and roads.crs and not roads.geographic:
-        return [roads.from_degrees(points.values)]
+        return [transformed(points.values, DEGREES, roads.system)]
     return [points.values] + [points.values[:, ::-1]] * (roads.geographic and not points.ordered)
 
 

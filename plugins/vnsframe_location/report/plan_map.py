@@ -63,6 +63,7 @@ class PlanMap:
         return [
             Mark(round(east, 3), round(100 - north, 3), name, *look)
             for (east, north), name, look in zip(shares, briefing.plan.area.site_names(sites), looks, strict=True)
+            if not np.isnan(east + north)
         ]
 
     @functools.cached_property

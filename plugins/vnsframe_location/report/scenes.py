@@ -9,8 +9,10 @@ import attrs
 import numpy as np
 
 from vnsframe.output import counted
+from vnsframe_cluster import naming
 from vnsframe_location.gis.ground import Ground
-from vnsframe_location.gis.systems import DEGREES
+from vnsframe_location.gis.systems import DEGREES, transformed
+from vnsframe_location.networks.network import Network
 from vnsframe_location.places import Places
 from vnsframe_location.points import Points
 
@@ -49,7 +51,40 @@ class Scene:
 def scene_of(places: Places) -> Scene:
     if isinstance(places, Points):
         return _of_points(places)
+    if isinstance(places, Network):
+        return _of_network(places)
     return Scene(unit=places.unit)
+
+
+def _of_network(network: Network) -> Scene:
+    roads, clients, sites = network.roads, network.client_spots, network.site_spots
+    read = [
+        f"Read {counted(len(spots.nodes), noun)} from {_file_name(spots.source)}: {spots.table.format}."
+        for given, spots, noun in ((network.clients, clients, "client"), (network.sites, sites, "candidate site"))
+        if given is not None and spots.table is not None
+    ]
+    scene = Scene(
+        name=_file_name(network.graph if network.clients is None else clients.source),
+        unit=network.unit,
+        weight_name=_column_name(clients.table, network.weight, network.weights),
+        account=[*read, *network.notes],
+        cautions=network.cautions,
+        client_table=clients.table,
+        site_table=sites.table,
+        shared=network.sites is None,
+    )
+    if roads.coordinates is None:
+        return scene
+
+    def placed(points: np.ndarray) -> np.ndarray:
+        return points if roads.system is None else transformed(points, roads.system, DEGREES)
+
+    nodes = placed(roads.coordinates)
+    points = [nodes[spots.nodes] if spots.points is None else placed(spots.points) for spots in (clients, sites)]
+    geographic = roads.system is not None
+    return attrs.evolve(
+        scene, client_points=points[0], site_points=points[1], geographic=geographic, roads=nodes[roads.edges]
+    )
 
 
 def _of_points(places: Points) -> Scene:
@@ -66,7 +101,7 @@ def _of_points(places: Points) -> Scene:
         return scene
     scene = attrs.evolve(
         scene,
-        name=Path(clients.source).name,
+        name=_file_name(clients.source),
         weight_name=_column_name(clients.table, places.weight, places.weights),
         client_table=clients.table,
         site_table=sites.table if sites else clients.table if space.shared and not space.is_matrix else None,
@@ -85,7 +120,7 @@ def _on_ground(scene: Scene, ground: Ground, barred: int) -> Scene:
             east, north = positions.columns or ("", "")
             axes = ("longitude", "latitude") if positions.crs is DEGREES else ("east", "north")
             columns = f"; {axes[0]} is '{east}' and {axes[1]} '{north}'" if positions.columns else ""
-            file = Path(positions.source.name).name
+            file = _file_name(positions.source)
             account += [f"Read {counted(len(table), noun)} from {file}: {table.format}{columns}.", *table.notes]
     account += [f"{counted(barred, 'site')} cannot be chosen, for want of coordinates or by request."] * bool(barred)
     account += [ground.note or "Distances are in the unit of the coordinates."]
@@ -107,3 +142,8 @@ def _column_name(table: Table | None, *references: Any) -> str | None:
         return None
     column = table.named(str(reference))
     return None if column is None else table.names[column]
+
+
+def _file_name(source: Any) -> str:
+    with naming(source) as name:
+        return Path(name).name

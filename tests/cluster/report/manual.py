@@ -13,7 +13,7 @@ from unittest import mock
 from tests.pages import DOCS, fill
 from vnsframe.cli import main
 
-PAGES = DOCS / "clustering-a-file.md", DOCS / "notebooks.md"
+PAGES = DOCS / "clustering-a-file.md", DOCS / "notebooks.md", DOCS / "facility-siting.md"
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 
 
@@ -33,9 +33,9 @@ def printed(page):
     return stream.getvalue()
 
 
-def photograph(page, picture):
+def photograph(page, picture, height=1480):
     flags = [*QUIET.split(), "disable-sync", "hide-scrollbars", f"user-data-dir={Path('profile').absolute()}"]
-    flags += ["window-size=1040,1480", f"screenshot={picture}"]
+    flags += [f"window-size=1040,{height}", f"screenshot={picture}"]
     flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     subprocess.run(["chromium", *(f"--{flag}" for flag in flags), page.absolute().as_uri()], check=True)
 
@@ -45,3 +45,4 @@ if __name__ == "__main__":
         for page in PAGES:
             fill(page, {"printed": f"```text\n{printed(page)}```\n"})
         photograph(Path("result/report.html"), DOCS / "images/report.png")
+        photograph(Path("depots/report.html"), DOCS / "images/siting-report.png", 1800)

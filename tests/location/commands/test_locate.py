@@ -100,6 +100,15 @@ def test_a_long_table_brings_its_unit_and_names_the_unreached(vnsframe):
     ]
 
 
+def test_every_node_of_a_network_is_a_client_and_a_number_is_a_name(vnsframe):
+    Path("roads.csv").write_text("a,b,km,minutes\n10,20,1,5\n20,30,1,7\n30,10,1,100\n")
+    line = "locate --network roads.csv --ends a,b --length minutes -k 1"
+    assert vnsframe.json(f"{line} --open 30")["plan"]["trips"] == [12, 7, 0]
+    assert vnsframe.json(f"{line} --open 30 --directed --outward --out plan")["plan"]["trips"] == [100, 105, 0]
+    assert Path("plan/clients.csv").read_text().splitlines()[1] == "10,30,3,100,false"
+    assert "no site '2'" in vnsframe.error(f"{line} --open 2")
+
+
 def test_standard_input_is_read_once(vnsframe, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(Path("line.csv").read_bytes())))
     assert names(vnsframe.json("locate - -k 2 --open b --out plan")) == ["b", "e"]

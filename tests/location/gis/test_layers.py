@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import geopandas as gpd
+import networkx
 import numpy as np
 import pandas as pd
 import pyproj
@@ -178,3 +179,22 @@ def test_only_layers_need_the_extra(vnsframe, monkeypatch):
     assert "pip install '.[gis]'" in vnsframe.error("locate clients.geojson -k 1")
     vnsframe("locate clients.csv -k 2 --out plan")
     assert len(json.loads(Path("plan/sites.geojson").read_text())["features"]) == 2
+
+
+@pytest.mark.parametrize("crs", [4326, UTM])
+def test_layers_are_snapped_to_a_network_in_its_own_system(vnsframe, crs):
+    graph = networkx.MultiDiGraph(crs=f"epsg:{crs}")
+    for node, (east, north) in enumerate(layer(CLIENTS, crs).get_coordinates().to_numpy().tolist()):
+        graph.add_node(node, x=east, y=north)
+    graph.add_edges_from([(a, b, {"length": 700.0}) for a in range(6) for b in (a - 1, a + 1) if 0 <= b < 6])
+    networkx.write_graphml(graph, "roads.graphml")
+    homes = CLIENTS.assign(lat=CLIENTS.lat + 0.001)
+    layer(homes, FEET).to_file("city.gpkg", layer="homes")
+    layer(CLIENTS[:1], MERCATOR).to_file("city.gpkg", layer="depots")
+    line = "locate city.gpkg --layer homes --sites-layer depots --network roads.graphml -k 1 --radius 1.5km --out plan"
+    plan = vnsframe.json(line)["plan"]
+    assert (plan["trips"], plan["unit"], plan["left_out"]) == ([0, 700, 1400, 2100, 2800, 3500], "m", [3, 4, 5])
+    written = gpd.read_file("plan/clients.geojson").get_coordinates().to_numpy()
+    assert written == pytest.approx(homes[["lon", "lat"]].to_numpy(), abs=1e-6)
+    assert "</i>road</span>" in Path("plan/report.html").read_text("utf-8")
+    assert vnsframe.json("run plan/recipe.yaml")["objective"] == 10_500
