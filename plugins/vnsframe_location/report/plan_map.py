@@ -30,7 +30,7 @@ KM_PER_DEGREE, WIDEST_SCALED = 111.195, 15.0
 """A map that spans more degrees of latitude has no one scale."""
 COLOURS = [PALETTE[shade] for shade in (0, 1, 2, 4, 5, 6, 8, 9)]
 """Without red, which is for those left out, and grey, which is for candidates and roads."""
-LEFT_OUT, CANDIDATE, ROAD = "#c81e1e", "#3d4452", "#c4c9d2"
+LEFT_OUT, CANDIDATE, ROAD = "#c81e1e", "#3d4452", "#aab1bd"
 
 
 class Mark(NamedTuple):
@@ -125,7 +125,7 @@ class PlanMap:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(low[0], low[0] + size[0]), ylim=(low[1], low[1] + size[1]))
         axes.set_axis_off()
         if scene.roads is not None:
-            _draw_lines(axes, self._flat(scene.roads), ROAD, float(np.clip(60 / np.sqrt(len(scene.roads) + 1), 0.3, 2)))
+            _draw_lines(axes, self._flat(scene.roads), ROAD, float(np.clip(60 / np.sqrt(len(scene.roads) + 1), 0.4, 2)))
         self._draw_clients(axes)
         if self.has_rings:
             for ring, colour in zip(self._rings(), self.colours, strict=True):
