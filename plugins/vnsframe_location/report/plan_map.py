@@ -23,8 +23,8 @@ INCHES, DOTS_PER_INCH = 8.0, 240
 MARGIN, FLATTEST, TALLEST = 0.05, 0.5, 1.15
 MOST_SPOKES, MOST_RINGS, MOST_MARKS = 2000, 150, 2000
 """Beyond so many clients, lines to their sites only blot the map; so do rings, and marks, beyond so many sites."""
-MOST_SPARE = 40
-"""Up to so many unchosen candidates are named too."""
+MOST_OTHERS = 30
+"""Up to so many unchosen candidates are named too, and as many clients that are left out."""
 NEIGHBOURS = 8
 KM_PER_DEGREE, WIDEST_SCALED = 111.195, 15.0
 """A map that spans more degrees of latitude has no one scale."""
@@ -39,7 +39,7 @@ class Mark(NamedTuple):
     """Percentages of the map."""
     name: str
     kind: str
-    """`open`, `kept`, or `spare` for a candidate that was not chosen."""
+    """`open` or `kept`; `missed` for a client that is left out; or `spare` for a candidate that was not chosen."""
     colour: str
 
     @property
@@ -53,16 +53,17 @@ class PlanMap:
 
     @functools.cached_property
     def marks(self) -> list[Mark]:
-        """In the order in which their names choose a place: from the busiest site, and then any few candidates."""
-        briefing, (low, size) = self.briefing, self._frame
-        slots, spare = briefing.busiest[:MOST_MARKS], self.unchosen[: MOST_SPARE * (len(self.unchosen) <= MOST_SPARE)]
-        sites = np.append(briefing.plan.sites[slots], spare)
-        looks = [("kept" if briefing.kept[slot] else "open", self.colours[slot]) for slot in slots]
-        looks += [("spare", "none")] * len(spare)
-        shares = ((self._flat(briefing.scene.site_points[sites]) - low) / size * 100).tolist()
+        """In the order in which their names choose a place: from the busiest site, and then others if they are few."""
+        briefing, plan, (low, size) = self.briefing, self.briefing.plan, self._frame
+        slots = briefing.busiest[:MOST_MARKS]
+        left_out, spare = (own if len(own) <= MOST_OTHERS else own[:0] for own in (plan.left_out, self.unchosen))
+        points = [self._open[slots], self._clients[left_out], self._flat(briefing.scene.site_points[spare])]
+        looks = [(plan.site_names[one], "kept" if briefing.kept[one] else "open", self.colours[one]) for one in slots]
+        looks += [(name, "missed", "none") for name in plan.area.client_names(left_out)]
+        looks += [(name, "spare", "none") for name in plan.area.site_names(spare)]
         return [
-            Mark(round(east, 3), round(100 - north, 3), name, *look)
-            for (east, north), name, look in zip(shares, briefing.plan.area.site_names(sites), looks, strict=True)
+            Mark(round(east, 3), round(100 - north, 3), *look)
+            for (east, north), look in zip(((np.vstack(points) - low) / size * 100).tolist(), looks, strict=True)
             if not np.isnan(east + north)
         ]
 

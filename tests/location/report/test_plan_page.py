@@ -64,7 +64,7 @@ def test_a_ring_lies_at_the_radius_on_the_map():
     assert np.linalg.norm(drawn._rings()[0] - drawn._open[0], axis=1) == pytest.approx(5, rel=0.005)
 
 
-@pytest.mark.parametrize("n_candidates", [5, plan_map.MOST_SPARE + 3])
+@pytest.mark.parametrize("n_candidates", [5, plan_map.MOST_OTHERS + 3])
 def test_unchosen_candidates_are_named_if_they_are_few(n_candidates):
     rng = np.random.default_rng(0)
     drawn = PlanMap(Briefing(locate(rng.random((50, 2)), sites=rng.random((n_candidates, 2)), n_sites=2)))
