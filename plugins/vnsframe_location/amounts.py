@@ -59,7 +59,7 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
                     f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}."
                 )
             if number in found:
-                raise InputError(f"The site {site!r:.80} is given twice.")
+                raise InputError(f"The site {known[number] if known else site!r:.80} is given twice.")
             found[int(number)] = None
     return tuple(found)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,8 +33,8 @@ class AmountOptions(OptionGroup):
 
     def fields(self) -> dict[str, Any]:
         return {
-            "opening_costs": as_number(parse_amounts(self.opening_cost, "--opening-cost")),
-            "capacity": as_number(parse_amounts(self.capacity, "--capacity")),
+            "opening_costs": _amounts(self.opening_cost, "--opening-cost"),
+            "capacity": _amounts(self.capacity, "--capacity"),
             "demand": self.demand,
         }
 
@@ -94,6 +95,12 @@ def as_number(given: Any) -> Any:
         return float(given) if isinstance(given, str) else given
     except ValueError:
         return given
+
+
+def _amounts(text: str | None, option: str) -> Any:
+    if text and re.fullmatch(r"[0-9.]+(,[0-9.]+)+", text):
+        raise InputError(f"{option} must be {_EACH}. Write a number without commas, not '{text}'.")
+    return as_number(parse_amounts(text, option))
 
 
 def new_places(

@@ -13,6 +13,8 @@ from vnsframe_location.gis import systems
 from vnsframe_location.gis.positions import DEGREE_COLUMNS, Positions
 
 KM_COLUMNS = ("x_km", "y_km")
+LENGTHS = (None, "haversine", "euclidean", "l2", "manhattan", "cityblock", "l1", "chebyshev")
+"""The metrics whose costs are lengths on the ground."""
 
 
 @attrs.frozen(eq=False)
@@ -56,7 +58,11 @@ def common_ground(clients: Positions, sites: Positions | None, metric: Any) -> G
         _refuse_unplaced(clients if clients.crs is None else sites)
     if clients.crs is not None and metric_name(metric) in (None, "haversine"):
         return _on_sphere(ground, metric)
-    return attrs.evolve(ground, fields=_fields(ground, clients.columns, [one.points for one in ground.both], metric))
+    if metric_name(metric) != "euclidean" and all(one.crs is not None for one in ground.both):
+        return _with_systems(ground, metric)
+    note = "As asked, degrees count as plain numbers. For km on the Earth, give no metric." * (clients.crs is not None)
+    fields = _fields(ground, clients.columns, [one.points for one in ground.both], metric)
+    return attrs.evolve(ground, fields=fields, note=note)
 
 
 def _with_systems(ground: Ground, metric: Any) -> Ground:
@@ -92,7 +98,8 @@ def _on_sphere(ground: Ground, metric: Any, why: str = "") -> Ground:
 
 def _on_plane(ground: Ground, crs: Any, metric: Any, note: str) -> Ground:
     points = [systems.transformed(one.points, one.crs, crs) * systems.km_per_unit(crs) for one in ground.both]  # type: ignore[arg-type]
-    unit = "km²" if metric_name(metric) == "sqeuclidean" else "km"
+    unit = "km" if metric_name(metric) in LENGTHS else ""
+    note = note if unit else note.replace("Distances are", "The metric takes coordinates")
     return attrs.evolve(ground, fields=_fields(ground, KM_COLUMNS, points, metric), unit=unit, note=note)
 
 

@@ -14,9 +14,6 @@ from vnsframe_location.gis.layer_options import LayerOptions
 if TYPE_CHECKING:
     from vnsframe_location.gis.ground import Ground
 
-ON_MAPS = (None, "haversine", "euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev")
-"""The metrics that take a table's two coordinates, and leave its other numbers alone."""
-
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
 class PMedian(LayerOptions, Medoids):
@@ -42,13 +39,13 @@ class PMedian(LayerOptions, Medoids):
     def _open(self) -> tuple[Ground | None, Mapping[str, Any]]:
         if not (may_be_table(self.data) or may_be_table(self.sites)):
             return None, self._plain()
-        from vnsframe_location.gis.ground import common_ground, metric_name
+        from vnsframe_location.gis.ground import LENGTHS, common_ground, metric_name
         from vnsframe_location.gis.layers import layer_format
         from vnsframe_location.gis.positions import read_both
 
         name = metric_name(self.metric)
         layered = self.crs is not None or layer_format(self.data) or layer_format(self.sites)
-        if self.long or name == "precomputed" or not (layered or (name in ON_MAPS and may_be_table(self.data))):
+        if self.long or name == "precomputed" or not (layered or (name in LENGTHS and may_be_table(self.data))):
             return None, self._plain()
         if layered and self.scale != "none":
             raise InputError("Places on a map have true distances, so their coordinates cannot be scaled.")

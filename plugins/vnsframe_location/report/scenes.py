@@ -66,7 +66,7 @@ def _of_network(network: Network) -> Scene:
     scene = Scene(
         name=_file_name(network.graph if network.clients is None else clients.source),
         unit=network.unit,
-        weight_name=_column_name(clients.table, network.weight, network.weights),
+        weight_name=_weight_name(clients.table, network),
         account=[*read, *network.notes],
         cautions=network.cautions,
         client_table=clients.table,
@@ -102,7 +102,7 @@ def _of_points(places: Points) -> Scene:
     scene = attrs.evolve(
         scene,
         name=_file_name(clients.source),
-        weight_name=_column_name(clients.table, places.weight, places.weights),
+        weight_name=_weight_name(clients.table, places),
         client_table=clients.table,
         site_table=sites.table if sites else clients.table if space.shared and not space.is_matrix else None,
     )
@@ -135,13 +135,10 @@ def _on_ground(scene: Scene, ground: Ground, barred: int) -> Scene:
     )
 
 
-def _column_name(table: Table | None, *references: Any) -> str | None:
-    """The name of a column that may be given by its position."""
-    reference = next((own for own in references if isinstance(own, str | int)), None)
-    if table is None or reference is None:
-        return None
-    column = table.named(str(reference))
-    return None if column is None else table.names[column]
+def _weight_name(table: Table | None, places: Points | Network) -> str | None:
+    """The column may have been given by its position."""
+    column = table.find_one(places.weights if isinstance(places.weights, str) else places.weight) if table else None
+    return None if table is None or column is None else table.names[column]
 
 
 def _file_name(source: Any) -> str:

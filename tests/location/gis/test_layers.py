@@ -59,12 +59,13 @@ def test_a_true_grid_is_measured_as_a_gis_would_and_web_mercator_is_not():
     assert "distorts distances here by up to 32" in locate(layer(CLIENTS, MERCATOR), n_sites=1).summary()
 
 
-@pytest.mark.parametrize("crs", [4326, MERCATOR])
+@pytest.mark.parametrize("crs", [None, 4326, MERCATOR])
 def test_city_blocks_are_measured_on_a_true_plane(crs):
     corner = pd.DataFrame({"lon": [10.0, 10.1], "lat": [60.0, 60.05]})
     earth = pyproj.Geod(ellps="WGS84")
     metres = earth.inv(10, 60.025, 10.1, 60.025)[2] + earth.inv(10, 60, 10, 60.05)[2]
-    assert locate(layer(corner, crs), n_sites=1, metric="manhattan").objective == pytest.approx(metres / 1000, rel=1e-3)
+    plan = locate(layer(corner, crs) if crs else corner, n_sites=1, metric="manhattan")
+    assert plan.objective == pytest.approx(metres / 1000, rel=1e-3)
 
 
 def save(frame, name):
