@@ -119,7 +119,9 @@ class Dataset:
             lines.append(
                 f"Left out ({reason}): {listed([name for name, why in self.left_out.items() if why == reason])}."
             )
-        if len(rows := self.incomplete):
+        if len(rows := self.incomplete) and self.schema.metric == "dtw":
+            lines.append(f"{len(rows):,} series end before the last column.")
+        elif len(rows):
             lines.append(
                 f"{self.gaps[rows].sum():,} cell(s) in {len(rows):,} row(s) are missing; "
                 "distances use the columns that both rows have."
