@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,8 +33,8 @@ class AmountOptions(OptionGroup):
 
     def fields(self) -> dict[str, Any]:
         return {
-            "opening_costs": as_number(parse_amounts(self.opening_cost, "--opening-cost")),
-            "capacity": as_number(parse_amounts(self.capacity, "--capacity")),
+            "opening_costs": _amounts(self.opening_cost, "--opening-cost"),
+            "capacity": _amounts(self.capacity, "--capacity"),
             "demand": self.demand,
         }
 
@@ -45,6 +46,9 @@ class NetworkOptions(OptionGroup):
     ] = None
     length: Annotated[
         str | None, Option("--length", metavar="COLUMN", help="What a road costs, such as its length or its minutes.")
+    ] = None
+    ends: Annotated[
+        str | None, Option("--ends", metavar="COLUMNS", help="An edge list's two columns of nodes, as in from,to.")
     ] = None
     directed: Annotated[
         bool | None,
@@ -93,6 +97,12 @@ def as_number(given: Any) -> Any:
         return given
 
 
+def _amounts(text: str | None, option: str) -> Any:
+    if text and re.fullmatch(r"[0-9.]+(,[0-9.]+)+", text):
+        raise InputError(f"{option} must be {_EACH}. Write a number without commas, not '{text}'.")
+    return as_number(parse_amounts(text, option))
+
+
 def new_places(
     file: str | None,
     metric: str | None,
@@ -106,11 +116,9 @@ def new_places(
     from vnsframe_location.questions import as_places
 
     keys = siting.fields(file) | amounts.fields() | network.fields() | attrs.asdict(gis) | reading.fields()
-    keys |= {"fixed": siting.open_sites or (), "open_column": siting.open_column}
+    keys |= {"ignore": siting.ignore or (), "fixed": siting.open_sites or (), "open_column": siting.open_column}
     if gis.sites_layer and file and not keys["sites"]:
         keys["sites"] = Path(file)
     if metric is not None:
-        if network.network:
-            raise InputError("Trips on a network follow its roads, so --metric cannot apply.")
         keys["metric"] = registry.find("metric", metric)()
     return as_places(file if file in (None, "-") else Path(str(file)), network.network, keys)
