@@ -28,6 +28,7 @@ MUTATIONS = {
     ),
     "the_pairs_within_a_radius": (C + "model/pairs.py", "reach = (length + np", "reach = (length / 2 + np"),
     "a_covering_reports_what": (C + "engine/kernels/weighting.py", "left += state.weights[", "left += state.pressure["),
+    "a_crossing_keeps_the_count": ("plugins/vnsframe_location/components/boards.py", "count) + gain", "count) - gain"),
     "the_table_of_an_annealing": ("plugins/vnsframe_location/kernels/slides.py", "(old, -weight)", "(old, weight)"),
     "the_search_finds_the_optimum_or": (
         C + "model/allocation.py",

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from vnsframe import VNS, InputError, Problem, Recipe, Result, Seconds, load_search, suggest, usable_cores
+from vnsframe import VNS, InputError, Problem, Recipe, Registry, Result, Seconds, load_search, suggest, usable_cores
 from vnsframe.output import listed
 from vnsframe_cluster import Given, LimitsError
 from vnsframe_location.components.spreading import Spread
@@ -124,6 +124,11 @@ class Question:
             return f"network-{model}.yaml"
         return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
+    @property
+    def search(self) -> VNS[Any]:
+        """That recipe's search."""
+        return _bundled(self.recipe_name, type(self.problem))
+
     def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
         if len(self.counts) == 1:
@@ -185,6 +190,15 @@ class Question:
         )
 
 
+@functools.cache
+def _bundled(name: str, problem_type: type) -> VNS[Any]:
+    """Reading a recipe takes longer than a small search. A file of its name in the working folder is not meant."""
+    registry = Registry.load()
+    return load_search(
+        next((path for path in registry.recipes if path.name == name), name), problem_type, registry=registry
+    )
+
+
 def _with_count(problem: Any, count: int) -> Any:
     return attrs.evolve(problem, n_sites=count) if hasattr(problem, "places") else problem.with_clusters(count)
 
@@ -217,7 +231,9 @@ def locate(
     """
     question = Question(as_places(clients, network, places), model, n_sites, radius)
     problem = question.problem
-    search = recipe if isinstance(recipe, VNS) else load_search(recipe or question.recipe_name, type(problem))
+    search = (
+        question.search if recipe is None else recipe if isinstance(recipe, VNS) else load_search(recipe, type(problem))
+    )
     if max_time is not None:
         if not (isinstance(max_time, numbers.Real) and float(max_time) >= 0):
             raise InputError(f"max_time is {max_time!r:.40}, but it must be a number of seconds from 0 up.")

@@ -158,9 +158,9 @@ def markdown(rows):
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def publish(block, table):
+def publish(block, table, name="limits.md"):
     """Each row replaces that of the same name, so that the benchmark can be run in pieces."""
-    page = DOCS / "limits.md"
+    page = DOCS / name
     old = page.read_text(encoding="utf-8").partition(f"<!-- {block} -->")[2].partition("<!-- end -->")[0]
     rows = {line.split("|")[1]: f"{line}\n" for line in (old + table).splitlines() if line}
     fill(page, {block: "".join(rows.values())})

@@ -22,3 +22,20 @@ def test_the_table_of_an_annealing_prices_every_move(n_clients, n_sites, moving)
     for slot in range(moving):
         alone = weights * ~covers[:, np.delete(now, slot)].any(axis=1)
         np.testing.assert_allclose(state.table[slot] + state.table[-1], alone @ covers, atol=1e-9)
+
+
+@given(st.integers(1, 60), st.integers(1, 8))
+def test_a_crossing_keeps_the_count_and_covers_no_less_than_either_parent(n_clients, count):
+    rng = np.random.default_rng(n_clients)
+    covers, weights = rng.random((n_clients, 20)) < 0.06, rng.uniform(0.1, 9, n_clients)
+    pairs, parents = Pairs.of_table(covers), [rng.permutation(20)[:count] for _ in range(2)]
+    child = Board(np.arange(20), weights, pairs, pairs.transposed(20)).crossed(*parents)
+    assert len(set(child)) == count and set(np.intersect1d(*parents)) <= set(child) <= set(np.union1d(*parents))
+    ours, *theirs = (weights @ covers[:, sites].any(axis=1) for sites in (child, *parents))
+    assert ours >= max(theirs) - 1e-9
+
+
+def test_a_crossing_takes_the_better_parts_of_each_parent():
+    pairs = Pairs.of_table(np.eye(4, dtype=bool))
+    board = Board(np.arange(4), np.array([5.0, 1, 2, 7]), pairs, pairs.transposed(4))
+    assert sorted(board.crossed(np.array([0, 1]), np.array([2, 3]))) == [0, 3]

@@ -1,5 +1,6 @@
 """The searches of maximal covering."""
 
+import functools
 import math
 from typing import Any
 
@@ -26,6 +27,8 @@ NEARBY = 48
 """How many sites near each centre a sample has as well."""
 HEAT = 0.01, 0.1
 """The usual heat has this share of what a centre covers, and this of its geometric mean with a client's weight."""
+SPARSE, COOLEST = 0.15, 0.3
+"""With less than the first share uncovered, moves change less, and the heat falls towards the second share of that."""
 COOLED, QUENCHED = 0.15, 0.03
 """The shares of that at which an annealing ends, and the short one that follows it."""
 QUENCH_WORK = 12
@@ -84,7 +87,8 @@ class _Survey:
         pairs = board.by_client
         usual = float(board.weights @ np.diff(pairs.starts)) / len(board.sites)
         covered = max(run.best.value / self.problem.n_sites, min(usual, self.coverable / self.problem.n_sites))
-        return HEAT[0] * covered + HEAT[1] * math.sqrt(covered * board.weights.mean())
+        cooler = float(np.clip((max(0, 1 - run.best.value / self.coverable) / SPARSE) ** 0.25, COOLEST, 1))
+        return cooler * (HEAT[0] * covered + HEAT[1] * math.sqrt(covered * board.weights.mean()))
 
     def slots(self, solution: Siting, most: int, board: Board, rng: np.random.Generator) -> np.ndarray:
         """Up to so many slots that may move: those nearest to one or two random clients."""
@@ -108,7 +112,7 @@ class Anneal(Neighbourhood[Siting]):
     pool: bool = False
     """Whether they slide only among sites that earlier annealings have chosen, which is many times faster."""
     attempts: int = attrs.field(default=2, validator=ge(1))
-    """How many are made side by side. The best is kept, with the others' moves if they add to it."""
+    """How many are made side by side. The best parts of each, and of the start, are then put together."""
 
     def draw(self, solution: Siting, k: int, run: Run[Siting]) -> Siting:
         problem, survey = run.problem, _Survey.of(run)
@@ -130,21 +134,12 @@ class Anneal(Neighbourhood[Siting]):
         attempts = run.map(attempt, [run.child(detached=True) for _ in range(self.attempts)])
         for slots, found in attempts:
             survey.votes[found[slots]] += 1
-        return _merged(centres, [found for _, found in attempts], run)
+        return problem.solution(functools.reduce(board.crossed, [found for _, found in attempts], centres))
 
     def _pooled(self, board: Board, centres: np.ndarray, votes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         chosen = board.sites[votes[board.sites] > 0]
         chosen = chosen[np.argsort(rng.exponential(size=len(chosen)) / votes[chosen])[: POOL * len(centres)]]
         return np.union1d(chosen, centres)
-
-
-def _merged(centres: np.ndarray, found: list[np.ndarray], run: Run[Siting]) -> Siting:
-    best, *others = sorted(run.score(run.problem.solution(sites)) for sites in found)
-    for other in (other.solution.centres for other in others if other.value > run.current.value):
-        kept = np.setdiff1d(best.solution.centres, np.setdiff1d(centres, other))
-        if len(sites := np.union1d(kept, np.setdiff1d(other, centres))) == len(centres):
-            best = min(best, run.score(run.problem.solution(sites)))
-    return best.solution
 
 
 @attrs.frozen

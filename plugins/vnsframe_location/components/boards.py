@@ -88,3 +88,42 @@ class Board:
         found = centres.copy()
         found[slots] = self.sites[state.best]
         return found
+
+    def crossed(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The best mix of two sets of centres, by partition crossover. It covers no less than either.
+
+        The sites in which they differ fall into groups that share no client whom the common sites leave uncovered.
+        Each group may come from either, as long as the count stays the same.
+        """
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        common, differing = np.intersect1d(first, second), np.setxor1d(first, second)
+        if not len(differing):
+            return first
+        weights, is_second = self.weights.copy(), np.isin(differing, second)
+        weights[self.by_site.of(np.searchsorted(self.sites, common)).sites] = 0
+        pairs = self.by_site.of(np.searchsorted(self.sites, differing))
+        pairs = pairs.where(weights[pairs.sites] > 0)
+        covers = csr_array((np.ones(len(pairs.sites)), pairs.sites, pairs.starts), shape=(len(differing), len(weights)))
+        n_groups, groups = connected_components(covers @ covers.T, directed=False)
+        gains, client_groups = np.zeros(n_groups), np.zeros(len(weights), int)
+        client_groups[pairs.sites] = np.repeat(groups, np.diff(pairs.starts))
+        for sign, side in ((1, is_second), (-1, ~is_second)):
+            gains += sign * np.bincount(client_groups, weights * (side @ covers > 0), n_groups)
+        taken = _balanced(np.bincount(groups, np.where(is_second, 1, -1)).astype(int), gains)
+        return np.append(common, differing[taken[groups] == is_second])
+
+
+def _balanced(counts: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Which to take, so that their counts sum to 0 and their gains to the most. Of equal ways, it takes more."""
+    span = np.abs(counts).sum()
+    best, takes = np.where(np.arange(-span, span + 1) == 0, 0.0, -np.inf), []
+    for count, gain in zip(counts, gains, strict=True):
+        offered = np.roll(best, count) + gain
+        takes.append(offered >= best)
+        best = np.maximum(best, offered)
+    taken = np.zeros(len(counts), bool)
+    for group in reversed(range(len(counts))):
+        taken[group] = takes[group][span - counts @ taken]
+    return taken

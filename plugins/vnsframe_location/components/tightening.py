@@ -21,7 +21,7 @@ ANY_TRIP = 1e300
 """A radius that covers all clients who are reached."""
 SMALL, SHORTEST = 3e4, 0.01
 """With fewer pairs of a client and a site than the first, a spell is shorter in proportion, down to the second."""
-LARGE = 5e5
+LARGE = 2e6
 """With more pairs of a client and a centre, checking a solution takes so long that a spell is longer in proportion."""
 
 
