@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import attrs
 import numpy as np
 
+from vnsframe import Gap
 from vnsframe.output import counted, format_cell, format_number, listed
 from vnsframe_location.report.scenes import Scene, scene_of
 
@@ -83,12 +84,9 @@ class Briefing:
     @property
     def assurance(self) -> str:
         """What is proven of the plan, if anything."""
-        plan, bound = self.plan, self.plan.lower_bound
-        if bound is None or not bound > 0:
+        if (bound := self.plan.lower_bound) is None:
             return ""
-        if (gap := plan.objective / bound - 1) < 1e-9:
-            return "No plan is better: this one is proven optimal."
-        return f"This plan is proven to be at most {math.ceil(gap * 1e4) / 100:g}% above the best possible."
+        return f"This plan is proven to be {Gap(self.plan.objective, bound).wording}."
 
     @functools.cached_property
     def bands(self) -> np.ndarray:
@@ -144,6 +142,7 @@ class Briefing:
     def sites(self, limit: int) -> Listing:
         """From the busiest."""
         figures = {name: own for name, own in self.site_figures.items() if name != "weight" or self.weighted}
+        figures = {name: figures[name] for name in ("load", "capacity") if name in figures} | figures
         titles = {"weight": self.whom, "beyond_radius": f"beyond {self._radius}"}
         rows = [
             [self.plan.site_names[slot] + " (kept)" * int(self.kept[slot])]
@@ -216,7 +215,8 @@ class Briefing:
     @property
     def on_search(self) -> str:
         result = self.plan.result
-        search = f"The search took {result.seconds:.2f} s, with seed {self.plan.recipe.seed}."
+        seconds = sum(plan.result.seconds for plan in self.plan.curve or [self.plan])
+        search = f"The search took {seconds:.2f} s, with seed {self.plan.recipe.seed}."
         return search + " It was interrupted, and this is the best that it had found." * result.cancelled
 
     def _clients(self, clients: np.ndarray, limit: int) -> Listing:

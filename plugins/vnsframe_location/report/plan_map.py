@@ -139,7 +139,7 @@ class PlanMap:
 
     def _draw_clients(self, axes: Axes) -> None:
         plan, slots, points = self.briefing.plan, self.briefing.slots, self._clients
-        usual = float(np.clip(220 / np.sqrt(len(points)), 1.1, 9))
+        usual = float(np.clip(220 / np.sqrt(len(points)), 1.1, 11))
         # A few sizes, because Matplotlib stamps equal markers many times faster than it draws unequal ones.
         sizes = usual * np.clip(np.round(4 * np.sqrt(plan.weights / plan.weights.mean())) / 4, 0.5, 2.5)
         colours = np.array([*self.colours, ROAD])[slots]

@@ -58,6 +58,7 @@ def _curve_image(briefing: Briefing) -> str:
     axes.set_xlabel("Number of sites")
     axes.xaxis.set_major_locator(MaxNLocator(MOST_TICKS, integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1) if share else StrMethodFormatter("{x:,g}"))
+    axes.margins(y=0.15)
     axes.set_ylim(bottom=None if name == "objective" else 0)
     axes.grid(axis="y")
     return data_address(figure)

@@ -27,5 +27,6 @@ def _lines(*lines: str) -> str:
 
 def _table(listing: Listing) -> str:
     numbers = [column for column in range(len(listing.header)) if column not in listing.text]
-    table = format_table(listing.rows, listing.header, numbers) if listing.rows else ""
+    rows = [[" ".join(cell.splitlines()) for cell in row] for row in listing.rows]
+    table = format_table(rows, listing.header, numbers) if listing.rows else ""
     return table + f"\n... and {listing.more:,} more." * bool(listing.more)

@@ -38,6 +38,7 @@ def test_each_model_is_solved_on_the_coordinates_alone_and_its_recipe_repeats_it
 
 def test_the_summary_and_the_files_agree_with_a_hand_count(vnsframe):
     text = " ".join(vnsframe("locate line.csv --weight people -k 2 --radius 1.5 --out plan").out.split())
+    assert "proven to be optimal" in text
     for figure in (
         "Mean trip 1.3 ",
         "Worst trip 10 ",
