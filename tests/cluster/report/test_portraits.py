@@ -102,6 +102,21 @@ def test_the_profiles_have_the_other_columns_but_no_names_or_identifiers(custome
     assert "not clustered on: " in (text := answer.clusters.description[0]) and "plan is gold in 100% of" in text
 
 
+@pytest.mark.parametrize("copies", [250, 251])
+def test_other_columns_are_read_as_clustered_ones_would_be_on_both_sides_of_the_sample(tmp_path, copies):
+    rows = [
+        "0.5,Gold,13/01/2020,1,bad",
+        "1,gold ,15/01/2020,1,2020-01-01",
+        "2,NA,,?,2020-01-01",
+        "9,Tin,01/03/2020,2,2021-01-01",
+    ]
+    (file := tmp_path / "other.csv").write_text("\n".join(["x,plan,sold,label,slip", *rows * copies]))
+    answer = cluster(file, 2, columns="x", label="label")
+    assert answer.profiles.columns.tolist() == ["x", "plan", "sold", "label"]
+    assert answer.profiles.iloc[0, 1:].tolist() == ["Gold", pd.Timestamp("2020-01-14"), "1"]
+    assert "plan is Gold in 67% of its rows (others 0%)" in answer.clusters.description[0]
+
+
 def test_places_and_costs_are_described_by_their_reach():
     places = pd.DataFrame({"lat": [-17.0, -17, -17], "lon": [179.0, 180, -179]})
     [text] = cluster(places, 1, metric="haversine").clusters.description
