@@ -14,10 +14,12 @@ import numpy as np
 
 from vnsframe import VNS, InputError, Problem, Recipe, Result, Seconds, load_search, suggest, usable_cores
 from vnsframe.output import listed
-from vnsframe_cluster import LimitsError
+from vnsframe_cluster import Given, LimitsError
+from vnsframe_location.components.spreading import Spread
 from vnsframe_location.location_problems import (
     Centre,
     FixedCharge,
+    Location,
     MaxCover,
     Median,
     SetCover,
@@ -30,6 +32,7 @@ from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
 from vnsframe_location.units import in_unit
 
+Runner = Callable[[Recipe], Result[Any]]
 MODELS = ("median", "centre", "max-cover", "set-cover", "fixed-charge")
 MOST_COUNTS = 1000
 """How many numbers of sites a curve may have. Each costs a search."""
@@ -97,6 +100,9 @@ class Question:
     def problem(self) -> Problem[Any]:
         """The problem with the first of the `counts`."""
         places, count, radius = self.places, self.counts[0], self.radius or 0.0
+        if places.capacity is not None and count is None:
+            problem: Any = places.medoids(int(places.area.eligible.sum()))
+            return attrs.evolve(problem, any_number=True)
         if places.capacity is not None or (self.model == "median" and isinstance(places, Points)):
             return places.medoids(count)
         match self.model:
@@ -118,7 +124,7 @@ class Question:
             return f"network-{model}.yaml"
         return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
-    def answer(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]] = Recipe.run) -> Plan:
+    def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
         if len(self.counts) == 1:
             plan = self._plan(recipe, run)
@@ -132,18 +138,15 @@ class Question:
             warnings.warn(message, stacklevel=2)
         return plan
 
-    def _curve(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> list[Plan]:
+    def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
         share = len(self.counts)
         stop = [Seconds(rule.limit / share) if isinstance(rule, Seconds) else rule for rule in recipe.search.stop]
-        search, curve = attrs.evolve(recipe.search, stop=stop), []
+        search = attrs.evolve(recipe.search, stop=stop)
+        curve: list[Plan] = []
         refusals: dict[int, LimitsError] = {}
         for count in self.counts:
-            problem: Any = recipe.problem
-            problem = (
-                problem.with_clusters(count) if hasattr(problem, "space") else attrs.evolve(problem, n_sites=count)
-            )
             try:
-                curve.append(self._plan(Recipe(problem, search, recipe.seed), run))
+                curve.append(self._next_plan(_with_count(recipe.problem, count), search, recipe.seed, curve, run))
             except LimitsError as error:
                 refusals[count] = error
             if curve and curve[-1].result.cancelled:
@@ -155,7 +158,16 @@ class Question:
             warnings.warn(message, stacklevel=3)
         return curve
 
-    def _plan(self, recipe: Recipe, run: Callable[[Recipe], Result[Any]]) -> Plan:
+    def _next_plan(self, problem: Any, search: VNS[Any], seed: int, curve: list[Plan], run: Runner) -> Plan:
+        """A further site can only help, unless it costs something. If it did not, search on from the last plan."""
+        plan = self._plan(Recipe(problem, search, seed), run)
+        if not curve or self.model == "fixed-charge" or plan.result.cancelled or _rank(plan) <= _rank(curve[-1]):
+            return plan
+        sites = curve[-1].result.solution.centres.tolist()
+        initial = Spread(tuple(sites)) if isinstance(problem, Location) else Given(sites)
+        return min(plan, self._plan(Recipe(problem, attrs.evolve(search, initial=initial), seed), run), key=_rank)
+
+    def _plan(self, recipe: Recipe, run: Runner) -> Plan:
         result = run(recipe)
         solution, centres = result.solution, result.solution.centres
         if self.places.capacity is not None:
@@ -171,6 +183,10 @@ class Question:
             assignment=np.append(centres, -1)[solution.labels],
             trips=solution.distances,
         )
+
+
+def _with_count(problem: Any, count: int) -> Any:
+    return attrs.evolve(problem, n_sites=count) if hasattr(problem, "places") else problem.with_clusters(count)
 
 
 def _rank(plan: Plan) -> tuple[float, float]:

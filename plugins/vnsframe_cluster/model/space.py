@@ -75,8 +75,8 @@ class Space:
         """For each of these clients, the eligible sites that cost it no more than the radius, and are in its reach."""
         return pairs_within(self, radius, clients)
 
-    def shortest(self, clients: np.ndarray) -> np.ndarray:
-        """Each of these clients' cost, were every eligible site open."""
+    def shortest(self, clients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each of these clients' site and cost, were every eligible site open."""
         return shortest_costs(self, clients)
 
     @functools.cached_property
