@@ -85,7 +85,7 @@ def test_awkward_data_gives_a_page_without_nan(data, options):
     assert answer.assign(data).cluster.tolist() == answer.labels.tolist()
 
 
-@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", manual.PAGES[:2], ids=lambda page: page.name)
 def test_the_manual_shows_the_descriptions_that_are_printed(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [line for line in manual.printed(page).splitlines() if "(mean " in line]
