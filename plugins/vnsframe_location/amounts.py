@@ -10,6 +10,7 @@ from vnsframe import InputError
 from vnsframe_cluster import named_sites
 
 Names = Callable[[np.ndarray], list[str]]
+LEEWAY = 1e-9
 LARGEST = 1e100
 """Beyond this, sums overflow."""
 
@@ -67,3 +68,8 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
 def by_position(places: np.ndarray) -> list[str]:
     """Names for places that have none: #1, #2 and so on."""
     return [f"#{place + 1}" for place in places]
+
+
+def with_leeway(radius: Any) -> Any:
+    """The longest trip that counts as within a radius, so that 0.1 + 0.2 is within 0.3."""
+    return np.multiply(radius, 1 + LEEWAY)

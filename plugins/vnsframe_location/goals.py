@@ -60,12 +60,12 @@ class CoveredWeight(Objective[Siting]):
     maximise = True
 
     def check(self, problem: Location) -> None:
-        if not hasattr(problem, "radius"):
+        if not hasattr(problem, "longest"):
             raise InputError(f"The objective '{self.name}' needs a problem with a radius.")
 
     def evaluate(self, solution: Siting, run: Run[Siting]) -> float:
         trips, weights = _trips(solution, run.problem)
-        return float(weights[trips <= run.problem.radius].sum())
+        return float(weights[trips <= run.problem.longest].sum())
 
 
 @attrs.frozen

@@ -13,7 +13,7 @@ import numpy as np
 from vnsframe import InputError, Objective, Problem
 from vnsframe.output import listed
 from vnsframe_cluster import clock
-from vnsframe_location.amounts import as_numbers
+from vnsframe_location.amounts import as_numbers, with_leeway
 from vnsframe_location.places import Area, Places, Siting
 
 
@@ -139,8 +139,21 @@ class Centre(Location):
     """How many sites are opened, the fixed ones included."""
 
 
+class _Covering(Location):
+    radius: float
+
+    @property
+    def longest(self) -> float:
+        """The radius, with some leeway for rounding."""
+        return float(with_leeway(self.radius))
+
+    def prepare(self) -> None:
+        super().prepare()
+        check_radius(self.radius)
+
+
 @attrs.frozen(eq=False, slots=False)
-class MaxCover(Location):
+class MaxCover(_Covering):
     """Open so many sites that the most weight is within a radius of one: maximal covering."""
 
     n_sites: int  # type: ignore[misc]
@@ -150,14 +163,13 @@ class MaxCover(Location):
 
     def prepare(self) -> None:
         super().prepare()
-        check_radius(self.radius)
-        if (least := self.shortest_trips.min()) > self.radius:
+        if (least := self.shortest_trips.min()) > self.longest:
             nearest = f"the shortest trip to any site is {least:g}" if least < math.inf else "none reaches a site"
             raise InputError(f"The radius {self.radius:g} covers no client: {nearest}.")
 
 
 @attrs.frozen(eq=False, slots=False)
-class SetCover(Location):
+class SetCover(_Covering):
     """Open the fewest sites that put every client within a radius of one: set covering."""
 
     radius: float
@@ -165,9 +177,8 @@ class SetCover(Location):
 
     def prepare(self) -> None:
         super().prepare()
-        check_radius(self.radius)
         trips = self.shortest_trips[self.clients]
-        if len(far := np.flatnonzero(trips > self.radius)):
+        if len(far := np.flatnonzero(trips > self.longest)):
             far = far[np.argsort(-trips[far], kind="stable")]
             names = self.area.client_names(self.clients[far[:5]])
             shown = [f"'{name}' ({_away(trip)})" for name, trip in zip(names, trips[far], strict=False)]
@@ -177,7 +188,7 @@ class SetCover(Location):
             )
 
     def violation(self, solution: Siting) -> float:
-        return float(np.count_nonzero(solution.distances[self.clients] > self.radius))
+        return float(np.count_nonzero(solution.distances[self.clients] > self.longest))
 
 
 def _away(trip: float) -> str:

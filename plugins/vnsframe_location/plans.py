@@ -12,6 +12,7 @@ import attrs
 import numpy as np
 
 from vnsframe import Recipe, Result
+from vnsframe_location.amounts import with_leeway
 from vnsframe_location.places import Area, Places
 from vnsframe_location.report import FILES
 from vnsframe_location.report.briefing import Briefing
@@ -51,7 +52,7 @@ class Plan:
             case "centre":
                 return self.worst_trip
             case "max-cover":
-                return float(weights[trips <= self.radius].sum())
+                return float(weights[trips <= with_leeway(self.radius)].sum())
             case "set-cover":
                 return len(self.sites)
         return float(np.sum(trips * weights)) + (0.0 if self.charges is None else float(self.charges.sum()))
@@ -79,12 +80,12 @@ class Plan:
         trips, weights = self._reached
         order = np.argsort(trips)
         shares = np.append(0.0, np.cumsum(weights[order])) / self.weights.sum()
-        return np.minimum(shares[np.searchsorted(trips[order], distance, side="right")], 1.0)
+        return np.minimum(shares[np.searchsorted(trips[order], with_leeway(distance), side="right")], 1.0)
 
     @property
     def left_out(self) -> np.ndarray:
         """The clients with weight that no open site reaches, or that are beyond the radius."""
-        beyond = self.trips > (math.inf if self.radius is None else self.radius)
+        beyond = self.trips > (math.inf if self.radius is None else with_leeway(self.radius))
         return np.flatnonzero((self.weights > 0) & (beyond | (self.assignment < 0)))
 
     @property

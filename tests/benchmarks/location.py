@@ -87,10 +87,10 @@ class Case:
         plan = locate(places, model=self.model, n_sites=self.k, radius=self.radius, recipe=search, seed=seed)
         return plan, time.perf_counter() - began
 
-    def runs(self, seconds):
+    def runs(self, seconds, seeds):
         """For each seed: the gap in %, whether it matches the record, and the seconds."""
         slack = self.rounding + 1e-7 * self.best * (self.model == "fixed-charge")  # That search sums in seven digits.
-        for seed in SEEDS:
+        for seed in range(seeds):
             plan, took = self.solve(seconds, seed, self.best + slack)
             excess = self.sign * (self.value(plan.sites) - self.best)
             yield 100 * excess / self.best, excess <= self.rounding, took
@@ -143,13 +143,14 @@ FAMILIES = {
 }
 
 
-def family(data, title, cases, pattern, seconds):
-    runs = np.array([list(case.runs(seconds)) for case in cases(data, pattern)], float)
+def family(data, seeds, title, cases, pattern, seconds):
+    runs = np.array([list(case.runs(seconds, seeds)) for case in cases(data, pattern)], float)
     gaps, matches, took = runs.transpose(2, 0, 1)
     print(np.median(gaps, axis=1).round(3).tolist(), file=sys.stderr)
     yield {
         "Instances": title,
         "Count": str(len(runs)),
+        "Seeds": str(seeds),
         "Budget": f"{seconds} s",
         "Mean gap, %": f"{round(np.median(gaps, axis=1).mean(), 3) + 0:.3f}",
         "Worst run, %": f"{round(gaps.max(), 3) + 0:.3f}",
@@ -192,13 +193,14 @@ def race(data, python, name):
     }
 
 
-RACES = ("centre:pmed1", "centre:pmed3", "median:pmed11", "max-cover:NewYork")
+RACES = ("centre:pmed1", "centre:pmed3", "max-cover:NewYork", "median:pmed11")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--only", nargs="+", choices=[*FAMILIES, "sf", *RACES], default=[*FAMILIES, "sf", *RACES])
+    parser.add_argument("--seeds", type=int, default=len(SEEDS), help="How many runs each record gets.")
     parser.add_argument("--peer", default=sys.executable, help="A Python that has spopt and highspy.")
     parser.add_argument("--page", action="store_true", help="Write the tables into docs/location-models.md.")
     options = parser.parse_args()
@@ -208,7 +210,7 @@ def main():
     attrs.evolve(next(centres(data, "pmed11")), model="median").solve(0.3, 0, 0)
     for name in options.only:
         if name in FAMILIES:
-            block, rows = "records", family(data, *FAMILIES[name])
+            block, rows = "records", family(data, options.seeds, *FAMILIES[name])
         else:
             block, rows = ("sf", san_francisco(data)) if name == "sf" else ("spopt", race(data, options.peer, name))
         print(table := markdown(list(rows)), flush=True)

@@ -114,3 +114,17 @@ def test_a_site_dearer_than_any_trip_is_opened_for_a_client_whom_no_other_reache
     costs = np.array([[1, np.inf, 2], [np.inf, 1, np.inf], [3, np.inf, 1]])
     plan = locate(costs, model="fixed-charge", metric="precomputed", opening_costs=[5, 1e9, 7])
     assert plan.sites.tolist() == [0, 1] and plan.objective == 1e9 + 10
+
+
+def test_a_trip_is_within_the_radius_that_its_decimals_add_up_to():
+    line = np.array([[0.1], [0.4], [0.7]])
+    assert quietly(clients=line, model="set-cover", radius=0.3).sites.tolist() == [1]
+    plan = quietly(clients=line, model="max-cover", n_sites=1, radius=0.3)
+    assert (plan.objective, plan.share_within(0.3), len(plan.left_out)) == (3, 1, 0)
+
+
+def test_sites_that_a_full_cover_does_not_need_shorten_trips():
+    line, weights = np.array([0, 1, 2, 3, 4, 10, 11, 12, 99.0])[:, None], [1] * 8 + [0]
+    for seed in range(8):
+        plan = locate(line, weights=weights, model="max-cover", n_sites=3, radius=2, seed=seed)
+        assert plan.objective == 8 and plan.served.all()

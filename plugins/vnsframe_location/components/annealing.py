@@ -52,11 +52,11 @@ class _Survey:
         problem = self.problem = run.problem
         weights, within = (
             problem.area.weights[problem.clients],
-            problem.shortest_trips[problem.clients] <= problem.radius,
+            problem.shortest_trips[problem.clients] <= problem.longest,
         )
         run.bound = self.coverable = float(weights[within].sum())
         self.clients, self.weights = problem.clients[within], weights[within]
-        probes = problem.area.within(problem.radius, run.rng.choice(self.clients, PROBES))
+        probes = problem.area.within(problem.longest, run.rng.choice(self.clients, PROBES))
         per_client = max(1.0, len(probes.sites) / PROBES)
         self.n_clients = min(len(self.clients), math.ceil(MOST_CLIENTS * len(problem.candidates) / per_client))
         self.site_share = min(1.0, np.clip(MOST_PAIRS / self.n_clients, FEWEST_SITES, MOST_SITES) / per_client)
@@ -72,16 +72,16 @@ class _Survey:
         """That of all, or else a fresh sample that has the solution's sites."""
         problem = self.problem
         if self.is_whole:
-            self._board = self._board or Board.of(problem.area, problem.radius, self.clients, self.weights)
+            self._board = self._board or Board.of(problem.area, problem.longest, self.clients, self.weights)
             return self._board
         drawn = math.ceil(self.site_share * len(problem.candidates))
-        area = shortlisted(problem, solution, problem.radius, drawn, NEARBY * (self.site_share < 1), rng)
+        area = shortlisted(problem, solution, problem.longest, drawn, NEARBY * (self.site_share < 1), rng)
         if self.n_clients == len(self.clients):
-            return Board.of(area, problem.radius, self.clients, self.weights)
+            return Board.of(area, problem.longest, self.clients, self.weights)
         ends = np.cumsum(self.weights)
         marks = (np.arange(self.n_clients) + rng.random(self.n_clients)) / self.n_clients * ends[-1]
         chosen, counts = np.unique(np.searchsorted(ends[:-1], marks), return_counts=True)
-        return Board.of(area, problem.radius, self.clients[chosen], counts * ends[-1] / self.n_clients)
+        return Board.of(area, problem.longest, self.clients[chosen], counts * ends[-1] / self.n_clients)
 
     def heat(self, board: Board, run: Run[Siting]) -> float:
         pairs = board.by_client
@@ -165,17 +165,48 @@ class Press(Neighbourhood[Siting]):
 
 @attrs.frozen
 class Refine(LocalSearch[Siting]):
-    """Where annealing sees only a sample, move the centres among a few nearby sites as all the clients judge them."""
+    """Where annealing sees only a sample, move the centres among a few nearby sites as all the clients judge them.
+
+    Once all are covered that can be, the sites that are not needed move to where they shorten trips most.
+    """
 
     problem_type = MaxCover
 
     def search(self, solution: Siting, neighbourhood: Any, k: int, run: Run[Siting]) -> Siting:
         problem, survey = run.problem, _Survey.of(run)
-        if survey.is_whole or run.expired or len(problem.area.fixed) == problem.n_sites:
+        if run.expired or len(problem.area.fixed) == problem.n_sites:
             return solution
-        nearby = int(np.clip(MOST_PAIRS / len(survey.clients), 4, NEARBY))
-        area = shortlisted(problem, solution, problem.radius, 0, nearby, run.rng)
-        board = Board.of(area, problem.radius, survey.clients, survey.weights)
+        solution = solution if survey.is_whole else self._on_all_clients(solution, survey, run)
+        if solution.distances[survey.clients].max() > problem.longest:
+            return solution
+        return _refilled(self._needed(solution, survey), run)
+
+    def _on_all_clients(self, solution: Siting, survey: _Survey, run: Run[Siting]) -> Siting:
+        problem, nearby = run.problem, int(np.clip(MOST_PAIRS / len(survey.clients), 4, NEARBY))
+        area = shortlisted(problem, solution, problem.longest, 0, nearby, run.rng)
+        board = Board.of(area, problem.longest, survey.clients, survey.weights)
         slots, heat = survey.slots(solution, len(solution.centres), board, run.rng), survey.heat(board, run) * QUENCHED
         work = QUENCH_WORK * board.move_work * len(slots)
         return problem.solution(board.annealed(solution.centres, slots, (heat, heat / 10), 0.0, work, run))
+
+    def _needed(self, solution: Siting, survey: _Survey) -> Siting:
+        """Without the centres whose clients all have another."""
+        problem, area = survey.problem, survey.problem.area
+        board = Board.of(area.among(solution.centres), problem.longest, survey.clients, survey.weights)
+        coverage, kept = np.diff(board.by_client.starts), []
+        for site, clients in zip(board.sites, np.split(board.by_site.sites, board.by_site.starts[1:-1]), strict=True):
+            if site in area.fixed or (coverage[clients] == 1).any():
+                kept.append(site)
+            else:
+                coverage[clients] -= 1
+        return problem.solution(kept)
+
+
+def _refilled(solution: Siting, run: Run[Siting]) -> Siting:
+    """With as many sites as the problem has: each further one is the best of some clients' nearest."""
+    problem, draft = run.problem, solution.edit(run)
+    for _ in range(problem.n_sites - len(solution.centres)):
+        sites = np.setdiff1d(problem.nearest_sites[run.rng.choice(problem.reachable, PROBES)], draft.centres)
+        sites = sites if len(sites) else np.setdiff1d(problem.candidates, draft.centres)[:PROBES]
+        draft.open(sites[draft.gains(sites).argmax()])
+    return draft.freeze()

@@ -17,6 +17,8 @@ FEWEST_DRAWN = 5000
 """...but no fewer than this in all..."""
 NEARBY = 60
 """...beside so many near each centre."""
+ONE_IN = 10
+"""Of so many clients whom a solution misses, one is taken on, beside the farthest."""
 ROUNDING = 1e-12
 """By this share, a cost in the pairs may differ from the same cost in a solution."""
 ROUND_WORK, PAIR_WORK = 2e5, 8
@@ -85,9 +87,10 @@ class Attempt:
         self._add(clients)
 
     def _learn_from(self, solution: Siting, missed: np.ndarray) -> None:
-        """Take on each centre's farthest client, and as many of the unreached."""
+        """Take on each centre's farthest client, and up to as many others if they are many or unreached."""
         if len(new := self._run.rng.permutation(np.setdiff1d(missed, self._clients))):
-            self._add(np.append(extremes(solution, new), new[solution.labels[new] < 0][: len(solution.centres)]))
+            others = np.append(new[solution.labels[new] < 0], new[::ONE_IN][1:])[: len(solution.centres)]
+            self._add(np.append(extremes(solution, new), others))
         else:  # Only rounding had put these within the radius.
             theirs = np.repeat(np.isin(self._clients, missed), np.diff(self._pairs.starts))
             self._pairs = self._pairs.where(~(theirs & np.isin(self._pairs.sites, solution.centres)))

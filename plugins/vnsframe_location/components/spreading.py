@@ -19,14 +19,15 @@ class Spread(Initial[Siting]):
     problem_type = Location
 
     sites: tuple[int, ...] = ()
-    """Sites, numbered from 0, to begin from. The default is the fixed ones, or else one at random."""
+    """Sites, numbered from 0, to begin from. The default is the fixed ones, or else the nearest of a random client."""
 
     def build(self, run: Run[Siting]) -> Siting:
         problem = run.problem
         given = problem.checked_sites(self.sites)
         if len(given) > (problem.n_sites or len(given)):
             raise InputError(f"The start has {len(given):,} sites, and only {problem.n_sites:,} may open.")
-        solution = problem.solution(given if len(given) else run.rng.choice(problem.candidates, 1))
+        firsts = problem.nearest_sites[problem.reachable] if len(problem.reachable) else problem.candidates
+        solution = problem.solution(given if len(given) else run.rng.choice(firsts, 1))
         if isinstance(problem, SetCover):
             return covering_all(solution, run)
         while (missing := (problem.n_sites or 1) - len(solution.centres)) > 0:
@@ -38,7 +39,7 @@ class Spread(Initial[Siting]):
 
 def covering_all(solution: Siting, run: Run[Siting]) -> Siting:
     """The solution, with further sites until every client is within the problem's radius."""
-    while len(sites := _wanted(solution, run.problem.radius, len(run.problem.candidates), run)):
+    while len(sites := _wanted(solution, run.problem.longest, len(run.problem.candidates), run)):
         solution = run.problem.solution(np.append(solution.centres, sites))
     return solution
 

@@ -13,7 +13,7 @@ from vnsframe_location.components.spreading import covering_all
 from vnsframe_location.location_problems import Centre, Location, SetCover
 from vnsframe_location.places import Siting
 
-BOLDEST, TIMIDEST = 0.1, 2e-3
+BOLDEST, TIMIDEST = 0.2, 2e-3
 """The gain that is asked for, as a share. A failure halves it, and below the second any gain will do."""
 LESS = 1 - 1e-9
 """A trip or a weight counts as smaller below this share of another."""
@@ -101,5 +101,5 @@ class DropSites(_Tightening):
         return super().search(covering_all(solution, run), neighbourhood, k, run)
 
     def _aim(self, solution: Siting, boldness: float, run: Run[Siting]) -> Aim | None:
-        movable, radius = len(solution.centres) - max(1, len(run.problem.area.fixed)), run.problem.radius
+        movable, radius = len(solution.centres) - max(1, len(run.problem.area.fixed)), run.problem.longest
         return Aim(radius, radius, surplus=1 + int(boldness * (movable - 1))) if movable else None

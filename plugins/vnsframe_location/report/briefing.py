@@ -11,6 +11,7 @@ import numpy as np
 
 from vnsframe import Gap
 from vnsframe.output import counted, format_cell, format_number, listed
+from vnsframe_location.amounts import with_leeway
 from vnsframe_location.report.scenes import Scene, scene_of
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Briefing:
         np.fmax.at(worst := np.full(size, np.nan), slots, trips)
         figures = {"clients": np.bincount(self.slots + 1, minlength=size + 1)[1:], "weight": plan.served}
         if plan.radius is not None:
-            figures["beyond_radius"] = np.bincount(slots, weights * (trips > plan.radius), size)
+            figures["beyond_radius"] = np.bincount(slots, weights * (trips > with_leeway(plan.radius)), size)
         figures["mean_trip"] = np.bincount(slots, weights * trips, size) / np.where(plan.served, plan.served, np.nan)
         figures["worst_trip"] = worst
         if plan.capacities is not None:
