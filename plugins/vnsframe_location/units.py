@@ -21,7 +21,8 @@ def unit_named(name: str | None) -> str:
     """The unit that a column's name ends with, as in `drive_minutes` or `length (km)`, or nothing."""
     words = re.findall("[a-z]+", (name or "").lower())
     found = (unit for unit, spelling in _SPELLINGS.items() if words and re.fullmatch(spelling, words[-1]))
-    return next(found, "") if "per" not in words and "/" not in (name or "") else ""
+    is_rate = "/" in (name or "") or {"per", "speed"} & set(words) or words[-2:] == ["km", "h"]
+    return "" if is_rate else next(found, "")
 
 
 def in_unit(text: str, unit: str) -> float:

@@ -98,7 +98,8 @@ class Briefing:
         usual = np.quantile(trips, USUAL_SHARE, weights=plan.weights[counts], method="inverted_cdf") or trips.max()
         step = round_number(usual / BANDS) if usual else 1.0
         rounds = np.array([float(f"{step * band:.3g}") for band in range(1, int(usual / step) + 2)])
-        return np.unique([*rounds[rounds < trips.max()], trips.max(), *([] if plan.radius is None else [plan.radius])])
+        bands = [*rounds[rounds < trips.max()], trips.max(), *([] if plan.radius is None else [plan.radius])]
+        return np.sort(list({self.length(band): band for band in bands}.values()))  # Of two that read alike, the later.
 
     @property
     def shares(self) -> Listing:
@@ -116,7 +117,9 @@ class Briefing:
         np.fmax.at(worst := np.full(size, np.nan), slots, trips)
         figures = {"clients": np.bincount(self.slots + 1, minlength=size + 1)[1:], "weight": plan.served}
         if plan.radius is not None:
-            figures["beyond_radius"] = np.bincount(slots, weights * (trips > plan.radius), size)
+            figures["beyond_radius"] = np.bincount(
+                self.slots[plan.left_out] + 1, plan.weights[plan.left_out], size + 1
+            )[1:]
         figures["mean_trip"] = np.bincount(slots, weights * trips, size) / np.where(plan.served, plan.served, np.nan)
         figures["worst_trip"] = worst
         if plan.capacities is not None:
@@ -159,13 +162,12 @@ class Briefing:
         beyond = np.setdiff1d(plan.left_out, unreached)
         parts = [f"No open site reaches {self._amount(unreached)}."] if len(unreached) else []
         parts += [f"Beyond {self._radius}: {self._amount(beyond)}."] if len(beyond) else []
-        nobody = "Nobody is left out: every client " + (
-            "reaches a site." if plan.radius is None else f"is within {self._radius}."
-        )
+        every = "every client" if plan.weights.all() else "every client with a weight"
+        served = "reaches a site" if plan.radius is None else f"is within {self._radius}"
         if len(blank := np.flatnonzero(np.isnan(plan.trips))):
             names = listed(plan.area.client_names(blank[:NAMED])) + ", and more" * (len(blank) > NAMED)
             parts.append(f"Not counted, for want of coordinates: {counted(len(blank), 'client')} ({names}).")
-        return " ".join(parts) or nobody
+        return " ".join(parts) or f"Nobody is left out: {every} {served}."
 
     def left_out(self, limit: int) -> Listing:
         """From the heaviest, and of equals the farthest."""

@@ -108,3 +108,9 @@ def test_a_share_is_never_rounded_to_all_or_none():
 def test_one_remote_client_does_not_coarsen_the_distances():
     clients = np.column_stack([np.append(np.linspace(0, 10, 200), 5000), np.zeros(201)])
     assert Briefing(locate(clients, n_sites=1, fixed=[0], radius=3)).bands.tolist() == [2, 3, 4, 6, 8, 10, 5000]
+
+
+def test_a_client_without_weight_is_not_said_to_be_covered():
+    plan = locate([[0, 0], [0.3, 0], [99, 0]], weights=[2, 1, 0], n_sites=1, radius=0.30001)
+    assert "every client with a weight is within" in plan.summary()
+    assert Briefing(plan).bands.tolist()[-2:] == [0.25, 0.30001]
