@@ -71,8 +71,7 @@ class Briefing:
         if plan.radius is not None:
             figures[f"Within {self._radius}"] = f"{percent(plan.share_within(plan.radius))} of {self.whom}"
         if plan.radius is not None or len(plan.left_out):
-            weight = f"{format_cell(plan.weights[plan.left_out].sum())} {self.whom}"
-            figures["Left out"] = weight if self.weighted else self._amount(plan.left_out)
+            figures["Left out"] = self._weight(plan.left_out) if self.weighted else self._amount(plan.left_out)
         if plan.charges is not None:
             opening = float(plan.charges.sum())
             costs = {"Opening": opening, "Travel": plan.objective - opening, "Total cost": plan.objective}
@@ -233,8 +232,16 @@ class Briefing:
 
     def _amount(self, clients: np.ndarray) -> str:
         count = counted(len(clients), "client")
+        return f"{count} ({self._weight(clients)})" if self.weighted and len(clients) else count
+
+    def _weight(self, clients: np.ndarray) -> str:
+        """A column's name has no singular."""
         weight = format_cell(self.plan.weights[clients].sum())
-        return f"{count} ({weight} {self.whom})" if self.weighted and len(clients) else count
+        return (
+            f"{weight} of {format_cell(self.plan.weights.sum())} {self.whom}"
+            if weight == "1"
+            else f"{weight} {self.whom}"
+        )
 
     @property
     def _radius(self) -> str:

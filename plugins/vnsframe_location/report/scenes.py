@@ -109,7 +109,9 @@ def _of_points(places: Points) -> Scene:
     if (ground := places.ground) is not None and ground.clients.points is not None:
         return _on_ground(scene, ground, len(space.eligible) - len(space.candidates))
     read = clients.account() + (sites.account()[:1] if sites else [])
-    return attrs.evolve(scene, account=[line for line in read if "get cluster" not in line])
+    # In a plan, it is clients that are left out, and the briefing speaks of those without values.
+    account = [line.replace("Left out (", "Other columns (", 1) for line in read if "get cluster" not in line]
+    return attrs.evolve(scene, account=account)
 
 
 def _on_ground(scene: Scene, ground: Ground, barred: int) -> Scene:
