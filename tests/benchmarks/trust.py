@@ -117,11 +117,11 @@ def large(data, n_rows=1_000_000):
 
     rng = np.random.default_rng(0)
     for columns, k, apart in [(8, 10, 8), (8, 10, 0), (16, 100, 8), (2, 500, 8), (2, 500, 0)]:
-        rows = labelled.blobs(rng, k, columns, apart, n_rows // k)[0].to_numpy()
+        rows = labelled.groups(rng, apart * labelled.scattered(rng, k, columns, 1), n_rows // k)[0]
         row = {"Data": f"{n_rows:,} × {columns}, {'groups' if apart else 'noise'}", "k": k}
         for kind in (Means, Medoids):
             everything(solved(kind(rows[::500], 3)).solution)  # The kernels are loaded.
-            (solution := solved(kind(rows, k)).solution).cost  # noqa: B018
+            (solution := solved(kind(rows, k), stop=Seconds(2)).solution).cost  # noqa: B018
             (headline, *_), seconds = timed(everything, solution)
             row[kind.name.title()] = f"{seconds:.2f} s: {headline}"
         yield row

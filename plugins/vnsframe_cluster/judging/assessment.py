@@ -46,8 +46,10 @@ class Assessment:
 
     @property
     def headline(self) -> str:
-        at_this_k = f" with k = {len(self.solution.centres)}" if self.better_k and self.clear is False else ""
-        return HEADLINES[self.clear] + at_this_k
+        if not (self.better_k and self.clear is False):
+            return HEADLINES[self.clear]
+        k = len(self.solution.centres)
+        return f"{HEADLINES[False]} {'in this result' if self.better_k == k else f'with k = {k}'}"
 
     @functools.cached_property
     def marks(self) -> np.ndarray:
@@ -58,7 +60,9 @@ class Assessment:
     def sentences(self) -> list[str]:
         """The verdict, and then the figures beside it."""
         found = [self._verdict]
-        if self.better_k:
+        if self.better_k == len(self.solution.centres):
+            found.append("The rows do form about that many clear groups, which this method or its limits miss.")
+        elif self.better_k:
             found.append(f"The rows do form clear groups at about k = {self.better_k}: try a range of k.")
         if not math.isnan(self.silhouette):
             found.append(f"The silhouette is {self.silhouette:z.2f}.")
@@ -67,7 +71,8 @@ class Assessment:
             some = "Every cluster is" if stable == total else f"{stable:,} of the {total:,} clusters are"
             some = {0: "No cluster is", 1: f"One of the {total:,} clusters is"}.get(stable, some)
             even_so = ", as a cut through noise can be" * (self.clear is False and not self.better_k and stable > 0)
-            found.append(f"{some} stable when the rows are resampled{even_so}.")
+            rivals = ", so other ways to divide them do about as well" * bool(self.clear and 2 * stable < total)
+            found.append(f"{some} stable when the rows are resampled{even_so}{rivals}.")
         return found
 
     @property

@@ -15,6 +15,8 @@ NEAR_BORDER = 0.2
 """A row is between clusters if its way to the border is at most this share of the median in its cluster."""
 FENCE = 3.0
 """A row is far if its distance is so many interquartile ranges above the upper quartile: Tukey's outer fence."""
+RARE = 0.1
+"""It must also lie twice as far above the median as this share of its cluster does, for categories come in steps."""
 FEW_ROWS = 20
 """The quartiles of a smaller cluster may lie close by chance, so its range counts as at least that of all rows."""
 
@@ -22,7 +24,8 @@ FEW_ROWS = 20
 def marks(solution: Solution) -> np.ndarray:
     """[row]: one of `MARKS`. A row without a cluster has none, and one that is both is far."""
     codes, k = np.zeros(len(solution.labels), np.intp), len(solution.centres)
-    if len(rows := np.flatnonzero(solution.labels >= 0)):
+    if (served := solution.labels >= 0).any():
+        rows = slice(None) if served.all() else served
         labels = solution.labels[rows]
         codes[rows] = np.where(
             _far(solution.distances[rows], labels, k), 2, _between(_margins(solution)[rows], labels, k)
@@ -31,11 +34,13 @@ def marks(solution: Solution) -> np.ndarray:
 
 
 def _far(distances: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    lower, upper = _quantiles(distances, labels, k, [0.25, 0.75])
-    # Where most rows are copies, the quartiles are equal, and the usual step away from a centre stands in.
-    usual = np.ptp(np.quantile(distances, [0.25, 0.75])) or distances.sum() / max(1, np.count_nonzero(distances))
-    trusted = (np.bincount(labels, minlength=k) >= FEW_ROWS) & (upper > lower)
-    return distances > (upper + FENCE * np.maximum(upper - lower, usual * ~trusted))[labels]
+    lower, median, upper, tail = _quantiles(distances, labels, k, [0.25, 0.5, 0.75, 1 - RARE])
+    ranges = upper - lower
+    if (doubted := (np.bincount(labels, minlength=k) < FEW_ROWS) | (ranges == 0)).any():
+        # Where most rows are copies, the quartiles are equal, and the usual step away from a centre stands in.
+        usual = np.ptp(np.quantile(distances, [0.25, 0.75])) or distances.sum() / max(1, np.count_nonzero(distances))
+        ranges = np.maximum(ranges, usual * doubted)
+    return distances > np.maximum(upper + FENCE * ranges, 2 * tail - median)[labels]
 
 
 def _between(margins: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

@@ -18,39 +18,43 @@ from vnsframe_cluster.components.objectives import SumOfDistances, SumOfSquares
 from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.shakes import Jump
 from vnsframe_cluster.components.starts import KMeansPlusPlus, Merge
-from vnsframe_cluster.judging.separation import MOST_ROWS, RowSample
+from vnsframe_cluster.judging.separation import MOST_ROWS, PAIR_BUDGET, RowSample
 from vnsframe_cluster.metrics.supplied import Precomputed
 from vnsframe_cluster.model.clustering import Clustering
+from vnsframe_cluster.model.parts import Part
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 
 RESAMPLES, FEWEST_RESAMPLES = 12, 4
 """Each costs a short search. The error falls with the root of their number."""
-ITERATIONS = 15
-"""Of that search. With fewer, its own misses would count against the clusters."""
+ITERATIONS = 12
+"""Of that search. With fewer it finds fewer rivals, and clusters look more stable than they are."""
 ROWS_PER_CLUSTER, FEWEST_PER_CLUSTER = 10, 4
 """A sample grows to hold so many rows for each cluster. If it cannot hold the latter, it says nothing."""
-WORK = 4e8
-"""Rows times centres times the effort of a cost, over all resamples."""
+WORK, MOST_WORK = 4e7, 8e7
+"""Rows times centres times the effort of a cost: what all resamples should take together, and what one may."""
+MATRIX_EFFORT, DENSE_CELL = 8, 30
+"""That of a cost which has been worked out before, and of a cell of the means of sparse or wide rows."""
 
 
 def stability(solution: Solution, sample: RowSample) -> np.ndarray:
     """[slot]: from 0 to 1. NaN for an empty cluster, under limits on loads, or with too many clusters for a sample."""
     problem, k = solution.problem, len(solution.centres)
-    unknown, affordable = np.full(k, np.nan), WORK / (k * _effort(problem))
-    size = min(ROWS_PER_CLUSTER * k, int(affordable / FEWEST_RESAMPLES))
-    if size > len(sample.rows) and not sample.is_whole and problem.space.speed == "compiled":
+    row_work = k * (MATRIX_EFFORT if _is_dear(problem) else problem.space.effort)
+    size = min(ROWS_PER_CLUSTER * k, int(MOST_WORK / row_work))
+    if size > len(sample.rows) and not sample.is_whole and not _is_dear(problem):
         sample = RowSample.drawn(solution, size)
     too_few = len(sample.rows) < FEWEST_PER_CLUSTER * k and not sample.is_whole
     if too_few or k == 1 or not len(sample.rows) or (problem.limits and problem.limits.on_loads):
-        return unknown
-    part, places = _part(solution, sample)
-    search, rng, weights = _short_search(problem), np.random.default_rng(0), np.zeros(len(part.space.weights))
+        return np.full(k, np.nan)
+    work = row_work * len(sample.rows) + (DENSE_CELL * solution.centres.size if problem.space.is_streamed else 0)
+    start, places = _on_sample(solution, sample)
+    rng, weights = np.random.default_rng(0), np.zeros(len(start.problem.space.weights))
     copies = 1 + sample.repeats * sample.is_whole  # Many copies of a row vary less than one does.
     overlaps = []
-    for _ in range(int(np.clip(affordable / len(sample.rows), FEWEST_RESAMPLES, RESAMPLES))):
+    for _ in range(int(np.clip(WORK / work, FEWEST_RESAMPLES, RESAMPLES))):
         weights[places] = sample.weights * rng.gamma(copies) / copies
-        found = search.run(part.with_space(attrs.evolve(part.space, weights=weights.copy())), seed=rng).solution
+        found = _solved_again(start, weights.copy(), rng)
         overlaps.append(best_overlaps(solution.labels[sample.rows], found.labels[places], sample.weights, k))
     return np.mean(overlaps, axis=0)
 
@@ -65,31 +69,44 @@ def best_overlaps(labels: np.ndarray, others: np.ndarray, weights: np.ndarray, k
     return np.minimum(best, 1.0)
 
 
-def _effort(problem: Clustering) -> int:
-    """That of a cost in a resample. A slow metric's are worked out once."""
-    return problem.space.effort if problem.space.speed == "compiled" else 8
+def _on_sample(solution: Solution, sample: RowSample) -> tuple[Solution, np.ndarray]:
+    """The solution on the sample's rows, with its centres and some other sites; and where those rows are in it."""
+    problem, space = solution.problem, solution.problem.space
+    clients = sites = sample.rows
+    if isinstance(problem, SiteClustering) and space.shared:
+        clients = sites = np.union1d(sample.rows, solution.centres)
+    elif isinstance(problem, SiteClustering):
+        count = min(MOST_ROWS, int(PAIR_BUDGET / space.effort / len(clients)))
+        sites = np.union1d(np.random.default_rng(0).permutation(space.candidates)[:count], solution.centres)
+    start = Part(problem, clients, sites).lower(solution.centres)
+    if _is_dear(problem):
+        start = _as_matrix(start.problem).solution(start.centres)
+    return start, np.searchsorted(clients, sample.rows)
 
 
-def _part(solution: Solution, sample: RowSample) -> tuple[Clustering, np.ndarray]:
-    """The problem on the sample, in which the solution's centres may be chosen again; and the sample's rows in it."""
-    problem, space, rows = solution.problem, solution.problem.space, sample.rows
-    if not isinstance(problem, SiteClustering):
-        return problem.restrict(rows, rows), np.arange(len(rows))
-    if space.shared:
-        clients = sites = np.union1d(rows, solution.centres)
-    else:
-        some = np.random.default_rng(0).permutation(space.candidates)[: MOST_ROWS**2 // space.effort // len(rows) * 8]
-        clients, sites = rows, np.union1d(some[:MOST_ROWS], solution.centres)
-    part = problem.restrict(clients, sites)
-    if space.speed != "compiled":
-        costs, numbers = np.nan_to_num(part.space.costs(np.arange(len(sites)))), np.arange(len(sites))
-        matrix = attrs.evolve(part.space, metric=Precomputed(), clients=costs, sites=numbers, largest=costs.max())
-        return part.with_space(matrix), np.searchsorted(clients, rows)
-    return part, np.searchsorted(clients, rows)
+def _is_dear(problem: Clustering) -> bool:
+    """Whether the costs between the sample's rows and sites are best worked out once."""
+    return isinstance(problem, SiteClustering) and (problem.space.speed != "compiled" or problem.space.is_wide)
 
 
-def _short_search(problem: Clustering) -> VNS[Solution]:
-    common: dict[str, Any] = {"shake": Jump(), "neighbourhood": All(), "stop": Iterations(ITERATIONS)}
+def _as_matrix(problem: Clustering) -> Clustering:
+    space, sites = problem.space, np.arange(len(problem.space.eligible))
+    costs = np.nan_to_num(space.costs(sites))
+    return problem.with_space(
+        attrs.evolve(space, metric=Precomputed(), clients=costs, sites=sites, largest=costs.max())
+    )
+
+
+def _solved_again(start: Solution, weights: np.ndarray, rng: np.random.Generator) -> Solution:
+    """The better of a fresh search and a descent from the start, lest a miss of the search count against a cluster."""
+    problem = start.problem.with_space(attrs.evolve(start.problem.space, weights=weights))
+    iterations = 1 if problem.space.is_streamed else ITERATIONS  # There each takes several passes.
+    common: dict[str, Any] = {"shake": Jump(), "neighbourhood": All(), "stop": Iterations(iterations)}
     if isinstance(problem, SiteClustering):
-        return VNS(initial=KMeansPlusPlus(), local_search=Settle(), objective=SumOfDistances(), **common)
-    return VNS(initial=Merge(), local_search=Hartigan(), objective=SumOfSquares(), **common)
+        search = VNS(initial=KMeansPlusPlus(), local_search=Settle(), objective=SumOfDistances(), **common)
+    else:
+        search = VNS(initial=Merge(), local_search=Hartigan(), objective=SumOfSquares(), **common)
+    fresh, kept = search.new_run(problem, seed=rng), search.new_run(problem, seed=rng)
+    search.solve(fresh)
+    attrs.evolve(search, stop=Iterations(1)).solve(kept, problem.solution(start.centres))
+    return min(fresh.best, kept.best).solution

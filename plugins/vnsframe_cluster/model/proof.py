@@ -25,8 +25,10 @@ BRIEF, LONGEST = 1.0, 1200.0
 """The counted seconds that a command spends unasked, and the most that a bound may be asked to take."""
 MOST_STEPS, FEWEST_STEPS = 1200, 300
 """Of the ascent. It is usually spent after 700, and with too few its bound says little."""
-STEPS_PER_PATIENCE = 60
+STEPS_PER_PATIENCE, LEAST_PATIENCE = 60, 8
 """An ascent that has fewer steps slows down sooner, so that it still ends on short ones."""
+MOMENTUM = 0.9
+"""More than a shake's ascent has, since the last digits of the bound lie along a narrow ridge."""
 SURVEY_EVERY = 20
 """After so many steps on the core, all sites are priced. More often is slower, and hardly tighter."""
 ENUMERATION = 2e8
@@ -154,8 +156,8 @@ def bound_of(problem: SiteClustering, bids: np.ndarray, run: Run[Solution]) -> f
 
 def _ascend(solution: Solution, run: Run[Solution], steps: int) -> np.ndarray:
     """[client]: the best bids that so many steps find."""
-    relaxation, cost = Relaxation(solution, run, max(8, steps // STEPS_PER_PATIENCE)), solution.edit(run).cost
-    best, bids = -math.inf, relaxation.bids
+    relaxation = Relaxation(solution, run, max(LEAST_PATIENCE, steps // STEPS_PER_PATIENCE), MOMENTUM)
+    cost, best, bids = solution.edit(run).cost, -math.inf, relaxation.bids
     for _ in range(0, steps, SURVEY_EVERY):
         if (bound := relaxation.survey()) > best:
             best, bids = bound, relaxation.bids

@@ -38,9 +38,9 @@ LEAST_KEPT = 1e-4
 class Relaxation:
     """The ascent, from bids between each client's nearest and second-nearest cost in a solution."""
 
-    def __init__(self, solution: Solution, run: Run[Solution], patience: int) -> None:
+    def __init__(self, solution: Solution, run: Run[Solution], patience: int, momentum: float = MOMENTUM) -> None:
         """After `patience` steps without a better bound, the steps get shorter."""
-        self._problem, self.patience = solution.problem, patience
+        self._problem, self.patience, self._momentum = solution.problem, patience, momentum
         self._state = solution._state(self._problem.descended(run.objective), run)
         self._cover = cover = Cover(*[array.copy() for array in self._state.cover])
         self._weights = self._state.layout.source.weights
@@ -117,7 +117,7 @@ class Relaxation:
         self._bound, self._stalls = max(self._bound, bound), 0 if bound > self._bound else self._stalls + 1
         if self._stalls > self.patience:
             self._pace, self._stalls = self._pace / SLOWING, 0
-        self._direction += (shortfall - self._direction) * np.float32(1 - MOMENTUM)
+        self._direction += (shortfall - self._direction) * np.float32(1 - self._momentum)
         scaled = self._direction * self._scales
         gap = max(upper_bound / self._state.charge.unit * OVERAIM - bound, 0)
         length = self._pace * gap / (np.sum(self._weights * scaled * self._direction) or 1)

@@ -1,10 +1,12 @@
+import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
-from vnsframe import load_recipe
+from vnsframe import Iterations, load_recipe
 from vnsframe_cluster import Means, Medoids, assess
 from vnsframe_cluster.choose_k import choose_k
 from vnsframe_cluster.judging.assessment import STABLE
@@ -19,7 +21,7 @@ def recipe_for(problem):
 
 
 def solved(problem):
-    return recipe_for(problem).run().solution
+    return attrs.evolve(recipe_for(problem).search, stop=Iterations(20)).run(problem, seed=0).solution
 
 
 def forms(rows, k):
@@ -46,6 +48,34 @@ def test_planted_groups_are_clear_and_stable(form):
 def test_noise_has_no_clear_groups_at_a_single_k(draw, k):
     found = assess(solved(Means(getattr(np.random.default_rng(k), draw)((300, 4)), k)))
     assert (found.headline, found.better_k) == ("no clear groups", None)
+
+
+def awkward(kind, grouped):
+    rng = np.random.default_rng(0)
+    classes = np.arange(300) % 3 if grouped else np.zeros(300, int)
+    if kind == "categories":
+        codes = np.where(rng.random((300, 4)) < 0.85 * grouped, classes[:, None], rng.integers(3, size=(300, 4)))
+        return Medoids(np.c_[codes, rng.random(300)], 3, metric="gower", categorical=np.arange(5) < 4)
+    if kind == "sparse":
+        words = np.where(rng.random((300, 20)) < 0.5 * grouped, classes[:, None] * 30, rng.integers(3000, size=(300, 20)))
+        words = (words + rng.integers(30, size=words.shape)).ravel()
+        return Means(csr_array((np.ones(6000), (np.arange(300).repeat(20), words))), 3, metric="cosine")
+    if kind == "many clusters":
+        return Means(rng.normal(size=(3000, 2)) + grouped * 9 * np.mgrid[:20, :10].reshape(2, -1).T.repeat(15, 0), 200)
+    rows = rng.normal(size=(300, 3)) + 7 * np.eye(3)[classes]
+    return Medoids(np.where(rng.random(rows.shape) < 0.1, np.nan, rows), 3)
+
+
+@pytest.mark.parametrize("kind", ["categories", "sparse", "many clusters", "missing cells"])
+def test_groups_are_told_from_noise_in_awkward_data(kind):
+    headlines = [assess(solved(awkward(kind, grouped))).headline for grouped in (True, False)]
+    assert headlines == ["clear groups", "no clear groups"]
+
+
+def test_a_column_of_two_values_can_make_groups_and_rows_equally_far_apart_cannot():
+    rng = np.random.default_rng(0)
+    assert assess(solved(Means(np.c_[np.arange(100) % 2 * 50, rng.normal(size=100)], 2))).clear
+    assert assess(solved(Medoids(rng.random((100, 3)), 2, metric="hamming"))).headline == "no clear groups"
 
 
 def test_a_group_that_is_cut_in_two_is_unstable_and_the_others_are_not():

@@ -1,4 +1,5 @@
 import itertools
+import json
 import tracemalloc
 
 import attrs
@@ -157,3 +158,10 @@ def test_a_search_with_a_time_budget_ends_once_it_has_proved_its_optimum(n_rows,
     assert result.iterations < 5000
     assert proven_gap(result.solution, seconds=0 if n_rows > 12 else 1).optimal
     assert attrs.evolve(search, stop=Iterations(50)).run(Medoids(rows, k), seed=0).iterations == 50
+
+
+def test_run_shows_the_gap_and_stores_it(cli, tmp_path):
+    settings = "--set", "problem.data=iris", "--set", "problem.n_clusters=3"
+    assert "The result is optimal." in cli("run", "kmedoids.yaml", *settings, "--out", tmp_path / "out").out
+    stored = json.loads((tmp_path / "out/result.json").read_text())
+    assert (stored["optimal"], stored["lower_bound"]) == (True, pytest.approx(stored["objective"]))
