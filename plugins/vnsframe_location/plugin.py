@@ -11,8 +11,9 @@ from vnsframe import components_of, hookimpl
 def vnsframe_components() -> Iterable[type]:
     from vnsframe_location import charged, goals, location_problems, points
     from vnsframe_location.gis import p_median
+    from vnsframe_location.networks import network, road_search
 
-    modules = [points, p_median, location_problems, charged, goals]
+    modules = [points, p_median, location_problems, charged, goals, network, road_search]
     return [cls for module in modules for cls in components_of(module) if cls is not location_problems.Location]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from tests.pages import DOCS, fill, processor
 from vnsframe.experiments.results.tables import to_markdown
 
-from . import optima, plot, races, scale, slow_metrics
+from . import optima, plot, races, reporting, scale, slow_metrics
 from .data import Data
 
 RACES = {
@@ -30,11 +30,13 @@ OPTIMA = {
     "tsplib": optima.tsplib,
 }
 OTHERS = {
+    "embeddings-longer": races.embeddings_longer,
     "scale": scale.large,
     "cores": scale.cores,
     "sparse": scale.sparse,
     "mixed-tables": slow_metrics.mixed_tables,
     "warping": slow_metrics.warping,
+    "million-rows": reporting.million_rows,
     "fixed-costs": scale.fixed_costs,
 }
 SECTIONS = {**RACES, **OPTIMA, **OTHERS}

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from vnsframe import InputError
+from vnsframe_cluster.data.array_columns import LARGE_ARRAY
 from vnsframe_cluster.data.cells import is_word
 from vnsframe_cluster.data.kinds import as_text
 from vnsframe_cluster.data.readers.unpacking import check_size
@@ -29,7 +30,8 @@ def read_npy(data: bytes) -> np.ndarray:
 def read_array(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
         raise InputError(f"The array must hold rows of numbers, but has type {array.dtype} and shape {array.shape}.")
-    return array.reshape(len(array), -1).astype(np.float64, copy=False)
+    rows = array.reshape(len(array), -1)
+    return rows if rows.dtype == np.float32 and rows.size >= LARGE_ARRAY else rows.astype(np.float64, copy=False)
 
 
 def read_parquet(data: bytes) -> Table:
@@ -66,7 +68,7 @@ def read_frame(frame: Any) -> Table | np.ndarray:
 
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     if numbered and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes):
-        return read_array(frame.to_numpy(float))
+        return read_array(frame.to_numpy(np.float32 if set(frame.dtypes) == {np.dtype(np.float32)} else float))
     labelled = not numbered and (frame.index.name is not None or frame.index.dtype.kind not in "iu")
     series = [column for _, column in frame.items()]
     names = [*map(str, frame.columns)]
