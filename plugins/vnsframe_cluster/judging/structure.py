@@ -27,7 +27,7 @@ MARGIN, DEVIATIONS = 0.035, 2.0
 FEW_COLUMNS = 8
 """Up to here, noise is also drawn in the columns and sent through a metric that bends them. It doubles the time."""
 FEW_WITH_CATEGORIES = 64
-"""The same for rows with categories or missing cells. Among more columns, their steps are too small to pass for gaps."""
+"""The same for rows with categories or missing cells. Among more, their steps are too small to pass for gaps."""
 LEAST_COMPLETE = 0.25
 """Missing cells distort the axes, so only complete rows are looked at if every cluster has this share of them."""
 MOST_BY_CHANCE = 0.65
@@ -206,7 +206,7 @@ def _noise_in_columns(rows: Any, categories: np.ndarray, weights: np.ndarray, rn
     """
     if not isinstance(rows, np.ndarray):
         return type(rows)((rows.data, rng.permutation(rows.indices), rows.indptr), rows.shape).tocoo().tocsr()
-    noise = np.take_along_axis(rows, rng.choice(len(rows), rows.shape, p=weights), axis=0).astype(float)
+    noise = np.take_along_axis(rows, np.asarray(rng.choice(len(rows), rows.shape, p=weights)), axis=0).astype(float)
     numbers = np.flatnonzero(~categories) if categories.any() else np.arange(rows.shape[1])
     lows = np.nan_to_num(np.fmin.reduce(rows[:, numbers]))
     offsets = np.ma.masked_invalid(rows[:, numbers] - lows)

@@ -24,8 +24,8 @@ from vnsframe_cluster.model.transform import Transform
 BRIEF, LONGEST = 1.0, 1200.0
 """The counted seconds that a command spends unasked, and the most that a bound may be asked to take."""
 MOST_STEPS, FEWEST_STEPS = 1200, 300
-"""Of the ascent. It is usually spent after 700, and with too few its bound says little."""
-STEPS_PER_PATIENCE, LEAST_PATIENCE = 60, 8
+"""Of the ascent. It is usually spent before the most, and with too few its bound says little."""
+STEPS_PER_PATIENCE, LEAST_PATIENCE = 40, 8
 """An ascent that has fewer steps slows down sooner, so that it still ends on short ones."""
 MOMENTUM = 0.9
 """More than a shake's ascent has, since the last digits of the bound lie along a narrow ridge."""

@@ -27,6 +27,8 @@ FIRST_PACE, LAST_PACE = 0.3, 0.004
 """A step's share of the way to the target, at first and when the ascent is spent. A wider range takes more steps."""
 SLOWING = 1.5
 """What the pace is divided by when the bound stalls. More ends the ascent sooner, further from its top."""
+LEAST_SLOPE = 0.01
+"""A zigzag can cancel the direction, and steps would then grow without end. It counts as this share of the latest."""
 OVERAIM = 1.0005
 """The target as a multiple of the best cost, so that steps do not vanish as the bound closes in on it."""
 CORE_PER_CENTRE, CORE_EXTRA = 3, 100
@@ -120,7 +122,8 @@ class Relaxation:
         self._direction += (shortfall - self._direction) * np.float32(1 - self._momentum)
         scaled = self._direction * self._scales
         gap = max(upper_bound / self._state.charge.unit * OVERAIM - bound, 0)
-        length = self._pace * gap / (np.sum(self._weights * scaled * self._direction) or 1)
+        slope = np.sum(self._weights * scaled * self._direction)
+        length = self._pace * gap / (max(slope, LEAST_SLOPE * np.sum(self._weights * self._scales * shortfall**2)) or 1)
         bids.raise_bids(cover.nearest, cover.reach, scaled, length)
 
 

@@ -57,7 +57,9 @@ def awkward(kind, grouped):
         codes = np.where(rng.random((300, 4)) < 0.85 * grouped, classes[:, None], rng.integers(3, size=(300, 4)))
         return Medoids(np.c_[codes, rng.random(300)], 3, metric="gower", categorical=np.arange(5) < 4)
     if kind == "sparse":
-        words = np.where(rng.random((300, 20)) < 0.5 * grouped, classes[:, None] * 30, rng.integers(3000, size=(300, 20)))
+        words = np.where(
+            rng.random((300, 20)) < 0.5 * grouped, classes[:, None] * 30, rng.integers(3000, size=(300, 20))
+        )
         words = (words + rng.integers(30, size=words.shape)).ravel()
         return Means(csr_array((np.ones(6000), (np.arange(300).repeat(20), words))), 3, metric="cosine")
     if kind == "many clusters":

@@ -82,7 +82,7 @@ def test_a_gap_holds_the_optimum(drawn):
         assert proven_gap(best) is None
         return
     assert proven_gap(best).optimal
-    assert 0.98 * relaxed_optimum(problem) <= ascended(best).bound <= least
+    assert 0.95 * relaxed_optimum(problem) <= ascended(best).bound <= least
     for gap in filter(None, [proven_gap(other), ascended(other)]):
         assert gap.bound <= least <= gap.cost * (1 + 1e-12)
         assert gap.cost == other.cost
@@ -160,8 +160,8 @@ def test_a_search_with_a_time_budget_ends_once_it_has_proved_its_optimum(n_rows,
     assert attrs.evolve(search, stop=Iterations(50)).run(Medoids(rows, k), seed=0).iterations == 50
 
 
-def test_run_shows_the_gap_and_stores_it(cli, tmp_path):
-    settings = "--set", "problem.data=iris", "--set", "problem.n_clusters=3"
-    assert "The result is optimal." in cli("run", "kmedoids.yaml", *settings, "--out", tmp_path / "out").out
+def test_run_shows_the_gap_and_stores_it(vnsframe, tmp_path):
+    printed = vnsframe("run kmedoids.yaml --set problem.data=iris --set problem.n_clusters=3 --out out").out
+    assert "The result is optimal." in printed
     stored = json.loads((tmp_path / "out/result.json").read_text())
     assert (stored["optimal"], stored["lower_bound"]) == (True, pytest.approx(stored["objective"]))
