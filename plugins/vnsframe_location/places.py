@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import attrs
 import numpy as np
@@ -80,9 +80,14 @@ class Area(ABC):
     def siting(self, sites: np.ndarray) -> Siting:
         """The solution with any number of sites open, of which the fixed ones come first."""
 
-    def shortest_trips(self, clients: np.ndarray) -> np.ndarray:
-        """Each of these clients' trip, were every eligible site open."""
-        return self.siting(self.with_fixed(np.flatnonzero(self.eligible))).distances[clients]
+    def among(self, sites: np.ndarray) -> Self:
+        """The area in which `within` finds only these of the eligible sites."""
+        return attrs.evolve(self, eligible=np.bincount(sites, minlength=len(self.eligible)) > 0)
+
+    def shortest(self, clients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each of these clients' site and trip, were every eligible site open."""
+        all_open = self.siting(self.with_fixed(np.flatnonzero(self.eligible)))
+        return all_open.centres[all_open.labels[clients]], all_open.distances[clients]
 
     def with_fixed(self, sites: Any) -> np.ndarray:
         """The fixed sites, and then the others among these."""

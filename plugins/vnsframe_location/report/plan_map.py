@@ -23,20 +23,28 @@ INCHES, DOTS_PER_INCH = 8.0, 240
 MARGIN, FLATTEST, TALLEST = 0.05, 0.5, 1.15
 MOST_SPOKES, MOST_RINGS, MOST_MARKS = 2000, 150, 2000
 """Beyond so many clients, lines to their sites only blot the map; so do rings, and marks, beyond so many sites."""
+MOST_OTHERS = 30
+"""Up to so many unchosen candidates are named too, and as many clients that are left out."""
 NEIGHBOURS = 8
 KM_PER_DEGREE, WIDEST_SCALED = 111.195, 15.0
 """A map that spans more degrees of latitude has no one scale."""
 COLOURS = [PALETTE[shade] for shade in (0, 1, 2, 4, 5, 6, 8, 9)]
 """Without red, which is for those left out, and grey, which is for candidates and roads."""
-LEFT_OUT, CANDIDATE, ROAD = "#c81e1e", "#3d4452", "#c4c9d2"
+LEFT_OUT, CANDIDATE, ROAD = "#c81e1e", "#3d4452", "#aab1bd"
 
 
 class Mark(NamedTuple):
     left: float
     top: float
     """Percentages of the map."""
-    slot: int
-    label: str
+    name: str
+    kind: str
+    """`open` or `kept`; `missed` for a client that is left out; or `spare` for a candidate that was not chosen."""
+    colour: str
+
+    @property
+    def label(self) -> str:
+        return shortened(self.name)
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -45,13 +53,18 @@ class PlanMap:
 
     @functools.cached_property
     def marks(self) -> list[Mark]:
-        """From the busiest site, whose name has the first choice of a place."""
-        low, size = self._frame
-        shares, names = (self._open - low) / size * 100, self.briefing.plan.site_names
-        slots = self.briefing.busiest[~np.isnan(shares[self.briefing.busiest]).any(axis=1)][:MOST_MARKS]
+        """In the order in which their names choose a place: from the busiest site, and then others if they are few."""
+        briefing, plan, (low, size) = self.briefing, self.briefing.plan, self._frame
+        slots = briefing.busiest[:MOST_MARKS]
+        left_out, spare = (own if len(own) <= MOST_OTHERS else own[:0] for own in (plan.left_out, self.unchosen))
+        points = [self._open[slots], self._clients[left_out], self._flat(briefing.scene.site_points[spare])]
+        looks = [(plan.site_names[one], "kept" if briefing.kept[one] else "open", self.colours[one]) for one in slots]
+        looks += [(name, "missed", "none") for name in plan.area.client_names(left_out)]
+        looks += [(name, "spare", "none") for name in plan.area.site_names(spare)]
         return [
-            Mark(round(shares[slot, 0], 3), round(100 - shares[slot, 1], 3), slot, shortened(names[slot]))
-            for slot in slots
+            Mark(round(east, 3), round(100 - north, 3), *look)
+            for (east, north), look in zip(((np.vstack(points) - low) / size * 100).tolist(), looks, strict=True)
+            if not np.isnan(east + north)
         ]
 
     @functools.cached_property
@@ -60,7 +73,10 @@ class PlanMap:
         shares, labels = np.reshape([mark[:2] for mark in self.marks], (-1, 2)) / 100, [m.label for m in self.marks]
         sizes = {name: width * np.array([1, self.tallness]) for name, width in WIDTHS.items()}
         return {
-            name: [(self.marks[mark], side) for mark, side in sides(labels, shares * size, size)]
+            name: [
+                (self.marks[mark], side)
+                for mark, side in sides(labels, shares * size, size, len(self.briefing.plan.sites))
+            ]
             for name, size in sizes.items()
         }
 
@@ -110,13 +126,13 @@ class PlanMap:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(low[0], low[0] + size[0]), ylim=(low[1], low[1] + size[1]))
         axes.set_axis_off()
         if scene.roads is not None:
-            _draw_lines(axes, self._flat(scene.roads), ROAD, float(np.clip(60 / np.sqrt(len(scene.roads) + 1), 0.3, 2)))
+            _draw_lines(axes, self._flat(scene.roads), ROAD, float(np.clip(60 / np.sqrt(len(scene.roads) + 1), 0.4, 2)))
         self._draw_clients(axes)
         if self.has_rings:
             for ring, colour in zip(self._rings(), self.colours, strict=True):
                 _draw_lines(axes, ring[None], colour, 0.7)
         candidates = self._flat(scene.site_points[self.unchosen])
-        side = float(np.clip(70 / np.sqrt(len(candidates) + 1), 1.2, 7))
+        side = float(np.clip(70 / np.sqrt(len(candidates) + 1), 1.8, 7))
         axes.plot(*candidates.T, "s", color=CANDIDATE, markersize=side, mfc="white", markeredgewidth=side / 7, zorder=4)
         axes.plot(*self._open.T, "o", color="black", markersize=1.5, zorder=5)  # Those beyond MOST_MARKS have no other.
         return "data:image/png;base64," + base64.b64encode(image(figure, "png", DOTS_PER_INCH)).decode()
@@ -133,8 +149,13 @@ class PlanMap:
             if len(points) <= MOST_SPOKES and colour in COLOURS and self.briefing.scene.roads is None:
                 _draw_lines(axes, np.stack([points[own], self._open[slots[own]]], axis=1), colour, 0.5, 0.35)
             for size in np.unique(sizes[own])[::-1]:
-                marker, stroke = ("x", size / 5) if colour == LEFT_OUT else ("o", 0)
-                look = {"color": colour, "markersize": size, "markeredgewidth": stroke, "alpha": 0.75}
+                marker, side = ("x", max(size, 2.0)) if colour == LEFT_OUT else ("o", size)
+                look = {
+                    "color": colour,
+                    "markersize": side,
+                    "markeredgewidth": side / 5 * (marker == "x"),
+                    "alpha": 0.75,
+                }
                 axes.plot(*points[own[sizes[own] == size]].T, marker, zorder=3, **look)
 
     def _rings(self) -> np.ndarray:
