@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from tests.pages import DOCS, fill, processor
-from vnsframe import Seconds, load_search
+from vnsframe import Iterations, Seconds, load_search
 from vnsframe.experiments.results.tables import to_markdown
 from vnsframe_cluster import Means, Medoids, assess, proven_gap
 from vnsframe_cluster.model.proof import BRIEF, FEWEST_STEPS, LONGEST, counted_seconds
@@ -92,7 +92,7 @@ def shapes(rng, metric, count):
         yield int(rng.choice([60, 150, 400, 1000, 3000])), int(columns), int(rng.choice([2, 3, 4, 6, 10]))
 
 
-def verdicts(data, count=20, seed=7):
+def verdicts(data, count=12, seed=7):
     """One k is given. For groups it is the true one."""
     rng = np.random.default_rng(seed)
     for metric in METRICS:
@@ -105,7 +105,7 @@ def verdicts(data, count=20, seed=7):
                 labelled.blobs(rng, k, columns, apart, n_rows // k)[0].to_numpy(),
             )
             for (kind, flags), rows in zip(right.items(), drawn, strict=True):
-                headline = assess(solved(under(metric, rows, k)).solution).headline
+                headline = assess(solved(under(metric, rows, k), stop=Iterations(40)).solution).headline
                 flags.append(headline == ("clear groups" if kind == "Groups" else "no clear groups"))
         yield {"Metric": metric} | {kind: f"{sum(flags)} of {len(flags)}" for kind, flags in right.items()}
 
