@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import json
 import os
 import re
 import zipfile
@@ -15,6 +16,7 @@ import pyarrow as pa
 
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
+from vnsframe_cluster import read_bytes
 from vnsframe_location.gis.extra import gis_library
 
 _OPENINGS = {
@@ -60,6 +62,8 @@ def read_layer(source: Any, format: str, name: str | None) -> Layer:
     if getattr(frame, "active_geometry_name", None) not in frame.columns:
         raise InputError("The layer has no geometry.")
     points, notes = _points_of(np.asarray(frame.geometry))
+    if format == "GeoJSON":
+        _refuse_skipped(read_bytes(source), points)
     attributes = frame.drop(columns=frame.select_dtypes("geometry").columns)
     crs = frame.crs if frame.crs and (frame.crs.is_geographic or frame.crs.is_projected) else None
     return Layer(attributes, points, crs, format + (f", layer '{name}'" if name else ""), notes)
@@ -102,6 +106,20 @@ def _read_file(path: Path, format: str, name: str | None) -> tuple[Any, str | No
         raise
     except (*faults, pa.ArrowException, ValueError, OSError) as error:
         raise InputError(f"The {format} cannot be read: {str(error).partition('; It might help')[0]}") from None
+
+
+def _refuse_skipped(data: bytes, points: np.ndarray) -> None:
+    """GDAL passes over a malformed feature, or its geometry, without a word."""
+    try:
+        features = json.loads(data)["features"]
+        stated = [bool((feature.get("geometry") or {}).get("coordinates")) for feature in features]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return  # It is not one collection, as a lone feature or a feature on each line is not.
+    if len(stated) != len(points):
+        odd = next((number for number, one in enumerate(features) if one.get("type") != "Feature"), 0)
+        raise InputError(f"Only {len(points):,} of its {len(stated):,} features can be read. See feature {odd + 1}.")
+    if (broken := np.isnan(points).any(axis=1) & stated).any():
+        raise InputError(f"The geometry of feature {broken.argmax() + 1} cannot be read. Check its type and numbers.")
 
 
 def _require_companions(path: Path) -> None:

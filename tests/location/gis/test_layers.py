@@ -172,6 +172,12 @@ def test_a_broken_file_is_named(vnsframe, name, content, complaint):
     assert complaint in error and f"{name}: " in error
 
 
+@pytest.mark.parametrize(("old", "new"), [('"Feature"', '"FEATURE"'), ('"Point"', '"Point."'), ("40.812", '"n/a"')])
+def test_a_malformed_feature_is_never_passed_over(vnsframe, old, new):
+    Path("a.geojson").write_text(layer(CLIENTS).to_json().replace(old, new, 1))
+    assert "feature 1" in vnsframe.error("locate a.geojson -k 1")
+
+
 def test_only_layers_need_the_extra(vnsframe, monkeypatch):
     save(layer(CLIENTS), "clients.geojson")
     CLIENTS.to_csv("clients.csv", index=False)
