@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -240,13 +241,18 @@ class Findings:
         """What the typical rows of the largest clusters are called: by a column of names, or by the frame's index."""
         rows, column = np.array([portrait.row for portrait in self.portraits[:limit]]), self.dataset.name_column
 
+        names = self.dataset.row_names(rows.clip(0))
+        uses = Counter(names[cluster] for cluster in np.flatnonzero(rows >= 0))
+
         def called(row: int, name: str) -> str:
-            if name == f"#{row + 1}" and self.index is not None:
-                return f"index {self.index[row]}"
+            position = f"#{row + 1}" if self.index is None else f"index {self.index[row]}"
+            if name == f"#{row + 1}":
+                return position
+            if uses[name] > 1:
+                return f"{name} ({position})"
             return f"{self.dataset.table.names[column]} {name}" if column is not None and name.isdecimal() else name
 
-        names = zip(rows.tolist(), self.dataset.row_names(rows.clip(0)), strict=True)
-        return [called(row, name) if row >= 0 else "" for row, name in names]
+        return [called(row, name) if row >= 0 else "" for row, name in zip(rows.tolist(), names, strict=True)]
 
     @cached_property
     def site_names(self) -> list[str] | None:

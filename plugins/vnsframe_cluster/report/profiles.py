@@ -57,14 +57,19 @@ class Profile(ABC):
     def separation(self) -> float:
         return float(self.leanings**2 @ self._groups.sizes)
 
-    def _of_share(self, value: str, own: float, others: float) -> str:
-        whole = "rows" if self._groups.weights is None else "weight"
+    def _of_share(self, value: str, own: float, others: float, gaps: bool = False) -> str:
+        whole = ("rows" if self._groups.weights is None else "weight") + " where it is known" * gaps
         return f"{clipped(self.name)} is {clipped(value)} in {percent(own)} of its {whole} (others {percent(others)})"
 
     def _is_sure(self, deviations: np.ndarray) -> np.ndarray:
         sizes = self._groups.sizes
         effective = sizes * of_the_others(sizes) / max(sizes.sum(), 1)
         return self.clustered | (deviations * np.sqrt(effective) > CHANCE)
+
+
+def _is_known(known: Groups, groups: Groups) -> np.ndarray:
+    """A few known cells do not speak for a cluster."""
+    return 2 * known.mass >= groups.mass
 
 
 class NumberProfile(Profile):
@@ -88,7 +93,7 @@ class NumberProfile(Profile):
         strengths = np.where(
             apart >= NOTABLE, apart * self._is_sure(apart), np.where(narrow, NOTABLE / (2 + widths), 0)
         )
-        self.strengths = strengths * (2 * known.mass >= groups.mass)  # A few known cells do not speak for a cluster.
+        self.strengths = strengths * _is_known(known, groups)
 
     @property
     def overall(self) -> str:
@@ -134,17 +139,17 @@ class NumberProfile(Profile):
 
 
 class CategoryProfile(Profile):
-    """Categories or ranks. A share is of all the cluster's rows, those with a missing cell too."""
+    """Categories or ranks. Missing cells have no part in a share."""
 
     def __init__(self, feature: Feature, codes: np.ndarray, groups: Groups, clustered: bool) -> None:
-        super().__init__(feature, groups, clustered)
+        super().__init__(feature, known := groups.where(~np.isnan(codes)), clustered)
         names = feature.levels or feature.categories or ("",)
         numbers = np.nan_to_num(codes, nan=len(names)).astype(np.intp)
         common = np.argsort(-np.bincount(numbers, minlength=len(names))[: len(names)], kind="stable")[:MOST_CATEGORIES]
         places = np.full(len(names) + 1, len(common))
         places[common] = np.arange(len(common))
         self._names = [names[code] for code in common]
-        counts = groups.tabulate(places[numbers], len(common) + 1)
+        counts = known.tabulate(places[numbers], len(common) + 1)
         self._shares, self._others, (self._overall,) = (
             np.nan_to_num(shares(own, own.sum(axis=1, keepdims=True)))[:, :-1]
             for own in (counts, of_the_others(counts), counts.sum(axis=0, keepdims=True))
@@ -153,8 +158,9 @@ class CategoryProfile(Profile):
         self.leanings = np.maximum((self._shares - self._overall)[clusters, self._commonest], 0.0)
         self._telling = (self._shares - self._others).argmax(axis=1)
         lead, usual = (self._shares - self._others)[clusters, self._telling], self._overall[self._telling]
-        sure = self._is_sure(shares(lead, np.sqrt(usual * (1 - usual)))) & (of_the_others(groups.mass) > 0)
-        self.strengths = np.where(sure & (2 * lead >= NOTABLE), 2 * lead, 0.0)
+        sure = self._is_sure(shares(lead, np.sqrt(usual * (1 - usual)))) & (of_the_others(known.mass) > 0)
+        self.strengths = np.where(sure & (2 * lead >= NOTABLE), 2 * lead, 0.0) * _is_known(known, groups)
+        self._has_gaps = not np.array_equal(known.sizes, groups.sizes)
 
     @property
     def overall(self) -> str:
@@ -169,7 +175,9 @@ class CategoryProfile(Profile):
 
     def trait(self, cluster: int, opening: bool) -> str:
         code = self._telling[cluster]
-        return self._of_share(self._names[code], self._shares[cluster, code], self._others[cluster, code])
+        return self._of_share(
+            self._names[code], self._shares[cluster, code], self._others[cluster, code], self._has_gaps
+        )
 
     def _of_commonest(self, own: np.ndarray) -> str:
         return f"{clipped(self._names[own.argmax()], 30)} ({percent(own.max())})" if own.any() else "–"

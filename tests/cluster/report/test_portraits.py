@@ -51,9 +51,10 @@ def test_every_claim_of_a_description_holds_in_the_data(seed, k, weighted, offse
         ranges = re.findall(rf"(\w) runs from {NUMBER} to {NUMBER}", text)
         for name, least, most in ranges:
             assert (frame[name][inside].min(), frame[name][inside].max()) == (number(least), number(most))
-        shares = re.findall(r"(\w+) is (\w) in (\S+) of its (?:rows|weight) \(others (\S+)\)", text)
+        shares = re.findall(r"(\w+) is (\w) in (\S+) of its (?:rows|weight) where it is known \(others (\S+)\)", text)
         for name, category, *said in shares:
-            assert said == [percent(round(mean(frame[name] == category, rows), 12)) for rows in (inside, outside)]
+            hits = (frame[name] == category).astype(float).where(frame[name].notna())
+            assert said == [percent(round(mean(hits, rows), 12)) for rows in (inside, outside)]
         assert len(compared + shares) == text.count("(") > 0
         assert not re.search(r"\b(c|sort)\b", text.partition("Also")[0])
 
@@ -114,7 +115,12 @@ def test_other_columns_are_read_as_clustered_ones_would_be_on_both_sides_of_the_
     answer = cluster(file, 2, columns="x", label="label")
     assert answer.profiles.columns.tolist() == ["x", "plan", "sold", "label"]
     assert answer.profiles.iloc[0, 1:].tolist() == ["Gold", pd.Timestamp("2020-01-14"), "1"]
-    assert "plan is Gold in 67% of its rows (others 0%)" in answer.clusters.description[0]
+    assert "plan is Gold in 100% of its rows where it is known (others 0%)" in answer.clusters.description[0]
+
+
+def test_typical_rows_of_one_name_are_told_apart():
+    text = repr(cluster(pd.DataFrame({"name": list("aabc"), "x": [0.5, 3, 6, 9]}), 4))
+    assert re.findall(r"  ([abc](?: \(.*)?)$", text, re.M) == ["a (index 0)", "a (index 1)", "b", "c"]
 
 
 def test_places_and_costs_are_described_by_their_reach():
