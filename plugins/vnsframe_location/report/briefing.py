@@ -11,7 +11,6 @@ import numpy as np
 
 from vnsframe import Gap
 from vnsframe.output import counted, format_cell, format_number, listed
-from vnsframe_location.amounts import with_leeway
 from vnsframe_location.report.scenes import Scene, scene_of
 
 if TYPE_CHECKING:
@@ -72,8 +71,7 @@ class Briefing:
         if plan.radius is not None:
             figures[f"Within {self._radius}"] = f"{percent(plan.share_within(plan.radius))} of {self.whom}"
         if plan.radius is not None or len(plan.left_out):
-            weight = f"{format_cell(plan.weights[plan.left_out].sum())} {self.whom}"
-            figures["Left out"] = weight if self.weighted else self._amount(plan.left_out)
+            figures["Left out"] = self._weight(plan.left_out) if self.weighted else self._amount(plan.left_out)
         if plan.charges is not None:
             opening = float(plan.charges.sum())
             costs = {"Opening": opening, "Travel": plan.objective - opening, "Total cost": plan.objective}
@@ -99,7 +97,8 @@ class Briefing:
         usual = np.quantile(trips, USUAL_SHARE, weights=plan.weights[counts], method="inverted_cdf") or trips.max()
         step = round_number(usual / BANDS) if usual else 1.0
         rounds = np.array([float(f"{step * band:.3g}") for band in range(1, int(usual / step) + 2)])
-        return np.unique([*rounds[rounds < trips.max()], trips.max(), *([] if plan.radius is None else [plan.radius])])
+        bands = [*rounds[rounds < trips.max()], trips.max(), *([] if plan.radius is None else [plan.radius])]
+        return np.sort(list({self.length(band): band for band in bands}.values()))  # Of two that read alike, the later.
 
     @property
     def shares(self) -> Listing:
@@ -117,7 +116,9 @@ class Briefing:
         np.fmax.at(worst := np.full(size, np.nan), slots, trips)
         figures = {"clients": np.bincount(self.slots + 1, minlength=size + 1)[1:], "weight": plan.served}
         if plan.radius is not None:
-            figures["beyond_radius"] = np.bincount(slots, weights * (trips > with_leeway(plan.radius)), size)
+            figures["beyond_radius"] = np.bincount(
+                self.slots[plan.left_out] + 1, plan.weights[plan.left_out], size + 1
+            )[1:]
         figures["mean_trip"] = np.bincount(slots, weights * trips, size) / np.where(plan.served, plan.served, np.nan)
         figures["worst_trip"] = worst
         if plan.capacities is not None:
@@ -160,13 +161,12 @@ class Briefing:
         beyond = np.setdiff1d(plan.left_out, unreached)
         parts = [f"No open site reaches {self._amount(unreached)}."] if len(unreached) else []
         parts += [f"Beyond {self._radius}: {self._amount(beyond)}."] if len(beyond) else []
-        nobody = "Nobody is left out: every client " + (
-            "reaches a site." if plan.radius is None else f"is within {self._radius}."
-        )
+        every = "every client" if plan.weights.all() else "every client with a weight"
+        served = "reaches a site" if plan.radius is None else f"is within {self._radius}"
         if len(blank := np.flatnonzero(np.isnan(plan.trips))):
             names = listed(plan.area.client_names(blank[:NAMED])) + ", and more" * (len(blank) > NAMED)
             parts.append(f"Not counted, for want of coordinates: {counted(len(blank), 'client')} ({names}).")
-        return " ".join(parts) or nobody
+        return " ".join(parts) or f"Nobody is left out: {every} {served}."
 
     def left_out(self, limit: int) -> Listing:
         """From the heaviest, and of equals the farthest."""
@@ -232,8 +232,16 @@ class Briefing:
 
     def _amount(self, clients: np.ndarray) -> str:
         count = counted(len(clients), "client")
+        return f"{count} ({self._weight(clients)})" if self.weighted and len(clients) else count
+
+    def _weight(self, clients: np.ndarray) -> str:
+        """A column's name has no singular."""
         weight = format_cell(self.plan.weights[clients].sum())
-        return f"{count} ({weight} {self.whom})" if self.weighted and len(clients) else count
+        return (
+            f"{weight} of {format_cell(self.plan.weights.sum())} {self.whom}"
+            if weight == "1"
+            else f"{weight} {self.whom}"
+        )
 
     @property
     def _radius(self) -> str:
