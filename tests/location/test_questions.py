@@ -124,3 +124,7 @@ def test_with_no_time_a_plan_is_still_valid(keys):
     plan = locate(np.random.default_rng(0).random((400, 2)), max_time=0, fixed=[3], **keys)
     assert len(set(plan.sites)) == keys.get("n_sites", len(plan.sites)) and 3 in plan.sites
     assert plan.loads.max() <= keys.get("capacity", 400) and (plan.model == "max-cover" or not len(plan.left_out))
+
+
+def test_small_costs_that_peak_on_the_diagonal_are_not_taken_for_similarities():
+    assert locate(np.array([[5, 1], [2, 7]]), metric="precomputed", model="centre", n_sites=1).objective == 5

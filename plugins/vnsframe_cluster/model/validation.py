@@ -10,6 +10,8 @@ DENSE_LIMIT = 2**24
 """Sparse rows with at most this many cells are made dense, and so get the fast path."""
 CACHED_CELLS = 2**17
 """So many can be gone through twice for one fetch from memory."""
+BY_CHANCE = 8
+"""Up to so many rows, costs to other sites may peak on the diagonal by chance, but are not symmetric as well."""
 LARGEST_VALUE = LARGEST_WEIGHT = 1e100
 """Beyond this, weighted squares overflow."""
 
@@ -161,9 +163,8 @@ def survey_matrix(matrix: np.ndarray) -> tuple[float, bool]:
     least, most = extremes[:, 0].min(), extremes[:, 1].max()
     if np.isnan(least):
         raise InputError(f"The cost matrix holds NaN{_first(np.isnan(matrix))}; use inf for an unreachable pair.")
-    if len(matrix) == matrix.shape[1] > 1 and all(
-        row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)
-    ):
+    peaks = (row.argmax() == i and (row == row[i]).sum() == 1 and row[i] < np.inf for i, row in enumerate(matrix))
+    if len(matrix) == matrix.shape[1] > 1 and all(peaks) and (len(matrix) > BY_CHANCE or np.allclose(matrix, matrix.T)):
         raise InputError(
             "This looks like a similarity matrix: each row is largest on the diagonal. "
             "Give distances, such as 1 − similarity."
