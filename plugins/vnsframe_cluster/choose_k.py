@@ -16,7 +16,7 @@ from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
 from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure, structure
+from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure, structure_or_better_k
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
@@ -82,8 +82,10 @@ def choose_k(
         return Choice(attempt, result, trials, verdict)
     result = last_run
     last = study.measure(result.solution)[0]
-    if verdict.k > 1:  # The full search may have moved rows, and its clusters must be judged as any others are.
-        verdict = verdict._replace(structure=structure(result.solution, study.sample))
+    # The full search may have moved rows, and its clusters must be judged as they would be at a given k.
+    found, better_k = structure_or_better_k(result.solution, study.sample)
+    widen = "up" if better_k and better_k > ks[-1] and not _refusal(problem, ks[-1] + 1) else verdict.widen
+    verdict = verdict._replace(structure=found, better_k=better_k, widen=widen)
     return Choice(final, result, [last._replace(knee=own.knee) if own.k == last.k else own for own in trials], verdict)
 
 

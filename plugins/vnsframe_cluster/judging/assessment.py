@@ -12,7 +12,7 @@ import numpy as np
 from vnsframe_cluster.judging.marks import marks
 from vnsframe_cluster.judging.separation import RowSample, relates_clients, silhouettes
 from vnsframe_cluster.judging.stability import stability
-from vnsframe_cluster.judging.structure import Cloud, Structure
+from vnsframe_cluster.judging.structure import Structure, structure_or_better_k
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model.solutions import Solution
 
@@ -105,10 +105,6 @@ def assess(solution: Solution, choice: Verdict | None = None) -> Assessment:
 
     If k was chosen, give the verdict of that `choice`. It has judged this solution already, and looked at other k.
     """
-    sample, better_k = RowSample.of(solution), None
-    cloud = None if choice else Cloud.of(solution, sample)
-    found = choice.structure if choice else cloud.structure() if cloud else Structure(None)
-    if cloud and not found.clear:
-        better_k = cloud.clearest_k()
-        found = Structure(False) if len(solution.centres) == 1 and not better_k else found
+    sample = RowSample.of(solution)
+    found, better_k = (choice.structure, choice.better_k) if choice else structure_or_better_k(solution, sample)
     return Assessment(solution, found, *silhouettes(solution, sample), stability(solution, sample), better_k)

@@ -34,6 +34,8 @@ MOST_BY_CHANCE = 0.65
 """Noise with categories counts as no better separated than this, since few categories are groups in their own right."""
 OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 27, 36, 50), 8
 """Where groups are looked for if the given k shows none, as far as the sample has so many rows for each."""
+ALL_BUT_STRAYS = 0.98
+"""A k at which one cluster holds this share has found only stray rows, and is not suggested."""
 
 
 class Structure(NamedTuple):
@@ -57,6 +59,15 @@ def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
     """Whether the solution's clusters are further apart than those that noise would give."""
     cloud = Cloud.of(solution, sample)
     return cloud.structure() if cloud else Structure(None)
+
+
+def structure_or_better_k(solution: Solution, sample: RowSample | None = None) -> tuple[Structure, int | None]:
+    """The same, and if the clusters are not clear, a k at which some are."""
+    if not (cloud := Cloud.of(solution, sample)):
+        return Structure(None), None
+    found = cloud.structure()
+    better_k = None if found.clear else cloud.clearest_k()
+    return Structure(False) if len(solution.centres) == 1 and not better_k else found, better_k
 
 
 @attrs.frozen(eq=False)
@@ -141,7 +152,11 @@ class Cloud:
         def excess(k: int) -> float:
             return self._divided(self.points, k, rng, 1) - max(self._divided(own[0], k, rng, 1) for own in self.noises)
 
-        k = max((k for k in OTHER_KS if k * ROWS_IN_A_GROUP <= len(self.points)), key=excess, default=None)
+        def is_division(k: int) -> bool:
+            return np.bincount(_seeded(self.points, self.weights, k, rng), self.weights).max() < ALL_BUT_STRAYS
+
+        ks = (k for k in OTHER_KS if k * ROWS_IN_A_GROUP <= len(self.points) and is_division(k))
+        k = max(ks, key=excess, default=None)
         # The best of many tries flatters noise, so it must pass by more.
         return k if k and (found := self.structure(k)).clear and found.excess > 2 * MARGIN else None
 

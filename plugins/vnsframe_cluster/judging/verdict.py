@@ -24,12 +24,19 @@ class Verdict(NamedTuple):
     """The k that won the vote, if it gave no clear groups and another favourite did."""
     cut_short: bool = False
     """Whether Ctrl-C left part of the range untried."""
+    better_k: int | None = None
+    """About how many clear groups the rows have, if the chosen clusters are not clear and some others are."""
+
+    @property
+    def is_noise(self) -> bool:
+        """Whether no k in the range gave clear groups."""
+        return self.structure.clear is False or (self.k == 1 and self.better_k is not None)
 
     @property
     def reason(self) -> str:
         among = " Only those k that reach the most clients were compared." * self.by_reach
         if self.k not in self.votes.values():
-            why = "no k gives clear groups" if self.structure.clear is False else "no criterion tells the trials apart"
+            why = "no k gives clear groups" if self.is_noise else "no criterion tells the trials apart"
             return f"Chose k = {self.k}, since {why}.{among}"
         if self.criterion != VOTE:
             return f"Chose k = {self.k} by {TITLES[self.criterion]}.{among}"
@@ -45,10 +52,10 @@ class Verdict(NamedTuple):
         if self.cut_short:
             found.append(f"The comparison was interrupted before any k below {least} was tried, and one may be better.")
         if self.structure.clear is False:
-            where = " in this range" * (self.widen == "up")
+            where = " in this range" if self.widen == "up" else " at this k" * bool(self.better_k)
             found.append(
                 f"There is no clear structure{where}: the rows divide no better than noise does, "
-                "so any k is a convenience and not a finding."
+                f"so {'this' if self.better_k else 'any'} k is a convenience and not a finding."
             )
         if self.widen == "up":
             why = "This is the largest k that was tried" if self.k == most else "There are signs of more groups"

@@ -104,6 +104,18 @@ def test_a_chosen_k_and_the_same_k_alone_get_one_verdict(spread):
     assert assess(solution).structure == assess(solution, choice.verdict).structure == choice.verdict.structure
 
 
+def test_a_range_that_misses_the_groups_names_them_as_a_single_k_does():
+    corners = np.mgrid[:4, :3].reshape(2, -1).T.repeat(30, 0) * 10.0
+    choice = choose_k(recipe_for(Means(corners + np.random.default_rng(0).normal(size=(360, 2)), 2)), [2])
+    assert assess(choice.result.solution, choice.verdict).sentences == assess(choice.result.solution).sentences
+    assert (choice.verdict.better_k, choice.verdict.widen) == (12, "up")
+
+
+def test_one_stray_row_does_not_make_groups_of_noise():
+    rows = np.vstack([np.random.default_rng(0).normal(size=(400, 3)), [[40, 40, 40]]])
+    assert assess(solved(Medoids(rows, 2))).headline == "no clear groups"
+
+
 def test_a_table_of_trips_has_stability_and_marks_but_no_verdict():
     rows = blobs(90)
     costs = cdist(rows, rows[:20])
