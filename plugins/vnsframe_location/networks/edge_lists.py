@@ -33,7 +33,7 @@ def from_edge_list(table: Table, length: str | int | None, directed: bool | None
     columns = _end_columns(table, ends)
     names, (tails, heads) = _numbered([names_in(table, column) for column in columns])
     column = _length_column(table, length, columns)
-    forward, backward, how = _both_ways(table, column, directed)
+    forward, backward, how = _both_ways(table, column, directed, tails, heads)
     arcs = shortest_arcs(len(names), np.append(tails, heads), np.append(heads, tails), np.append(forward, backward))
     first, second = (table.names[end] for end in columns)
     measure = "Each counts as 1" if column is None else f"Lengths are '{table.names[column]}'"
@@ -85,15 +85,19 @@ def _length_column(table: Table, length: str | int | None, ends: list[int]) -> i
     return numeric[0] if numeric else None
 
 
-def _both_ways(table: Table, column: int | None, directed: bool | None) -> tuple[np.ndarray, np.ndarray, str]:
+def _both_ways(table: Table, column: int | None, directed: bool | None, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
     """Each road's length forwards and backwards, with inf where it may not be used; and a sentence on that."""
-    back, one_way = called(table, REVERSE_COST), called(table, ONE_WAY)
-    if column is not None and back is not None and bare(table.names[column]) == "cost" and directed is not False:
-        forward, backward = (_lengths(table, each, negative=np.inf) for each in (column, back))
-        return forward, backward, f"The way back costs '{table.names[back]}', and a cost below 0 bars a direction."
+    reverse, one_way = called(table, REVERSE_COST), called(table, ONE_WAY)
+    if column is not None and reverse is not None and bare(table.names[column]) == "cost" and directed is not False:
+        forward, backward = (_lengths(table, each, negative=np.inf) for each in (column, reverse))
+        return forward, backward, f"The way back costs '{table.names[reverse]}', and a cost below 0 bars a direction."
     lengths = np.ones(len(table)) if column is None else _lengths(table, column)
     if one_way is not None and directed is not False:
-        forward, backward = (np.where(allowed, lengths, np.inf) for allowed in _ways(table, one_way))
+        forth, back = _ways(table, one_way)
+        # OSMnx gives a two-way road a row for each direction, and their times may differ.
+        there, home = (first.astype(np.int64) << 32 | second for first, second in ((tails, heads), (heads, tails)))
+        back &= ~(forth & np.isin(home, there[forth & back]))
+        forward, backward = np.where(forth, lengths, np.inf), np.where(back, lengths, np.inf)
         return forward, backward, f"They run one way where '{table.names[one_way]}' says so."
     if directed:
         return lengths, np.full(len(table), np.inf), "They run one way."

@@ -25,8 +25,8 @@ UNREACHED_SHARE = 0.25
 """How many of the draws go to clients out of reach, while there are some."""
 LANES = 4
 """How many searches make a draw's ventures side by side. It is fixed, so that threads do not change the result."""
-FEWEST_VENTURES, SMALL_NETWORK = 2, 5000
-"""How many ventures a lane makes at the least. With fewer nodes than this they are so quick that it makes more."""
+LARGE_NETWORK = 20_000
+"""From so many nodes a lane may make a single venture. With fewer they are so quick that it makes more."""
 ANY_SITE = 0.1
 """This share of a jump's tries go to any site, which need not lie by a dear client's trip."""
 HUB_SHARE, FEWEST_HUBS = 0.3, 5
@@ -116,7 +116,7 @@ class Venture(_OnNetwork, Neighbourhood[RoadSiting]):
 
     def draw(self, solution: RoadSiting, k: int, run: Run[RoadSiting]) -> RoadSiting:
         area, rng = solution.area, run.rng
-        fewest = FEWEST_VENTURES * max(1, SMALL_NETWORK / area.routes.n_nodes) ** 0.5
+        fewest = max(1, LARGE_NETWORK / area.routes.n_nodes) ** 0.5
         count = round(max(fewest, self.per_centre * len(solution.centres) / LANES))
         draws = _dear_nodes(solution.edit(), (LANES, count, k, self.tries), rng)
         anywhere = rng.random(draws.shape) < ANY_SITE
