@@ -108,7 +108,7 @@ class Network(Places, LayerOptions, TableOptions):
             names=(clients.names, sites.names),
         )
         for caution in self._cautions(area.weights):
-            warnings.warn(caution, stacklevel=2)
+            warnings.warn(caution, stacklevel=1)
         return area
 
     @functools.cached_property
@@ -123,7 +123,7 @@ class Network(Places, LayerOptions, TableOptions):
     def notes(self) -> list[str]:
         """How everything was read, in sentences."""
         way = ["Trips run from the site to the client." if self.outward else "Trips run from the client to the site."]
-        snapped = [note for spots, what in self._spots for note in on_snaps(self.roads, spots, what)[0]]
+        snapped = [note for spots, what in self._spots for note in on_snaps(spots, what)[0]]
         return [*self.roads.notes, *way * bool((self._arcs != self._arcs.T).nnz), *snapped, *self._on_shortlist]
 
     @property
@@ -141,7 +141,7 @@ class Network(Places, LayerOptions, TableOptions):
         return find_spots(self.roads, given, options, self.node, what)
 
     def _cautions(self, weights: np.ndarray) -> list[str]:
-        far = [caution for spots, what in self._spots for caution in on_snaps(self.roads, spots, what)[1]]
+        far = [caution for spots, what in self._spots for caution in on_snaps(spots, what)[1]]
         return [*self.roads.cautions, *far, *self._on_cut_off(weights)]
 
     @property

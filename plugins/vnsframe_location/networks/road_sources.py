@@ -46,6 +46,7 @@ def read_roads(
             roads = _with_nodes(roads, _table(nodes, attrs.evolve(options, sep=None, header=None, sheet=None)))
     if roads.table is None:
         return roads
+    crs = str(nodes.crs) if getattr(nodes, "crs", None) else crs
     others = [column for column in range(roads.table.width) if column != _name_column(roads.table)]
     points = read_points(roads.table, list(range(roads.table.width))) if roads.table.header else None
     points = points if points is not None and points.ordered else None

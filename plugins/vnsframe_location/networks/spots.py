@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from vnsframe import InputError, did_you_mean
@@ -40,6 +41,7 @@ class Spots:
     """Their own coordinates in the network's system, if they were snapped."""
     snaps: np.ndarray | None = None
     """The straight line to the node: in metres if the network is in degrees, and otherwise in its own units."""
+    unit: str = ""
     far: np.ndarray = attrs.Factory(lambda self: np.zeros(len(self.nodes), bool), takes_self=True)
 
     def called(self, rows: np.ndarray) -> list[str]:
@@ -79,7 +81,7 @@ def positioned_spots(roads: Roads, positions: Positions, node: str | int | None,
             return attrs.evolve(_from_table(roads, table, TableOptions(), node, what), source=positions.source)
         known = roads.system is not None and positions.crs is not None
         values = transformed(positions.points, positions.crs, roads.system) if known else positions.points
-        points = Points(values, table.find(positions.columns))
+        points = Points(values, table.find(positions.columns), positions.crs is DEGREES and not known)
         return attrs.evolve(_snapped(roads, points, table, what), source=positions.source)
 
 
@@ -133,10 +135,14 @@ def _require_coordinates(roads: Roads) -> np.ndarray:
 
 
 def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
+    if points.degrees and roads.crs is None and not (np.abs(_require_coordinates(roads)) > (360, 90)).any():
+        roads = attrs.evolve(roads, crs=DEGREES)  # Its x and y can only be degrees too.
     places = _in_space(_require_coordinates(roads), roads.geographic)
     for row in np.flatnonzero(~np.isfinite(points.values).all(axis=1)):
         raise InputError(f"The {what} in row {table.row_number(int(row))} has no coordinates.")
-    known = np.flatnonzero(np.isfinite(places).all(axis=1))
+    known = np.flatnonzero(np.isfinite(places).all(axis=1) & ~pd.DataFrame(places).duplicated().to_numpy())
+    if not len(known):
+        raise InputError("No node of the network has coordinates.")
     tree, tried = KDTree(places[known], balanced_tree=False), []
     for values in _readings(roads, points):
         tried.append((values, *tree.query(_in_space(values, roads.geographic))))
@@ -148,7 +154,8 @@ def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
         )
     snaps = 2 * EARTH * np.arcsin(np.minimum(snaps / 2 / EARTH, 1)) if roads.geographic else snaps
     names, far = _row_names(table, points.columns, by_position(np.arange(len(table)))), snaps > _far(roads, places)
-    return Spots(nodes=known[nearest], names=names, table=table, points=values, snaps=snaps, far=far)
+    unit = "m" if roads.geographic else "map units"
+    return Spots(nodes=known[nearest], names=names, table=table, points=values, snaps=snaps, far=far, unit=unit)
 
 
 def _readings(roads: Roads, points: Points) -> list[np.ndarray]:
@@ -176,13 +183,13 @@ def _pair(point: np.ndarray) -> str:
     return f"({point[0]:.7g}, {point[1]:.7g})"
 
 
-def on_snaps(roads: Roads, spots: Spots, what: str) -> tuple[list[str], list[str]]:
+def on_snaps(spots: Spots, what: str) -> tuple[list[str], list[str]]:
     """A note on the snapping, and a caution that names the farthest."""
     if (snaps := spots.snaps) is None:
         return [], []
 
     def away(length: float) -> str:
-        return format_number(length, 3) + " m" * roads.geographic
+        return f"{format_number(length, 3)} {spots.unit}"
 
     note = f"Snapped {counted(len(snaps), what)} to the nearest node, {away(np.median(snaps))} away as a rule"
     notes, worst = [f"{note} and {away(snaps.max())} at most. Trips run between the nodes."], np.argsort(-snaps)[:NAMED]

@@ -138,6 +138,12 @@ def test_degrees_are_projected_to_the_networks_system(city):
     assert spots.nodes.tolist() == [2] and spots.snaps == pytest.approx([11.1], abs=0.1)
 
 
+def test_x_and_y_are_degrees_if_the_clients_are_in_degrees():
+    nodes = pd.DataFrame({"node": ["east", "north"], "x": [10.003, 10], "y": [60, 60.002]})
+    spots = Network([("east", "north", 1)], nodes=nodes, clients=pd.DataFrame({"lat": [60], "lon": [10]})).client_spots
+    assert spots.nodes.tolist() == [0] and spots.snaps == pytest.approx([167], abs=1)
+
+
 def test_far_snaps_are_named(city):
     clients = pd.DataFrame({"name": ["Mill", "Farm"], "lat": [52.5, 52.51], "lon": [13.4, 13.4]})
     with pytest.warns(UserWarning, match=r"1 client, .*Farm \(1,112 m\)\."):
