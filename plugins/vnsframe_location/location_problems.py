@@ -41,10 +41,26 @@ class Location(Problem[Siting]):
         """The sites that may be opened."""
         return np.flatnonzero(self.area.eligible)
 
-    @functools.cached_property
+    @property
+    def nearest_sites(self) -> np.ndarray:
+        """For each client that counts, its site were every one open."""
+        return self._shortest[0]
+
+    @property
     def shortest_trips(self) -> np.ndarray:
-        """For each of `clients`, its trip were every site open."""
-        return self.area.shortest_trips(self.clients)
+        """For each client, its trip to that site. It is infinite for one that does not count."""
+        return self._shortest[1]
+
+    @functools.cached_property
+    def reachable(self) -> np.ndarray:
+        """Those of `clients` that some site reaches."""
+        return np.flatnonzero(self.shortest_trips < np.inf)
+
+    @functools.cached_property
+    def _shortest(self) -> tuple[np.ndarray, np.ndarray]:
+        sites, trips = np.full(len(self.area.weights), -1), np.full(len(self.area.weights), np.inf)
+        sites[self.clients], trips[self.clients] = self.area.shortest(self.clients)
+        return sites, trips
 
     def solution(self, sites: Any) -> Siting:
         """The solution with these sites open. The fixed ones need not be listed."""
@@ -57,11 +73,16 @@ class Location(Problem[Siting]):
             )
         check_count(self.area, self.n_sites)
 
-    def as_start(self, given: Any) -> Siting:
+    def checked_sites(self, given: Any) -> np.ndarray:
+        """The fixed sites, and then these, which a user gives by name or number."""
         area = self.area
-        sites = area.with_fixed(as_numbers(getattr(given, "centres", given), len(area.eligible), area.site_names))
+        sites = area.with_fixed(as_numbers(given, len(area.eligible), area.site_names))
         if not area.eligible[sites].all():
             raise InputError(f"The site '{area.site_names(sites[~area.eligible[sites]])[0]}' may not be opened.")
+        return sites
+
+    def as_start(self, given: Any) -> Siting:
+        sites = self.checked_sites(getattr(given, "centres", given))
         if len(sites) != (self.n_sites or len(sites) or 1):
             raise InputError(f"There must be {self.n_sites or 'some'} sites, the fixed included; got {len(sites)}.")
         return self.solution(sites)
@@ -145,7 +166,7 @@ class SetCover(Location):
     def prepare(self) -> None:
         super().prepare()
         check_radius(self.radius)
-        trips = self.shortest_trips
+        trips = self.shortest_trips[self.clients]
         if len(far := np.flatnonzero(trips > self.radius)):
             far = far[np.argsort(-trips[far], kind="stable")]
             names = self.area.client_names(self.clients[far[:5]])
