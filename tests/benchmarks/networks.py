@@ -6,7 +6,7 @@ peak memory is known, and every cost is recomputed by SciPy from the sites.
 
 import argparse
 import multiprocessing
-import resource
+import re
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -77,7 +77,8 @@ def measure(method, arcs, k, seed):
     method(Network(generated(1200)).roads.arcs, 3, 0)  # Load the kernels.
     began = time.perf_counter()
     sites = method(arcs, k, seed)
-    seconds, peak = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    seconds, status = time.perf_counter() - began, Path("/proc/self/status").read_text()
+    peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6  # `ru_maxrss` would count the parent's too.
     assert len(set(sites)) == k
     return csgraph.dijkstra(arcs.T, indices=sites, min_only=True).sum(), seconds, peak
 
