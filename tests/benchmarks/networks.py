@@ -88,12 +88,12 @@ def medians(method, arcs, k, seeds):
         return np.median([pool.submit(measure, method, arcs, k, seed).result() for seed in range(seeds)], axis=0)
 
 
-def row(data, name, k, seeds):
+def row(data, name, k, seeds, with_peer):
     arcs = arcs_of(data, name)
     cost, seconds, peak = medians(ours, arcs, k, seeds)
     found = {"Network": name, "Nodes": f"{arcs.shape[0]:,}", "k": f"{k:,}"}
-    found |= {"`locate`": f"{cost:,.0f} in {seconds:.1f} s, {peak:,.0f} MB", "By a matrix": "", "Cost": "", "Time": ""}
-    if k != 50:
+    found["`locate`"] = f"{cost:,.0f} in {seconds:.1f} s, {peak:,.0f} MB"
+    if not with_peer:
         return found
     their_cost, their_seconds, their_peak = medians(by_matrix, arcs, k, seeds)
     found["By a matrix"] = f"{their_cost:,.0f} in {their_seconds:.1f} s, {their_peak:,.0f} MB"
@@ -108,10 +108,8 @@ def main():
     parser.add_argument("--page", action="store_true", help="Write the tables into docs/location-models.md.")
     options = parser.parse_args()
     for block in options.only:
-        rows = [row(options.data, name, k, options.seeds) for name, k in CASES[block]]
-        print(
-            table := markdown([{key: own[key] for key in own if any(r[key] for r in rows)} for own in rows]), flush=True
-        )
+        rows = [row(options.data, name, k, options.seeds, block == "targets") for name, k in CASES[block]]
+        print(table := markdown(rows), flush=True)
         if options.page:
             fill(DOCS / "location-models.md", {f"network {block}": table})
 

@@ -85,11 +85,19 @@ def _length_column(table: Table, length: str | int | None, ends: list[int]) -> i
     return numeric[0] if numeric else None
 
 
-def _both_ways(table: Table, column: int | None, directed: bool | None, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+def _both_ways(
+    table: Table, column: int | None, directed: bool | None, tails: np.ndarray, heads: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, str]:
     """Each road's length forwards and backwards, with inf where it may not be used; and a sentence on that."""
     reverse, one_way = called(table, REVERSE_COST), called(table, ONE_WAY)
-    if column is not None and reverse is not None and bare(table.names[column]) == "cost" and directed is not False:
+    if column is not None and reverse is not None and bare(table.names[column]) == "cost":
         forward, backward = (_lengths(table, each, negative=np.inf) for each in (column, reverse))
+        if directed is False:
+            return (
+                np.minimum(forward, backward),
+                np.minimum(backward, forward),
+                "They run both ways, at the lower cost.",
+            )
         return forward, backward, f"The way back costs '{table.names[reverse]}', and a cost below 0 bars a direction."
     lengths = np.ones(len(table)) if column is None else _lengths(table, column)
     if one_way is not None and directed is not False:

@@ -67,6 +67,7 @@ def as_osmnx_saves(graph, path):
         ("u,v,length,oneway\n1,2,2,False\n2,1,7,False\n", {}, [[0, 2], [7, 0]]),
         ("u,v,length,oneway\n1,2,2,False\n2,1,7,True\n", {}, [[0, 2], [2, 0]]),
         ("id,source,target,cost,reverse_cost\n1,1,2,2,-1\n2,3,2,-1,3\n", {}, ONE_WAY),
+        ("source,target,cost,reverse_cost\n1,2,2,-1\n3,2,-1,3\n", {"directed": False}, TWO_WAY),
         ("from,to\na,b\nb,c\n", {}, [[0, 1, 2], [1, 0, 1], [2, 1, 0]]),
         ("from,to,km\n1,2,0\n2,3,3\n", {}, [[0, 0, 3], [0, 0, 3], [3, 3, 0]]),
     ],
