@@ -185,3 +185,7 @@ def test_stranding_a_client_scores_worse_than_any_trip():
     stranding, serving = (VNSKMedoids(1, metric="precomputed", init=[site], max_iter=0).fit(costs) for site in (0, 1))
     assert stranding.score(costs) < serving.score(costs) == -2700
     assert stranding.score(costs, sample_weight=[9, 9, 0.01]) < serving.score(costs, sample_weight=[9, 9, 0.01])
+
+
+def test_a_few_costs_that_peak_on_the_diagonal_by_chance_are_not_taken_for_similarities():
+    assert VNSKMedoids(1, metric="precomputed").fit(np.array([[9.0, 2], [3, 7]])).inertia_ == 9

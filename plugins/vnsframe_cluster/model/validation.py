@@ -161,9 +161,7 @@ def survey_matrix(matrix: np.ndarray) -> tuple[float, bool]:
     least, most = extremes[:, 0].min(), extremes[:, 1].max()
     if np.isnan(least):
         raise InputError(f"The cost matrix holds NaN{_first(np.isnan(matrix))}; use inf for an unreachable pair.")
-    if len(matrix) == matrix.shape[1] > 1 and all(
-        row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix)
-    ):
+    if most < np.inf and _are_similarities(matrix):
         raise InputError(
             "This looks like a similarity matrix: each row is largest on the diagonal. "
             "Give distances, such as 1 − similarity."
@@ -174,3 +172,11 @@ def survey_matrix(matrix: np.ndarray) -> tuple[float, bool]:
             f"The cost matrix holds the negative value {least:g}{_first(matrix == least)}; costs must be at least 0."
         )
     return float(largest), bool(most == np.inf)
+
+
+def _are_similarities(matrix: np.ndarray) -> bool:
+    """A few costs to separate sites may peak on the diagonal by chance, but are then neither level there nor mutual."""
+    if not len(matrix) == matrix.shape[1] > 1:
+        return False
+    peaks = all(row.argmax() == i and (row == row[i]).sum() == 1 for i, row in enumerate(matrix))
+    return peaks and (len(matrix) > 5 or not np.ptp(matrix.diagonal()) or np.allclose(matrix, matrix.T))

@@ -61,7 +61,10 @@ def read_layer(source: Any, format: str, name: str | None) -> Layer:
         raise InputError("The layer has no features.")
     if getattr(frame, "active_geometry_name", None) not in frame.columns:
         raise InputError("The layer has no geometry.")
-    points, notes = _points_of(np.asarray(frame.geometry))
+    shapes = np.array(frame.geometry, object)
+    astride = _join_across_date_line(shapes) if frame.crs and frame.crs.is_geographic else []
+    points, notes = _points_of(shapes)
+    points[astride, 0] = (points[astride, 0] + 180) % 360 - 180
     if format == "GeoJSON":
         _refuse_skipped(read_bytes(source), points)
     attributes = frame.drop(columns=frame.select_dtypes("geometry").columns)
@@ -140,6 +143,17 @@ def _chosen(layers: list[str], name: str | None) -> int:
     if not found:
         raise InputError(f"There is no layer '{name}'. {did_you_mean(str(name), layers)}There are {listed(layers)}.")
     return found[0]
+
+
+def _join_across_date_line(shapes: np.ndarray) -> list[int]:
+    """Give longitudes from 0 to 360 to the shapes that lie on both sides of 180° and nowhere near 0°, and list them."""
+    shapely, astride = gis_library("shapely"), []
+    west, _, east, _ = shapely.bounds(shapes).T
+    for number in np.flatnonzero(east - west > 180):
+        if np.abs(shapely.get_coordinates(shapes[number])[:, 0]).min() > 90:
+            shapes[number] = shapely.transform(shapes[number], lambda corners: corners + (corners < 0) * [360, 0])
+            astride.append(int(number))
+    return astride
 
 
 def _points_of(shapes: np.ndarray) -> tuple[np.ndarray, list[str]]:

@@ -205,3 +205,17 @@ def test_layers_are_snapped_to_a_network_in_its_own_system(vnsframe, crs):
     assert written == pytest.approx(homes[["lon", "lat"]].to_numpy(), abs=1e-6)
     assert "</i>road</span>" in Path("plan/report.html").read_text("utf-8")
     assert vnsframe.json("run plan/recipe.yaml")["objective"] == 10_500
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        shapely.Polygon([(179.9, -17), (-179.7, -17), (-179.7, -16), (179.9, -16)]),
+        shapely.MultiPolygon([shapely.box(179.9, -17, 180, -16), shapely.box(-180, -17, -179.7, -16)]),
+    ],
+)
+def test_a_polygon_across_the_date_line_stands_there(vnsframe, shape):
+    save(gpd.GeoDataFrame({"name": ["Taveuni"]}, geometry=[shape], crs=4326), "areas.gpkg")
+    vnsframe("locate areas.gpkg -k 1 --out plan")
+    [point] = gpd.read_file("plan/clients.geojson").geometry
+    assert (point.x, point.y) == pytest.approx((-179.9, -16.5))
