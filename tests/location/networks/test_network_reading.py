@@ -64,7 +64,10 @@ def as_osmnx_saves(graph, path):
         ("from,to,length,oneway\n1,2,2,yes\n3,2,3,-1\n", {}, ONE_WAY),
         ("from,to,length,oneway\n1,2,2,False\n2,3,3,\n", {"directed": True}, TWO_WAY),
         ("from,to,length,oneway\n1,2,2,yes\n3,2,3,-1\n", {"directed": False}, TWO_WAY),
+        ("u,v,length,oneway\n1,2,2,False\n2,1,7,False\n", {}, [[0, 2], [7, 0]]),
+        ("u,v,length,oneway\n1,2,2,False\n2,1,7,True\n", {}, [[0, 2], [2, 0]]),
         ("id,source,target,cost,reverse_cost\n1,1,2,2,-1\n2,3,2,-1,3\n", {}, ONE_WAY),
+        ("source,target,cost,reverse_cost\n1,2,2,-1\n3,2,-1,3\n", {"directed": False}, TWO_WAY),
         ("from,to\na,b\nb,c\n", {}, [[0, 1, 2], [1, 0, 1], [2, 1, 0]]),
         ("from,to,km\n1,2,0\n2,3,3\n", {}, [[0, 0, 3], [0, 0, 3], [3, 3, 0]]),
     ],
@@ -134,6 +137,12 @@ def test_degrees_are_projected_to_the_networks_system(city):
         data["x"], data["y"] = transformer.transform(data["x"], data["y"])
     spots = Network(city, clients=pd.DataFrame({"lat": [52.5001], "lon": [13.402]})).client_spots
     assert spots.nodes.tolist() == [2] and spots.snaps == pytest.approx([11.1], abs=0.1)
+
+
+def test_x_and_y_are_degrees_if_the_clients_are_in_degrees():
+    nodes = pd.DataFrame({"node": ["east", "north"], "x": [10.003, 10], "y": [60, 60.002]})
+    spots = Network([("east", "north", 1)], nodes=nodes, clients=pd.DataFrame({"lat": [60], "lon": [10]})).client_spots
+    assert spots.nodes.tolist() == [0] and spots.snaps == pytest.approx([167], abs=1)
 
 
 def test_far_snaps_are_named(city):
