@@ -98,6 +98,13 @@ def test_a_bound_holds_under_any_metric_and_transform(instance, data):
         assert gap.bound <= instance.best_swap(start.centres) + 1e-6 * instance.rounding
     assert gap or instance.problem.space.speed != "compiled"
 
+    problem, weights, bids = instance.problem, instance.weights, instance.costs[:, start.centres].min(axis=1)
+    earnings = weights @ np.maximum(bids[:, None] - instance.costs, 0)
+    richest = np.sort(np.delete(earnings, problem.fixed))[::-1][: problem.n_clusters - problem.n_fixed]
+    expected = max(weights @ bids - earnings[list(problem.fixed)].sum() - richest.sum(), 0)
+    found = proof.bound_of(problem, bids, new_run(problem, summing(transform)))
+    assert found == pytest.approx(expected, abs=instance.rounding)
+
 
 @pytest.mark.parametrize(("weight", "cost", "whole"), [(1, 1, True), (1, 1.01, False), (1.01, 1, False)])
 def test_a_bound_is_rounded_up_only_if_every_cost_is_whole(weight, cost, whole):
