@@ -226,7 +226,7 @@ def test_fifty_thousand_rows_need_no_square_array(cluster, recipe):
     found = cluster(rows, 5, recipe=recipe, iterations=2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 50e6
+    assert peak < 100e6  # The command's verdict holds the distances within a sample of 2,000 rows.
     assert found.cost == pytest.approx(cdist(rows, found.centres).min(axis=1).sum())
 
 

@@ -14,7 +14,8 @@ SCHEMES = ["reduced-vns", "basic-vns", "general-vns", "skewed-vns", "vnd", "ils"
 def test_a_bundled_recipe_runs_and_its_resolved_form_repeats_it(name):
     recipe = load_recipe(name, ["stop={iterations: 2}"], registry=REGISTRY, seed=0)
     result = recipe.run()
-    assert result.objective <= result.initial_objective < math.inf
+    sign = -1 if recipe.search.objective.maximise else 1
+    assert sign * result.objective <= sign * result.initial_objective < math.inf
     assert load_recipe(recipe.resolved(), registry=REGISTRY).run(threads=2).objective == result.objective
 
 

@@ -43,7 +43,7 @@ def test_set_changes_one_key_of_a_named_recipe_and_null_takes_an_entry_out(trial
         "instances.far=null",
     )
     [task] = trial(*changes, "seeds=1").tasks
-    assert (task.resolved["shake"]["width"], task.resolved["stop"]) == (2, {"stagnation": 4})
+    assert (task.resolved["shake"]["width"], task.resolved["stop"]) == (2, {"stagnation": {"limit": 4, "gain": 0}})
 
 
 def test_paths_are_relative_to_the_experiment(folder, monkeypatch):
