@@ -55,5 +55,5 @@ from .registry.hooks import hookimpl as hookimpl
 from .registry.registry import Registry as Registry
 from .result import Result as Result
 from .run import Outcome as Outcome, Run as Run, Scored as Scored
-from .threads import in_threads as in_threads, usable_cores as usable_cores
+from .threads import in_threads as in_threads, thread_count as thread_count, usable_cores as usable_cores
 from .vns import VNS as VNS, Callback as Callback

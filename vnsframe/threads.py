@@ -2,11 +2,14 @@
 
 import contextlib
 import functools
+import numbers
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
+
+from vnsframe.errors import InputError
 
 T = TypeVar("T")
 
@@ -20,6 +23,14 @@ def usable_cores() -> int:
     import joblib
 
     return joblib.cpu_count()
+
+
+def thread_count(n_jobs: Any) -> int:
+    """The threads that `n_jobs` stands for: so many, or all cores for -1, all but one for -2, and so on."""
+    if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs is {n_jobs!r:.40}, but it must be a number of threads, or -1 for all cores.")
+    count = int(n_jobs)
+    return count if count > 0 else max(1, usable_cores() + 1 + count)
 
 
 @functools.cache

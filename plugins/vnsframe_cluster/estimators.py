@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds, load_search, usable_cores
+from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds, load_search, thread_count
 from vnsframe.output import progress_bar
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.engine.kernels.compiler import clock
@@ -78,7 +78,8 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
             if isinstance(self.random_state, np.random.RandomState)
             else self.random_state
         )
-        run = search.new_run(problem, seed=seed, threads=self._threads(), open_ended=False)
+        threads = thread_count(1 if self.n_jobs is None else self.n_jobs)
+        run = search.new_run(problem, seed=seed, threads=threads, open_ended=False)
         with progress_bar(run, shown=self.progress):
             best = search.solve(run, callbacks=[_print_best] if self.verbose else [])
         self._keep(solution := self._final(best))
@@ -134,12 +135,6 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin
                 f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."
             )
         return centres
-
-    def _threads(self) -> int:
-        jobs = 1 if self.n_jobs is None else self.n_jobs
-        if not isinstance(jobs, numbers.Integral) or jobs == 0:
-            raise InputError(f"n_jobs is {jobs!r}, but it must be a number of threads, or -1 for all cores.")
-        return int(jobs) if jobs > 0 else max(1, usable_cores() + 1 + int(jobs))
 
     def _keep(self, solution: Solution) -> None:
         solution.require_feasible()

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from vnsframe import VNS, InputError, Problem, Recipe, Registry, Result, Seconds, load_search, suggest, usable_cores
+from vnsframe import VNS, InputError, Problem, Recipe, Registry, Result, Seconds, load_search, suggest, thread_count
 from vnsframe.output import listed
 from vnsframe_cluster import Given, LimitsError
 from vnsframe_location.components.spreading import Spread
@@ -238,9 +238,7 @@ def locate(
         if not (isinstance(max_time, numbers.Real) and float(max_time) >= 0):
             raise InputError(f"max_time is {max_time!r:.40}, but it must be a number of seconds from 0 up.")
         search = attrs.evolve(search, stop=Seconds(max_time))
-    if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
-        raise InputError(f"n_jobs is {n_jobs!r:.40}, but it must be a number of threads, or -1 for all cores.")
-    threads = n_jobs if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
+    threads = thread_count(n_jobs)
     return question.answer(Recipe(problem, search, seed), lambda one: one.run(threads))
 
 

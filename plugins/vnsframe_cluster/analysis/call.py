@@ -11,7 +11,7 @@ from typing import Any
 
 import attrs
 
-from vnsframe import InputError, Recipe, Result, usable_cores
+from vnsframe import InputError, Recipe, Result, thread_count
 from vnsframe.cli import RunOptions
 from vnsframe.output import progress_bar
 from vnsframe_cluster.analysis import frames, planning
@@ -116,7 +116,7 @@ def cluster(
         force=force,
         plugins=list(map(Path, planning.as_list(plugins))),
     )
-    run = run or _runner(_threads(n_jobs), check, progress)
+    run = run or _runner(thread_count(-1 if n_jobs is None else n_jobs), check, progress)
     with options.folder(FILES) or contextlib.nullcontext() as folder:
         earlier = start.model if isinstance(start, Answer) else Model.read(Path(start).expanduser()) if start else None
         written = planning.read_recipe(recipe, options.registry)
@@ -168,12 +168,6 @@ def _check_type(wanted: str, kind: Any, **given: Any) -> None:
         if value is not None and not isinstance(value, kind):
             advice = " For an array, give `weights`." * (name == "weight")
             raise InputError(f"`{name}` must be {wanted}, not of type {type(value).__name__}.{advice}")
-
-
-def _threads(jobs: int | None) -> int:
-    if jobs == 0:
-        raise InputError(f"n_jobs is {jobs!r}, but it must be a number of threads, or -1 for all cores.")
-    return int(jobs) if jobs and jobs > 0 else max(1, usable_cores() + 1 + int(jobs or -1))
 
 
 def _runner(threads: int, check: bool, progress: bool) -> Runner:

@@ -128,9 +128,8 @@ class Converged(Stop):
         window = self.window + self.per_centre * problem.n_clusters
         if length := pass_length(problem):
             gain = max(self.gain / longer, PASSING_GAIN * length)
-            return gain, 0 if self.sampled and shorter < 1 else int(
-                max(1, min(window * longer, PASSING_WINDOW / length))
-            )
+            fitted = int(max(1, min(window * longer, PASSING_WINDOW / length)))
+            return gain, 0 if self.sampled and shorter < 1 else fitted
         if problem.space.is_wide:  # Screening has found most of what there is.
             shorter *= min(1.0, longer * math.sqrt(WIDE_EFFORT / problem.space.effort))
         fitted = int(window * longer * shorter)
