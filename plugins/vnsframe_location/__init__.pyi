@@ -1,6 +1,7 @@
 from .charged import ChargedMedoids as ChargedMedoids, ChargedSum as ChargedSum
 from .components.annealing import Anneal as Anneal, Press as Press, Refine as Refine
 from .components.charging import OpenClose as OpenClose, Toggle as Toggle
+from .components.plateaus import Plateau as Plateau
 from .components.resizing import Resize as Resize, Uncapacitated as Uncapacitated
 from .components.spreading import Spread as Spread
 from .components.tightening import DropSites as DropSites, ShrinkRadius as ShrinkRadius
@@ -20,7 +21,13 @@ from .location_problems import (
     SetCover as SetCover,
 )
 from .networks.network import Network as Network
-from .networks.road_search import ByMatrix as ByMatrix, Scatter as Scatter, Slide as Slide, Venture as Venture
+from .networks.road_search import (
+    ByMatrix as ByMatrix,
+    Coarsen as Coarsen,
+    Scatter as Scatter,
+    Slide as Slide,
+    Venture as Venture,
+)
 from .places import Area as Area, Places as Places, Siting as Siting, SitingDraft as SitingDraft
 from .plans import Plan as Plan
 from .points import Points as Points

@@ -57,6 +57,13 @@ class Location(Problem[Siting]):
         return np.flatnonzero(self.shortest_trips < np.inf)
 
     @functools.cached_property
+    def anchors(self) -> np.ndarray:
+        """For each of the `candidates`, a client whose nearest site it is, or -1."""
+        anchors = np.full(len(self.area.eligible), -1)
+        anchors[self.nearest_sites[self.reachable]] = self.reachable
+        return anchors[self.candidates]
+
+    @functools.cached_property
     def _shortest(self) -> tuple[np.ndarray, np.ndarray]:
         sites, trips = np.full(len(self.area.weights), -1), np.full(len(self.area.weights), np.inf)
         sites[self.clients], trips[self.clients] = self.area.shortest(self.clients)

@@ -11,20 +11,22 @@ from attrs.validators import ge, gt
 from vnsframe import LocalSearch, Neighbourhood, Run
 from vnsframe_cluster import Covering
 from vnsframe_location.components.boards import Board
-from vnsframe_location.components.shortlists import shortlisted
+from vnsframe_location.components.shortlists import near_centres
 from vnsframe_location.location_problems import MaxCover
 from vnsframe_location.places import Siting
 
 PROBES = 64
 """How many clients show how many sites cover one."""
-MOST_PAIRS, MOST_CELLS = 6e6, 1e7
-"""What a board may hold, and the table of an annealing, which has a row for each centre that moves."""
-MOST_SITES, FEWEST_SITES = 250, 16
-"""About how many sites a board keeps for a client: no more than the first, and to save memory down to the second."""
-MOST_CLIENTS = 600
-"""About how many clients a site keeps. Annealing slows with both."""
-NEARBY = 48
-"""How many sites near each centre a sample has as well."""
+MOST_SITES, MOST_CLIENTS, MOST_PAIRS = 250, 600, 6e6
+"""A board has everyone up to about so many sites for a client, clients for a site, and pairs in all."""
+SAMPLE_SITES, SAMPLE_CLIENTS, SAMPLE_PAIRS = 100, 200, 2e6
+"""The same for a sample. Annealing slows with both of the first two, and with fewer clients it fits their noise."""
+FEWEST_SITES = 16
+"""To save memory, a sample may have as few sites as this for a client."""
+NEARBY, KEPT = 16, 4
+"""For each centre, a sample also has so many sites near it, and so many that earlier annealings have chosen."""
+MOST_CELLS = 1e7
+"""The size of an annealing's table, which has a row for each centre that moves."""
 HEAT = 0.01, 0.1
 """The usual heat has this share of what a centre covers, and this of its geometric mean with a client's weight."""
 SPARSE, COOLEST = 0.15, 0.3
@@ -50,17 +52,19 @@ class _Survey:
 
     def __init__(self, run: Run[Siting]) -> None:
         problem = self.problem = run.problem
-        weights, within = (
-            problem.area.weights[problem.clients],
-            problem.shortest_trips[problem.clients] <= problem.longest,
-        )
-        run.bound = self.coverable = float(weights[within].sum())
-        self.clients, self.weights = problem.clients[within], weights[within]
+        self.clients = problem.clients[problem.shortest_trips[problem.clients] <= problem.longest]
+        run.bound = self.coverable = float(problem.area.weights[self.clients].sum())
         probes = problem.area.within(problem.longest, run.rng.choice(self.clients, PROBES))
         per_client = max(1.0, len(probes.sites) / PROBES)
-        self.n_clients = min(len(self.clients), math.ceil(MOST_CLIENTS * len(problem.candidates) / per_client))
-        self.site_share = min(1.0, np.clip(MOST_PAIRS / self.n_clients, FEWEST_SITES, MOST_SITES) / per_client)
-        self.is_whole = self.n_clients == len(self.clients) and self.site_share == 1
+        n_pairs = per_client * len(self.clients)
+        per_site = n_pairs / len(problem.candidates)
+        self.is_whole = per_client <= MOST_SITES and per_site <= MOST_CLIENTS and n_pairs <= MOST_PAIRS
+        self.n_clients = math.ceil(len(self.clients) * min(1.0, SAMPLE_CLIENTS / per_site))
+        wanted = np.clip(SAMPLE_PAIRS / self.n_clients, FEWEST_SITES, SAMPLE_SITES)
+        self.n_sites = math.ceil(len(problem.candidates) * min(1.0, wanted / per_client))
+        if not self.is_whole and self.n_clients < len(self.clients):
+            self.clients = self._by_neighbourhood(run)
+        self.weights = problem.area.weights[self.clients]
         self.votes = np.zeros(len(problem.area.eligible))
         self._board: Board | None = None
 
@@ -74,8 +78,10 @@ class _Survey:
         if self.is_whole:
             self._board = self._board or Board.of(problem.area, problem.longest, self.clients, self.weights)
             return self._board
-        drawn = math.ceil(self.site_share * len(problem.candidates))
-        area = shortlisted(problem, solution, problem.longest, drawn, NEARBY * (self.site_share < 1), rng)
+        drawn = rng.choice(problem.candidates, self.n_sites, replace=False)
+        nearby = near_centres(problem, solution, problem.longest, NEARBY, rng)
+        chosen = self.pool(problem.candidates, solution.centres, KEPT, rng)
+        area = problem.area.among(np.concatenate([drawn, nearby, chosen]))
         if self.n_clients == len(self.clients):
             return Board.of(area, problem.longest, self.clients, self.weights)
         ends = np.cumsum(self.weights)
@@ -83,9 +89,15 @@ class _Survey:
         chosen, counts = np.unique(np.searchsorted(ends[:-1], marks), return_counts=True)
         return Board.of(area, problem.longest, self.clients[chosen], counts * ends[-1] / self.n_clients)
 
+    def pool(self, sites: np.ndarray, centres: np.ndarray, per_centre: int, rng: np.random.Generator) -> np.ndarray:
+        """The centres, and some of these sites, drawn by how often annealings have chosen them."""
+        chosen = sites[self.votes[sites] > 0]
+        ranked = chosen[np.argsort(rng.exponential(size=len(chosen)) / self.votes[chosen])]
+        return np.union1d(ranked[: per_centre * len(centres)], centres)
+
     def heat(self, board: Board, run: Run[Siting]) -> float:
         pairs = board.by_client
-        usual = float(board.weights @ np.diff(pairs.starts)) / len(board.sites)
+        usual = float(np.sum(board.weights * np.diff(pairs.starts))) / len(board.sites)
         covered = max(run.best.value / self.problem.n_sites, min(usual, self.coverable / self.problem.n_sites))
         cooler = float(np.clip((max(0, 1 - run.best.value / self.coverable) / SPARSE) ** 0.25, COOLEST, 1))
         return cooler * (HEAT[0] * covered + HEAT[1] * math.sqrt(covered * board.weights.mean()))
@@ -97,6 +109,11 @@ class _Survey:
             return slots
         costs = self.problem.area.costs(solution.centres[slots], rng.choice(self.clients, rng.integers(1, 3)))
         return slots[np.lexsort((rng.random(len(slots)), costs.min(axis=0)))[:most]]
+
+    def _by_neighbourhood(self, run: Run[Siting]) -> np.ndarray:
+        """The clients, with neighbours together, so that a sample at even steps of weight misses no place."""
+        sites = np.unique(self.problem.nearest_sites[run.rng.choice(self.clients, self.n_clients // 2 + 1)])
+        return self.clients[np.argsort(self.problem.solution(sites).edit(run).labels[self.clients], kind="stable")]
 
 
 @attrs.frozen
@@ -125,7 +142,7 @@ class Anneal(Neighbourhood[Siting]):
 
         def attempt(child: Run[Siting]) -> tuple[np.ndarray, np.ndarray]:
             slots = survey.slots(solution, self.centres, board, child.rng)
-            among = board.among(self._pooled(board, centres, survey.votes, child.rng)) if self.pool else board
+            among = board.among(survey.pool(board.sites, centres, POOL, child.rng)) if self.pool else board
             heats = heat * child.rng.uniform(0.5, 1.3), heat * COOLED
             found = among.annealed(centres, slots, heats, FAR, work * len(slots), child)
             quench = QUENCH_WORK * board.move_work * len(slots)
@@ -135,11 +152,6 @@ class Anneal(Neighbourhood[Siting]):
         for slots, found in attempts:
             survey.votes[found[slots]] += 1
         return problem.solution(functools.reduce(board.crossed, [found for _, found in attempts], centres))
-
-    def _pooled(self, board: Board, centres: np.ndarray, votes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        chosen = board.sites[votes[board.sites] > 0]
-        chosen = chosen[np.argsort(rng.exponential(size=len(chosen)) / votes[chosen])[: POOL * len(centres)]]
-        return np.union1d(chosen, centres)
 
 
 @attrs.frozen
@@ -182,8 +194,8 @@ class Refine(LocalSearch[Siting]):
         return _refilled(self._needed(solution, survey), run)
 
     def _on_all_clients(self, solution: Siting, survey: _Survey, run: Run[Siting]) -> Siting:
-        problem, nearby = run.problem, int(np.clip(MOST_PAIRS / len(survey.clients), 4, NEARBY))
-        area = shortlisted(problem, solution, problem.longest, 0, nearby, run.rng)
+        problem, nearby = run.problem, int(np.clip(SAMPLE_PAIRS / len(survey.clients), 4, NEARBY))
+        area = problem.area.among(near_centres(problem, solution, problem.longest, nearby, run.rng))
         board = Board.of(area, problem.longest, survey.clients, survey.weights)
         slots, heat = survey.slots(solution, len(solution.centres), board, run.rng), survey.heat(board, run) * QUENCHED
         work = QUENCH_WORK * board.move_work * len(slots)

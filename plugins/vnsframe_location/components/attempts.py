@@ -6,19 +6,19 @@ import numpy as np
 
 from vnsframe import Run
 from vnsframe_cluster import Covering, Pairs
-from vnsframe_location.components.shortlists import extremes, shortlisted
+from vnsframe_location.components.shortlists import drawn_evenly, farthest, near_centres
 from vnsframe_location.places import Siting
 
 FEW_CLIENTS = 12
 """With no more than so many clients for each centre, nearly all are hard to cover, so all are taken at once."""
-MANY_SITES = 400
-"""With more candidates than this for each centre, only so many are drawn..."""
-FEWEST_DRAWN = 5000
-"""...but no fewer than this in all..."""
-NEARBY = 60
-"""...beside so many near each centre."""
-ONE_IN = 10
-"""Of so many clients whom a solution misses, one is taken on, beside the farthest."""
+FEW_SITES = 5000
+"""Up to so many candidates are all used."""
+DRAWN, NEARBY = 40, 20
+"""Of more, so many are drawn for each centre, beside so many near it. More make each step slower."""
+ONE_IN, MOST_ADDED = 3, 3
+"""Of so many clients whom a solution misses, one is taken on beside the farthest, up to so many for each centre."""
+MANY_TRIPS, ROUGHNESS = 2e6, 1e-3
+"""With more pairs of a client and a centre, a draft finds the trips much sooner, to within this share."""
 ROUNDING = 1e-12
 """By this share, a cost in the pairs may differ from the same cost in a solution."""
 ROUND_WORK, PAIR_WORK = 2e5, 8
@@ -33,6 +33,8 @@ class Aim(NamedTuple):
     """How many of the start's centres must go."""
     spare: float = 0.0
     """The weight that may stay beyond the radius."""
+    enough: float = 0.0
+    """A worst trip that is taken if it turns up on the way. The last few clients take the most rounds to cover."""
 
 
 class Attempt:
@@ -52,10 +54,11 @@ class Attempt:
         problem, k, self._aim = self._problem, len(start.centres), aim
         self._pairs = _within(self._pairs, aim.widest)
         self.is_stuck = False
-        if self._drawn(start) < len(problem.candidates):
+        has_sample = self._area is not problem.area and self._area.eligible[start.centres].all()
+        if len(problem.candidates) > max(FEW_SITES, 2 * DRAWN * k) and not has_sample:
             self._draw_sites(start)
         few = len(problem.reachable) <= FEW_CLIENTS * k
-        self._add(problem.reachable if few else extremes(start, problem.reachable))
+        self._add(problem.reachable if few else farthest(problem.reachable, start.labels, start.distances))
         self._cover_from(start.centres, aim.surplus)
 
     def advance(self, work: float) -> Siting | None:
@@ -70,31 +73,45 @@ class Attempt:
             if self.is_stuck:
                 break
             solution = problem.solution(self._covering.best)
-            missed = problem.reachable[solution.distances[problem.reachable] > aim.radius]
+            labels, trips = self._trips(solution)
+            missed = problem.reachable[trips[problem.reachable] > aim.radius]
             if problem.area.weights[missed].sum() <= aim.spare:
                 return solution
-            self._learn_from(solution, missed)
-            left -= ROUND_WORK + PAIR_WORK * len(self._pairs.sites) + len(solution.labels) * len(solution.centres)
+            self._learn_from(solution.centres, missed, labels, trips)
+            if trips[problem.reachable].max() < aim.enough:
+                return solution
+            left -= (
+                ROUND_WORK + PAIR_WORK * len(self._pairs.sites) + min(len(trips) * len(solution.centres), MANY_TRIPS)
+            )
         return None
 
-    def _drawn(self, solution: Siting) -> int:
-        return max(MANY_SITES * len(solution.centres), FEWEST_DRAWN)
-
     def _draw_sites(self, around: Siting) -> None:
-        self._area = shortlisted(self._problem, around, self._aim.radius, self._drawn(around), NEARBY, self._run.rng)
+        problem, rng = self._problem, self._run.rng
+        drawn = drawn_evenly(problem, around, min(DRAWN * len(around.centres), len(problem.candidates)), rng)
+        self._area = problem.area.among(np.append(drawn, near_centres(problem, around, self._aim.radius, NEARBY, rng)))
         clients = self._clients
         self._clear()
         self._add(clients)
 
-    def _learn_from(self, solution: Siting, missed: np.ndarray) -> None:
-        """Take on each centre's farthest client, and up to as many others if they are many or unreached."""
-        if len(new := self._run.rng.permutation(np.setdiff1d(missed, self._clients))):
-            others = np.append(new[solution.labels[new] < 0], new[::ONE_IN][1:])[: len(solution.centres)]
-            self._add(np.append(extremes(solution, new), others))
+    def _trips(self, solution: Siting) -> tuple[np.ndarray, np.ndarray]:
+        """Each client's slot and trip. They may be a little too short, if even so they miss the aim."""
+        problem, aim = self._problem, self._aim
+        if len(solution.centres) * len(problem.clients) > MANY_TRIPS and not aim.spare:
+            draft = solution.edit()
+            trips = draft.nearest * (1 - ROUGHNESS)
+            if trips[problem.reachable].max() > max(aim.radius, aim.enough):
+                return draft.labels, trips
+        return solution.labels, solution.distances
+
+    def _learn_from(self, centres: np.ndarray, missed: np.ndarray, labels: np.ndarray, trips: np.ndarray) -> None:
+        """Take on each centre's farthest client, and some others if they are many or unreached."""
+        if len(new := self._run.rng.permutation(missed[~self._is_hard[missed]])):
+            others = np.append(new[labels[new] < 0], new[::ONE_IN][1:])[: MOST_ADDED * len(centres)]
+            self._add(np.append(farthest(new, labels, trips), others))
         else:  # Only rounding had put these within the radius.
             theirs = np.repeat(np.isin(self._clients, missed), np.diff(self._pairs.starts))
-            self._pairs = self._pairs.where(~(theirs & np.isin(self._pairs.sites, solution.centres)))
-        self._cover_from(solution.centres)
+            self._pairs = self._pairs.where(~(theirs & np.isin(self._pairs.sites, centres)))
+        self._cover_from(centres)
 
     @property
     def _weights(self) -> np.ndarray:
@@ -103,10 +120,12 @@ class Attempt:
 
     def _clear(self) -> None:
         self._clients, self._pairs, self._pressure = np.empty(0, int), Pairs.stack([]), np.empty(0)
+        self._is_hard = np.zeros(len(self._area.weights), bool)
 
     def _add(self, clients: np.ndarray) -> None:
-        if not len(clients := np.setdiff1d(clients, self._clients)):
+        if not len(clients := np.unique(clients[~self._is_hard[clients]])):
             return
+        self._is_hard[clients] = True
         whole, widest = self._problem.area, self._aim.widest * (1 + ROUNDING)
         pairs = self._area.within(widest, clients)
         if self._area is not whole and (bare := np.diff(_within(pairs, self._aim.radius).starts) == 0).any():

@@ -101,17 +101,6 @@ class _Moves:
         return False
 
 
-def _anchors(run: Run[Siting]) -> np.ndarray:
-    """For each candidate, a client whose nearest site it is, or -1."""
-
-    def find() -> np.ndarray:
-        problem, anchors = run.problem, np.full(len(run.problem.area.eligible), -1)
-        anchors[problem.nearest_sites[problem.reachable]] = problem.reachable
-        return anchors[problem.candidates]
-
-    return run.cache(_anchors, find)
-
-
 def _homes(draft: SitingDraft) -> np.ndarray:
     return draft.centres[draft.labels]
 
@@ -140,7 +129,7 @@ class OpenClose(LocalSearch[Siting]):
 
     def _nearby(self, draft: SitingDraft, before: np.ndarray | None, run: Run[Siting]) -> np.ndarray:
         """Sites among the clients of the centres that have gained or lost some, and the more the nearer to those."""
-        anchors, homes, nearest = _anchors(run), _homes(draft), draft.nearest
+        anchors, homes, nearest = run.problem.anchors, _homes(draft), draft.nearest
         stirred = np.full(len(run.problem.area.eligible), before is None)
         if before is not None:
             stirred[homes[homes != before]] = stirred[before[homes != before]] = True
@@ -169,7 +158,7 @@ class Toggle(Neighbourhood[Siting]):
 
     def draw(self, solution: Siting, k: int, run: Run[Siting]) -> Siting:
         moves, rng = _Moves(solution, run), run.rng
-        draft, anchors = moves.draft, _anchors(run)
+        draft, anchors = moves.draft, run.problem.anchors
         odds = np.append(draft.nearest * run.problem.area.weights, 0.0)[anchors]
         ends = np.cumsum(odds + (odds.mean() or 1.0) * np.where(anchors < 0, 1, 0.2))
         for _ in range(k):

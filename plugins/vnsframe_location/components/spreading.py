@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from vnsframe import Initial, InputError, Run
-from vnsframe_location.components.shortlists import extremes
+from vnsframe_location.components.shortlists import farthest
 from vnsframe_location.location_problems import Location, SetCover
 from vnsframe_location.places import Siting
 
@@ -49,7 +49,7 @@ def _wanted(solution: Siting, radius: float, most: int, run: Run[Siting]) -> np.
     problem, trips = run.problem, solution.distances
     waiting = problem.reachable[trips[problem.reachable] > radius]
     waiting = run.rng.permutation(waiting[~np.isin(problem.nearest_sites[waiting], solution.centres)])
-    farthest = extremes(solution, waiting[trips[waiting] < np.inf])
-    clients = np.append(waiting[trips[waiting] == np.inf], farthest[np.argsort(-trips[farthest], kind="stable")])
+    remote = farthest(waiting[trips[waiting] < np.inf], solution.labels, trips)
+    clients = np.append(waiting[trips[waiting] == np.inf], remote[np.argsort(-trips[remote], kind="stable")])
     size = 1 + int(len(solution.centres) * (1 if run.expired else GROWTH))
     return np.unique(problem.nearest_sites[clients[: min(most, size)]])

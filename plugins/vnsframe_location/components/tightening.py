@@ -15,6 +15,8 @@ from vnsframe_location.places import Siting
 
 BOLDEST, TIMIDEST = 0.2, 2e-3
 """The gain that is asked for, as a share. A failure halves it, and below the second any gain will do."""
+ENOUGH = 0.25
+"""This share of the gain that is asked for will do."""
 LESS = 1 - 1e-9
 """A trip or a weight counts as smaller below this share of another."""
 ANY_TRIP = 1e300
@@ -88,7 +90,9 @@ class ShrinkRadius(_Tightening):
                 return Aim(ANY_TRIP, np.inf, spare=missed * LESS)
             return Aim(worst * LESS * (1 - boldness), np.inf, spare=missed / LESS)
         least = problem.shortest_trips[problem.reachable].max(initial=0.0)
-        return Aim(max(least, worst * LESS * (1 - boldness)), worst) if worst * LESS > least else None
+        if worst * LESS <= least:
+            return None
+        return Aim(max(least, worst * LESS * (1 - boldness)), worst, enough=worst * LESS * (1 - ENOUGH * boldness))
 
 
 @attrs.frozen

@@ -6,12 +6,17 @@ import functools
 
 import attrs
 import numpy as np
+from scipy.sparse import csgraph
 
 from vnsframe_cluster import Pairs
+from vnsframe_location.networks.contraction import contracted
 from vnsframe_location.networks.kernels.service import NONE, Ground
 from vnsframe_location.networks.road_sitings import RoadSiting
 from vnsframe_location.networks.routes import Routes
 from vnsframe_location.places import Area
+
+COARSEST = 10
+"""A coarse network has about one node for so many. With fewer, its best sites say less of the whole's."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False, kw_only=True)
@@ -34,6 +39,27 @@ class RoadArea(Area):
 
     def site_names(self, sites: np.ndarray) -> list[str]:
         return self.names[1][sites].tolist()
+
+    def coarse(self, sites: np.ndarray) -> RoadArea:
+        """The area on the main junctions, each of which stands for the clients around it.
+
+        Its sites have the same numbers, but only these, the fixed ones and those on the junctions are eligible.
+        """
+        routes = self.routes
+        arcs, junctions = contracted(
+            routes.outward, routes.site_nodes[self.with_fixed(sites)], routes.n_nodes // COARSEST
+        )
+        numbers = np.full(routes.n_nodes, -1)
+        numbers[junctions] = range(len(junctions))
+        _, _, nearest = csgraph.dijkstra(routes.outward, False, junctions, return_predecessors=True, min_only=True)
+        served = nearest[routes.client_nodes] >= 0
+        site_nodes = numbers[routes.site_nodes]
+        return attrs.evolve(
+            self,
+            weights=np.bincount(numbers[nearest[routes.client_nodes[served]]], self.weights[served], len(junctions)),
+            eligible=self.eligible & (site_nodes >= 0),
+            routes=Routes(arcs, np.arange(len(junctions)), np.maximum(site_nodes, 0)),
+        )
 
     @functools.cached_property
     def charges(self) -> np.ndarray:

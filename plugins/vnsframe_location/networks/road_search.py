@@ -10,14 +10,14 @@ import attrs
 import numpy as np
 from attrs.validators import ge, le
 
-from vnsframe import Component, Initial, InputError, Neighbourhood, Run, StagedSearch, load_search
+from vnsframe import VNS, Component, Initial, InputError, Neighbourhood, Run, StagedSearch, load_search
 from vnsframe_cluster import Medoids
 from vnsframe_location.goals import TotalCost
 from vnsframe_location.location_problems import FixedCharge, Location, Median
 from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_sitings import RoadDraft, RoadSiting
 from vnsframe_location.networks.road_walks import Pace, Walk
-from vnsframe_location.places import MOST_CELLS, Places
+from vnsframe_location.places import MOST_CELLS, Area, Places
 
 GROWTH = 0.5
 """A start adds this share of its centres so far at once. More takes fewer passes, and makes more near twins."""
@@ -29,6 +29,10 @@ LARGE_NETWORK = 20_000
 """From so many nodes a lane may make a single venture. With fewer they are so quick that it makes more."""
 ANY_SITE = 0.1
 """This share of a jump's tries go to any site, which need not lie by a dear client's trip."""
+NODES_PER_CENTRE = 100
+"""With fewer, a coarse network would leave each centre too few."""
+KEPT_SITES = 0.01
+"""For each node, a coarse network keeps so many sites that are not on its junctions. So it keeps all, if they are few."""
 HUB_SHARE, FEWEST_HUBS = 0.3, 5
 """Each median that adds to a shortlist takes this share of the room that is left, down to so many sites."""
 
@@ -128,6 +132,35 @@ class Venture(_OnNetwork, Neighbourhood[RoadSiting]):
 
         gainful = [moves for found in run.map(explore, range(LANES)) for moves in found]
         return Walk(solution, pace, run, run.rng).repeat(gainful) if gainful else solution
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class _GivenPlaces(Places):
+    given: Area
+
+    @property
+    def area(self) -> Area:
+        return self.given
+
+
+@attrs.frozen
+class Coarsen(_OnNetwork, StagedSearch[RoadSiting]):
+    """On a large network, first search its main junctions alone, which is many times faster."""
+
+    each: VNS[RoadSiting]
+    """What searches them."""
+    nodes: int = attrs.field(default=40_000, validator=ge(0))
+    """A network with no more nodes is left alone."""
+
+    def stages(self, solution: RoadSiting, neighbourhood: Any, k: int, run: Run[RoadSiting]) -> Iterator[RoadSiting]:
+        problem, area = run.problem, run.problem.area
+        if area.routes.n_nodes <= max(self.nodes, NODES_PER_CENTRE * len(solution.centres)) or run.expired:
+            return
+        drawn = run.rng.permutation(problem.candidates)[: int(KEPT_SITES * area.routes.n_nodes)]
+        coarse = area.coarse(np.union1d(drawn, solution.centres))
+        if 2 * coarse.routes.n_nodes < area.routes.n_nodes:
+            child = run.child(attrs.evolve(problem, places=_GivenPlaces(coarse)))
+            yield area.siting(self.each.solve(child, coarse.siting(solution.centres)).centres)
 
 
 @attrs.frozen

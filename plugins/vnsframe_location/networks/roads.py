@@ -81,10 +81,11 @@ class Roads:
 def shortest_arcs(n_nodes: int, tails: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> csr_array:
     """Of parallel arcs the shortest counts. Loops, and closed roads of infinite length, are dropped."""
     kept = np.flatnonzero((tails != heads) & (lengths < np.inf))
-    kept = kept[np.argsort(lengths[kept])]
-    kept = kept[np.unique(tails[kept].astype(np.int64) * n_nodes + heads[kept], return_index=True)[1]]
-    ends = tails[kept].astype(np.int32), heads[kept].astype(np.int32)
-    return csr_array((lengths[kept].astype(float), ends), shape=(n_nodes, n_nodes))
+    pairs = tails[kept].astype(np.int64) * n_nodes + heads[kept]
+    order = np.argsort(pairs, kind="stable")
+    firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    least, kept = np.minimum.reduceat(lengths[kept[order]].astype(float), firsts), kept[order[firsts]]
+    return csr_array((least, (tails[kept].astype(np.int32), heads[kept].astype(np.int32))), shape=(n_nodes, n_nodes))
 
 
 def links_of(arcs: csr_array) -> csr_array:

@@ -11,6 +11,7 @@ from scipy.sparse import csgraph, csr_array
 
 from vnsframe import InputError
 from vnsframe_cluster import Pairs
+from vnsframe_location.networks.contraction import contracted
 from vnsframe_location.networks.kernels.frontier import DEAD_END, JUNCTION, UNSEEN, Arcs, Frontier, Lists, list_near
 from vnsframe_location.networks.kernels.service import Ground, Scratch
 from vnsframe_location.networks.roads import links_of
@@ -26,10 +27,12 @@ LEAST_WEIGHT = 1e-9
 
 
 class Routes:
-    """It numbers the nodes anew, so that neighbours lie together in memory."""
+    """It takes out most nodes that have no client or site, and numbers the rest so that neighbours lie together."""
 
     def __init__(self, arcs: csr_array, client_nodes: np.ndarray, site_nodes: np.ndarray) -> None:
         """The arcs are in the direction from a client to its site."""
+        arcs, kept = contracted(arcs, np.append(client_nodes, site_nodes))
+        client_nodes, site_nodes = np.searchsorted(kept, client_nodes), np.searchsorted(kept, site_nodes)
         order = csgraph.reverse_cuthill_mckee(links_of(arcs), symmetric_mode=True)
         numbers = np.argsort(order)
         self.outward = arcs[order][:, order]

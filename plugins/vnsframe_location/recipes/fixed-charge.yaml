@@ -5,4 +5,4 @@ shake: toggle
 local_search: open_close
 objective: total_cost
 acceptance: better_or_equal
-stop: {stagnation: {limit: 150, gain: 1e-4}}
+stop: {plateau: {limit: 150, gain: 1e-4}}

@@ -10,4 +10,4 @@ change: cyclic
 local_search: refine
 objective: covered_weight
 acceptance: better_or_equal
-stop: {stagnation: {limit: 16, gain: 3e-4}}
+stop: {plateau: {limit: 16, gain: 3e-4}}

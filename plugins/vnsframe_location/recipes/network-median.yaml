@@ -7,8 +7,10 @@ problem:
   n_sites: 2
 initial: scatter
 opening:
+  - type: coarsen  # Many nodes.
+    each: {opening: [slide], shake: venture, stop: {stagnation: {limit: 10, gain: 2e-4}}}
   - slide
   - by_matrix  # Few pairs of a client and a site.
 shake: venture
 objective: total_cost
-stop: {stagnation: {limit: 10, gain: 2e-4}}
+stop: {plateau: {limit: 10, gain: 2e-4, large: 40000}}

@@ -3,4 +3,4 @@ problem: {type: set_cover, places: {type: points, data: blobs}, radius: 5}
 initial: spread
 local_search: drop_sites
 objective: site_count
-stop: {stagnation: {limit: 40, gain: 1e-3}}
+stop: {plateau: {limit: 40, gain: 1e-3}}
