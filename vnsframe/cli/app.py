@@ -16,6 +16,7 @@ import typer
 from vnsframe.cli.groups import with_groups
 from vnsframe.cli.progress import INTERRUPTED, handling
 from vnsframe.errors import ComponentError, InputError
+from vnsframe.output.keywords import set_command_options, with_flags
 from vnsframe.output.text import printable
 from vnsframe.registry.registry import Registry
 
@@ -39,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             sys.exit(INTERRUPTED)
         finally:
             logging.root.removeHandler(handler)
+            set_command_options(())
 
 
 def build_app(registry: Registry) -> typer.Typer:
@@ -79,15 +81,20 @@ def _version(wanted: bool) -> None:
 
 
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Variable neighbourhood search, assembled from plugins."""
+    group: Any = context.command
+    command = group.commands[context.invoked_subcommand]
+    if not command.callback.__module__.startswith("vnsframe."):  # In our own, a keyword is the key of a recipe.
+        set_command_options(command.params)
 
 
 def _say(message: Any) -> None:
-    print(printable(" ".join(str(message).splitlines())), file=sys.stderr)
+    print(printable(with_flags(" ".join(str(message).splitlines()))), file=sys.stderr)
 
 
 class _Notices(logging.Handler):

@@ -1,4 +1,5 @@
 from .files import replacing as replacing, to_json as to_json, write_atomically as write_atomically
+from .keywords import with_flags as with_flags
 from .locked_folder import LockedFolder as LockedFolder
 from .pages import fill_page as fill_page
 from .progress_bars import progress_bar as progress_bar

@@ -47,9 +47,13 @@ def cluster(
     categorical: Annotated[
         list[str] | None, Option(metavar="COLUMNS", help="Columns of categories, though they look like numbers.")
     ] = None,
-    column_weight: Annotated[
+    column_weights: Annotated[
         list[str] | None,
-        Option(metavar="COLUMNS=W", help="How many times columns count after scaling, as in age=2. Repeatable."),
+        Option(
+            "--column-weight",
+            metavar="COLUMNS=W",
+            help="Times that columns count after scaling, as in age=2. Repeatable.",
+        ),
     ] = None,
     label: Annotated[str | None, Option(metavar="COLUMN", help="True classes, to score the result against.")] = None,
     scale: Annotated[
@@ -77,7 +81,7 @@ def cluster(
         method=method,
         metric=metric,
         categorical=categorical or None,
-        column_weights=_column_weights(column_weight or ()),
+        column_weights=_column_weights(column_weights or ()),
         label=label,
         scale=scale,
         **attrs.asdict(siting, filter=lambda _, value: value is not None),

@@ -199,7 +199,7 @@ def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool, point_is_u
     if doubt:
         raise AmbiguousError(
             f"The mark in '{doubt}' could be a decimal mark or separate thousands. "
-            "Say which is the decimal mark: --decimal . or --decimal ,"
+            "Say which is the decimal mark: `decimal='.'` or `decimal=','`"
         )
     return "."
 

@@ -79,7 +79,7 @@ def pivot(
         raise InputError(
             "A long table needs an origin, a destination and a cost, but has "
             f"{listed([table.names[column] for column in columns])}. "
-            "Name the three, in that order, with --columns."
+            "Name the three, in that order, with `columns`."
         )
     given = table.values(columns[2])
     table.refuse(given < 0, columns[2], "is negative, which a cost cannot be.")

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe import InputError
-from vnsframe.output import listed
+from vnsframe.output import listed, with_flags
 from vnsframe_cluster.data.cells import stripped
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import naming_column
@@ -110,6 +110,11 @@ class Dataset:
                 f"{'; and more' if count > 5 else ''}. Fill them in, or {otherwise}."
             )
 
+    @property
+    def notes(self) -> list[str]:
+        """What was decided in reading, and the options that would decide otherwise."""
+        return list(map(with_flags, self.table.notes))
+
     def account(self) -> list[str]:
         """How the file was read, in sentences."""
         table, names = self.table, self.schema.names
@@ -128,4 +133,4 @@ class Dataset:
             )
         if empty := np.count_nonzero(self.empty):
             lines.append(f"{empty:,} row(s) have no values, and get cluster -1.")
-        return lines + table.notes
+        return lines + self.notes

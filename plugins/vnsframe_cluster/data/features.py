@@ -100,9 +100,9 @@ class Feature:
             truths = [_TRUTHS.get(word := name.lower(), "nan" * (word in table.marks(column))) for name in found]
             if all(truths):
                 return np.array(truths, float)[cells]
-            advice = " To cluster text, use --metric gower."
+            advice = " To cluster text, use `metric='gower'`."
         else:
-            advice = " If it is no column of numbers, leave it out with --ignore, or name it with --categorical."
+            advice = " If it is no column of numbers, leave it out with `ignore`, or name it with `categorical`."
         values, unit = table.values(column, advice), table.numbers(column).unit
         if self.unit is not None and unit not in ("", "%" * (not self.unit), self.unit):
             was = f"in {self.unit}" if self.unit else "without a unit"
@@ -115,7 +115,7 @@ def _date_order(table: Table, column: int) -> dates.Order:
     if len(orders := dates.possible_orders(cells)) > 1:
         raise AmbiguousError(
             f"In column '{table.names[column]}', dates such as '{cells.drop_null()[0]}' could begin with the day or "
-            "with the month. Write them as 2024-01-31, or leave the column out with --ignore."
+            "with the month. Write them as 2024-01-31, or leave the column out with `ignore`."
         )
     return orders[0] if orders else "year"
 
@@ -128,10 +128,12 @@ def _categories(table: Table, column: int, *, exact: bool) -> tuple[str, ...]:
         # North America, Namibia and sodium stand among codes of two letters.
         alike = [name for name in names if re.fullmatch("[A-Z]{2}" if mark == "NA" else "[A-Z][a-z]", name)]
         if 2 * len(alike) > len(names):
-            table.notes.append(f"{about}, '{mark}' is a code like '{alike[0]}'. If it is a gap, say --missing {mark}.")
+            table.notes.append(
+                f"{about}, '{mark}' is a code like '{alike[0]}'. For a gap, say `missing='{mark}'`."
+            )
             names = [name for name in found if name == mark or name.lower() not in marks]
         else:
-            table.notes.append(f"{about}, '{mark}' is a missing value. If it is a category, say --missing ''.")
+            table.notes.append(f"{about}, '{mark}' is a missing value. If it is a category, say `missing=''`.")
     if exact:
         return tuple(names)
     first: dict[str, str] = {}

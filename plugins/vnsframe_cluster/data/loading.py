@@ -162,7 +162,7 @@ def _from_content(content: Content, options: TableOptions, metric: Metric) -> Da
     chooses = options.columns or options.ignore or options.categorical or options.missing or options.load_columns
     chooses = chooses or options.weight is not None or options.label is not None
     if options.column_weights and (isinstance(content, Costs) or options.long or metric.values == "costs"):
-        raise InputError("Costs have no columns to weight. To weight the clients, use --weight.")
+        raise InputError("Costs have no columns to weight. To weight the clients, use `weight`.")
     if isinstance(content, Costs):
         if chooses or options.long:
             raise InputError("The file gives costs between numbered places, and has no columns to choose.")

@@ -49,7 +49,7 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
 
     named = table.find(options.categorical or ()) if options.category_mask is None else []
     if options.columns and metric != "gower" and (both := [table.names[own] for own in used if own in named]):
-        raise InputError(f"Only --metric gower can cluster categories, such as {listed(both)}.")
+        raise InputError(f"Only `metric='gower'` can cluster categories, such as {listed(both)}.")
     if not options.columns and options.long:
         used = [column for column in used if table.declared.get(column) is not Kind.NAME]
     elif not options.columns:
@@ -68,7 +68,7 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
         found = listed([f"{table.names[column]} ({why})" for column, why in sorted(reasons.items())], 8)
         raise InputError(
             f"No column is left to cluster, having read the file as {table.format}: {found}. "
-            "Name columns with --columns, or use text with --metric gower."
+            "Name columns with `columns`, or use text with `metric='gower'`."
         )
     unused = set(range(len(table.columns))) - set(used)
     return used, {column: reasons.get(column, "not chosen") for column in sorted(unused)}
@@ -83,19 +83,19 @@ def remarks_on(table: Table, used: list[int], reasons: dict[int, str], metric: s
     names, remarks = [table.names[column] for column in used], []
     texts = [column for column, why in reasons.items() if why.startswith((_TEXT, _CATEGORIES))]
     if metric not in ("haversine", "precomputed") and any(_repeats(table, column, 1000) for column in texts):
-        remarks.append("To cluster text and categories too, use --metric gower.")
+        remarks.append("To cluster text and categories too, use `metric='gower'`.")
     if any(reasons[column] == _CATEGORIES and not table.numbers(column).words.any() for column in texts):
-        remarks.append("To cluster declared categories as the numbers that they look like, name them with --columns.")
+        remarks.append("To cluster declared categories as the numbers that they look like, name them with `columns`.")
     latitude, longitude = (_matching(table, used, pattern) for pattern in (_LATITUDE, _LONGITUDE))
     if metric == "haversine":
         remarks.append(f"Latitude is '{names[0]}', and longitude is '{names[1]}'.")
     elif latitude and longitude and metric != "precomputed":
         remarks.append(
             f"'{table.names[latitude[0]]}' and '{table.names[longitude[0]]}' count as plain numbers. "
-            "For distances on the globe, use --metric haversine."
+            "For distances on the globe, use `metric='haversine'`."
         )
     if metric != asked:
-        remarks.append(f"Used the file's own metric, {metric}. For straight lines, name the columns with --columns.")
+        remarks.append(f"Used the file's own metric, {metric}. For straight lines, name the columns with `columns`.")
     return remarks
 
 
@@ -247,7 +247,7 @@ def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
             return latitude + longitude
     if len(columns) != 2:
         raise InputError(
-            "The haversine metric needs a latitude and a longitude. Name them, in that order, with --columns; "
+            "The haversine metric needs a latitude and a longitude. Name them, in that order, with `columns`; "
             f"the columns are {listed(table.names)}."
         )
     return columns

@@ -60,11 +60,11 @@ def fit_scale(
     if constant := [column.name for column in found if not column.deviation and len(table) > 1]:
         notes.append(f"Constant, and so no help in telling rows apart: {listed(constant, 5)}.")
     if copies := [f"'{copy}' repeats '{original}'" for copy, original in repeats(varying)]:
-        notes.append(f"{listed(copies, 5)}, perhaps in another unit. A repeat counts twice; --ignore leaves it out.")
+        notes.append(f"{listed(copies, 5)}, perhaps in another unit. A repeat counts twice; `ignore` leaves it out.")
     return schema
 
 
-_OR_STANDARD = " To weigh them equally, use --scale standard."
+_OR_STANDARD = " To weigh them equally, use `scale='standard'`."
 
 
 def _why_standardised(varying: list[Column], schema: Schema, table: Table) -> list[str]:
@@ -72,7 +72,7 @@ def _why_standardised(varying: list[Column], schema: Schema, table: Table) -> li
     ratio = widest.deviation / narrowest.deviation
     spreads = f": '{widest.name}' has {ratio:,.0f} times the spread of '{narrowest.name}'" if ratio >= 2 else ""
     notes = [f"Standardised the columns, since they seem to be of different kinds{spreads}. "]
-    notes[0] += "To keep the units, use --scale none."
-    if may_be_identifier(table, position := schema.features[schema.names.index(widest.name)].position):
-        notes.append(f"If '{widest.name}' is an identifier, leave it out with --ignore {position + 1}.")
+    notes[0] += "To keep the units, use `scale='none'`."
+    if may_be_identifier(table, schema.features[schema.names.index(widest.name)].position):
+        notes.append(f"If '{widest.name}' is an identifier, leave it out with `ignore='{widest.name}'`.")
     return notes

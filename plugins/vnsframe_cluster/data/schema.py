@@ -138,7 +138,7 @@ class Schema:
             table.refuse(np.isnan(values), column, "is not a cost. Write inf for a site that cannot be reached.")
         else:
             table.refuse(
-                np.isinf(values), column, "is infinite. Correct it; or, if these are costs, use --metric precomputed."
+                np.isinf(values), column, "is infinite. Correct it; or, if these are costs, use `metric='precomputed'`."
             )
         if self.metric == "haversine":
             kind, limit = ("latitude", 90) if feature is self.features[0] else ("longitude", 360)

@@ -118,11 +118,11 @@ class Table:
         row = int(np.argmax(words))
         if is_number(cell := self.columns[column][row].as_py().strip()):
             return "Its unit, flag or decimal mark is not that of the rest of the column. Correct it."
-        remedy = f"Correct it; or, if it marks a missing value, say --missing {cell[:40]!r}."
+        remedy = f"Correct it; or, if it marks a missing value, say `missing={cell[:40]!r}`."
         others = (self.numbers(other) for other in range(len(self.columns)))
         heads = self.header is None or all(other.words[row] or np.isnan(other.values[row]) for other in others)
         if self.reading.header is not None and row < 20 and heads and not words[row + 1 : row + 2].any():
-            return f"If this row names the columns, say --header {self.row_number(row)}. Otherwise: {remedy}"
+            return f"If this row names the columns, say `header={self.row_number(row)}`. Otherwise: {remedy}"
         return remedy
 
     def refuse(self, faulty: np.ndarray, column: int, complaint: str) -> None:

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from vnsframe import InputError
+from vnsframe_cluster import cluster
+
 GROUPS = [2] * 10 + [0] * 30 + [1] * 20
 
 
@@ -190,3 +193,15 @@ def test_no_number_of_earlier_clusterings_adds_a_feature(vnsframe, customers, op
     Path("two.csv").write_text(vnsframe("assign one/rows.csv --using one").out)
     assert vnsframe.json(f"cluster two.csv {options}")["data"]["columns"] == first
     assert "distance" in first
+
+
+def test_each_interface_is_told_its_own_option(vnsframe, customers):
+    Path("doubt.csv").write_text("1,2,3,4\n0,5,1,9\n4,1,7,2\n")
+    assert "Say --header yes or --header no." in vnsframe.error("cluster doubt.csv -k 2")
+    assert "use --scale none." in vnsframe("cluster customers.csv -k 2").out
+    recipe = "run kmedoids.yaml --set problem.data=doubt.csv --set problem.n_clusters=2"
+    assert "Say `header=True` or `header=False`." in vnsframe.error(recipe)
+    vnsframe(f"{recipe} --set problem.header=True")
+    with pytest.raises(InputError, match="Say `header=True` or `header=False`"):
+        cluster("doubt.csv", 2)
+    assert "use `scale='none'`." in repr(cluster(customers, 2))

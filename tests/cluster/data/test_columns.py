@@ -65,7 +65,7 @@ def test_columns_are_chosen_by_name_or_position(read, options, names):
     [
         ({"ignore": "spent"}, "Did you mean 'spend'"),
         ({"ignore": 0}, "from 1 to 5"),
-        ({"columns": "plan"}, "--metric gower"),
+        ({"columns": "plan"}, "`metric='gower'`"),
         ({"weight": "plan"}, "row 2, column 'plan'"),
         ({"scale": "z"}, "one of none, auto"),
     ],
@@ -150,8 +150,8 @@ def test_the_account_points_to_gower_and_haversine_only_where_they_could_help(re
     def account(*given):
         return " ".join(read(*given).account())
 
-    assert "--metric gower" in account(SHOP) and "--metric gower" not in account("who,x\nAl,1\nBo,4\nCy,2\n")
-    assert "--metric haversine" in account("lat,lon\n1,2\n3,5\n") and "--metric haversine" not in account(SHOP)
+    assert "`metric='gower'`" in account(SHOP) and "`metric='gower'`" not in account("who,x\nAl,1\nBo,4\nCy,2\n")
+    assert "`metric='haversine'`" in account("lat,lon\n1,2\n3,5\n") and "`metric='haversine'`" not in account(SHOP)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_numbers_can_be_declared_categories(read):
     text = "x,zip\n1.5,10\n2.5,20\n3.5,90\n"
     assert read(text, "gower", categorical="zip").values[:, 1].tolist() == [0, 1, 2]
     assert read("x,c\n1.5,10\n2.5,20\n", categorical=2).schema.names == ["x"]
-    with pytest.raises(InputError, match="Only --metric gower"):
+    with pytest.raises(InputError, match="Only `metric='gower'`"):
         read(text, columns="x,zip", categorical="zip")
 
 

@@ -38,7 +38,7 @@ def test_the_first_sheet_with_a_table_is_read_and_the_others_are_named(read):
     dataset = read(workbook(Notes=[["Read me"]], Sales=[*SALES, ["Total", None, 9.234, 12.5]], Old=SALES))
     assert dataset.values.tolist() == [[1.234, 2], [3, 4.5], [5, 6]]
     assert dataset.table.columns[1].to_pylist() == ["2024-01-31"] * 3
-    assert "Sheets not read: 'Notes', 'Old'. Choose one with --sheet." in dataset.table.notes
+    assert "Sheets not read: 'Notes', 'Old'. Choose one with `sheet`." in dataset.table.notes
 
 
 @pytest.mark.parametrize("sheet", ["second", 2, "2"])
@@ -139,7 +139,7 @@ def test_a_long_table_that_contradicts_itself_is_refused(read, row, message):
 def test_a_sheet_of_notes_is_passed_over_or_else_named_in_the_error(read):
     notes = [["code", "level"], ["x", 1], ["y", 2], ["z", 3], ["u", "see text"]]
     assert read(workbook(About=notes, Data=SALES)).schema.names == ["x", "y"]
-    with pytest.raises(InputError, match=r"This is sheet 'Study'.*'Data'.*--sheet"):
+    with pytest.raises(InputError, match=r"This is sheet 'Study'.*'Data'.*`sheet`"):
         read(workbook(Study=notes, Data=SALES))
 
 

@@ -227,7 +227,7 @@ def test_a_header_of_numbers_is_never_taken_for_a_row(read, text):
     try:
         dataset = read(text)
     except InputError as error:
-        assert "--header yes" in str(error)
+        assert "`header=True`" in str(error)
         dataset = read(text, header=True)
     assert len(dataset.values) == 40
     assert dataset.schema.names[-1] == text.split("\n")[0].split(",")[-1]
@@ -248,7 +248,7 @@ def test_flags_are_dropped_and_named_but_a_letter_after_every_number_is_a_unit(r
 
 def test_the_marks_that_an_error_advises_are_missing_by_text_or_by_value(read):
     text = "x,y\n1,Unknown\n-999.0,4\n3,NA\n5,6\n"
-    with pytest.raises(InputError, match="--missing 'Unknown'"):
+    with pytest.raises(InputError, match="`missing='Unknown'`"):
         read(text)
     for missing in ("Unknown,-999", ["unknown", -999]):
         np.testing.assert_array_equal(
@@ -275,7 +275,7 @@ def test_row_names_codes_and_lines_above_the_header_are_not_data(read, text):
 
 def test_a_header_below_rows_of_numbers_is_pointed_at(read):
     text = "5,6\n1.5,2.5\nx,y\n3,4\n5,7\n8,1\n"
-    with pytest.raises(InputError, match="--header 3"):
+    with pytest.raises(InputError, match="`header=3`"):
         read(text)
     assert len(read(text, header=3).values) == 3
 
@@ -294,8 +294,8 @@ def test_a_code_page_is_guessed_among_many_numbers_and_named(read, encoding, nam
     text = "BMI,town\n" + "".join(f"1.5,{name}\n" for name in names) + "2.5,a\n" * 3000
     table = read(text.encode(encoding)).table
     assert table.columns[1][: len(names)].to_pylist() == names
-    assert any("--encoding" in note for note in table.notes)
-    assert not any("--encoding" in note for note in read(text).table.notes)
+    assert any("`encoding`" in note for note in table.notes)
+    assert not any("`encoding`" in note for note in read(text).table.notes)
 
 
 def test_a_gzip_past_the_limit_is_refused_without_being_held(read, monkeypatch):
@@ -314,7 +314,7 @@ def test_a_gzip_past_the_limit_is_refused_without_being_held(read, monkeypatch):
 
 @pytest.mark.parametrize("text", ["n\tpop\na\t1.200\nb\t950\n", "n|pop\na|1.200\nb|950\n", "pop\n1.200\n950\n"])
 def test_points_that_could_separate_thousands_stop_until_the_mark_is_given(read, text):
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal="):
         read(text)
     assert read(text, decimal=",").values.tolist() == [[1200], [950]]
 

@@ -156,12 +156,12 @@ def _choose_reading(text: str, options: TableOptions) -> _Reading:
                 return other if options.decimal == "," else best
             raise AmbiguousError(
                 f"A row such as '{other.full_rows[0][0]}' could be two columns or one number with a decimal comma. "
-                "Say which: --sep , or --decimal ,"
+                "Say which: `sep=','` or `decimal=','`"
             )
         if other_score == score and score[1] and other.full_rows != best.full_rows and other.sep != " ":
             raise AmbiguousError(
                 f"The cells could be separated by {_SEPARATORS[best.sep]} or by {_SEPARATORS[other.sep]}. "
-                "Say which with --sep."
+                "Say which with `sep`."
             )
     return best
 

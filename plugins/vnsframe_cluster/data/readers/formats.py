@@ -61,9 +61,9 @@ def _read_file(source: Source, options: TableOptions, matrix: bool, usual_encodi
     if isinstance(content, Table):
         content.reading = attrs.evolve(content.reading, encoding=options.encoding or guess)
         if guess and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text[:100_000])):
-            content.notes.append(f"Took the encoding to be {guess}. If '{word[0]}' is garbled, give --encoding.")
+            content.notes.append(f"Took the encoding to be {guess}. If '{word[0]}' is garbled, give `encoding`.")
         elif guess:
-            content.notes.append(f"Took the encoding to be {guess}. If text is garbled, give --encoding.")
+            content.notes.append(f"Took the encoding to be {guess}. If text is garbled, give `encoding`.")
     return content
 
 

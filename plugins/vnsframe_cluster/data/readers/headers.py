@@ -139,7 +139,7 @@ def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
     )
     if alone or (fractions and is_unlike and len(columns) > 2) or sum(map(bool, (is_axis, is_unlike, is_title))) > 1:
         raise AmbiguousError(
-            f"Row {number} ({', '.join(row[:6])}) could be column names or data. Say --header yes or --header no."
+            f"Row {number} ({', '.join(row[:6])}) could be column names or data. Say `header=True` or `header=False`."
         )
     return False
 

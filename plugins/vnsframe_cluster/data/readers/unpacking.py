@@ -74,13 +74,13 @@ def decode(data: bytes, encoding: str | None, usual: str | None = None) -> tuple
             sample, max_bytes=len(sample) + 1, include_encodings=_UNICODE + _CODE_PAGES, empty_input_encoding="cp1252"
         )["encoding"]
         if encoding is None:
-            raise InputError("The file is not text, a workbook, Parquet or .npy. If it is text, give its --encoding.")
+            raise InputError("The file is not text, a workbook, Parquet or .npy. If it is text, give its `encoding`.")
         if data and codecs.lookup(encoding).name not in _UNICODE:
             encoding = guess = usual or encoding
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff"), guess
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"The text cannot be read as {encoding} ({error}). Give its --encoding.") from None
+        raise InputError(f"The text cannot be read as {encoding} ({error}). Give its `encoding`.") from None
 
 
 def _evidence(data: bytes) -> bytes:

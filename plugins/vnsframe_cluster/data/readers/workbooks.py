@@ -42,7 +42,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
     header, body, notes = find_layout(sample, options.header)
     _unmerge(rows, merges, across_from=body)
     if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
-        notes.append(f"Sheets not read: {listed(others)}. Choose one with --sheet.")
+        notes.append(f"Sheets not read: {listed(others)}. Choose one with `sheet`.")
     kept = [row for row in range(body, len(rows)) if rows[row].count("") < len(rows[row])]
     if not kept:
         raise InputError(f"Sheet '{name}' has no rows of data.")
