@@ -128,9 +128,7 @@ def _categories(table: Table, column: int, *, exact: bool) -> tuple[str, ...]:
         # North America, Namibia and sodium stand among codes of two letters.
         alike = [name for name in names if re.fullmatch("[A-Z]{2}" if mark == "NA" else "[A-Z][a-z]", name)]
         if 2 * len(alike) > len(names):
-            table.notes.append(
-                f"{about}, '{mark}' is a code like '{alike[0]}'. For a gap, say `missing='{mark}'`."
-            )
+            table.notes.append(f"{about}, '{mark}' is a code like '{alike[0]}'. For a gap, say `missing='{mark}'`.")
             names = [name for name in found if name == mark or name.lower() not in marks]
         else:
             table.notes.append(f"{about}, '{mark}' is a missing value. If it is a category, say `missing=''`.")

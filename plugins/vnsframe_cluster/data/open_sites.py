@@ -49,9 +49,7 @@ def named_sites(known: list[str], references: Sequence[str], *, bare_numbers: bo
 def flagged_sites(table: Table | None, reference: str) -> list[int]:
     """The rows for which a column says yes."""
     if table is None:
-        raise InputError(
-            "The sites of a cost table have no columns. Name the open ones with `open_sites`."
-        )
+        raise InputError("The sites of a cost table have no columns. Name the open ones with `open_sites`.")
     column = table.find_one(reference)
     assert column is not None
     flags = np.array([flag.lower() for flag in trimmed(table.columns[column]).fill_null("").to_pylist()], object)
