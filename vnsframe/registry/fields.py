@@ -23,6 +23,7 @@ def parameters(cls: type) -> dict[str, "attrs.Attribute[Any]"]:
     return {field.alias: field for field in fields if field.init and not field.alias.startswith("_")}
 
 
+@functools.cache
 def parameter_type(cls: type, name: str) -> Any:
     """A parameter's annotation, evaluated where its class was written. Any, if that cannot be done."""
     field = parameters(cls)[name]

@@ -17,7 +17,7 @@ from vnsframe.experiments.plan.experiment import EFFORTS
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.results.statistics import ROUNDING, growth
 from vnsframe.experiments.running.journal import Entry
-from vnsframe.output.style import PALETTE, image, say_instead, styled
+from vnsframe.output.style import PALETTE, say_instead, styled
 from vnsframe.output.text import format_cell
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def chart_table(comparison: Comparison, chart: Chart) -> pd.DataFrame:
 
 
 class Plotter:
-    """Each public method returns the bytes of an image file."""
+    """Each public method returns a figure."""
 
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
@@ -55,41 +55,40 @@ class Plotter:
             if task.recipe in self._colours:
                 self._runs.setdefault(task.instance, []).append((task, entry))
 
-    def chart(self, chart: Chart) -> bytes:
-        """As PNG."""
-        with styled():
-            figure = self._growth(chart) if chart.sizes else self._panels(chart)
-            figure.suptitle(chart.title, x=0.01, ha="left", fontweight="bold")
-            return image(figure, "png")
+    @styled()
+    def chart(self, chart: Chart) -> Figure:
+        """One of the experiment's `figures`."""
+        figure = self._growth(chart) if chart.sizes else self._panels(chart)
+        figure.suptitle(chart.title, x=0.01, ha="left", fontweight="bold")
+        return figure
 
-    def boxes(self, instance: str) -> bytes:
-        """As SVG: the measure of each recipe over the seeds."""
-        with styled():
-            figure = Figure((9, 0.8 + 0.3 * len(self.recipes)), layout="constrained")
-            self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure_title)
-            return image(figure, "svg")
+    @styled()
+    def boxes(self, instance: str) -> Figure:
+        """The measure of each recipe over the seeds."""
+        figure = Figure((9, 0.8 + 0.3 * len(self.recipes)), layout="constrained")
+        self._draw_boxes(figure.subplots(), self._values.loc[instance], self.comparison.measure_title)
+        return figure
 
-    def curves(self, instance: str) -> bytes:
-        """As SVG: a panel for each objective, with the runs of each recipe that has it."""
+    @styled()
+    def curves(self, instance: str) -> Figure:
+        """A panel for each objective, with the runs of each recipe that has it."""
         comparison = self.comparison
         panels: dict[tuple[str, bool], dict[str, list[Entry]]] = {}
         for task, entry in self._runs[instance]:
             if not entry.error:
                 panels.setdefault((task.objective_title, task.maximise), {}).setdefault(task.recipe, []).append(entry)
         of_objective = comparison.measure in ("objective", *EFFORTS) and len(panels) == 1
-        with styled():
-            figure = Figure((9, 3 * math.ceil(len(panels) / 3) + 0.3), layout="constrained")
-            lines: dict[str, Any] = {}
-            for axes, ((title, maximise), recipes) in zip(_grid(figure, len(panels), 3), panels.items(), strict=False):
-                known = (
-                    comparison.experiment.best_known(instance) if of_objective or title == comparison.measure else None
-                )
-                lines |= self._draw_curves(axes, recipes, -1 if maximise else 1, known)
-                axes.set(xlabel="seconds", ylabel=title)
-            return self._with_legend(figure, lines)
+        figure = Figure((9, 3 * math.ceil(len(panels) / 3) + 0.3), layout="constrained")
+        lines: dict[str, Any] = {}
+        for axes, ((title, maximise), recipes) in zip(_grid(figure, len(panels), 3), panels.items(), strict=False):
+            known = comparison.experiment.best_known(instance) if of_objective or title == comparison.measure else None
+            lines |= self._draw_curves(axes, recipes, -1 if maximise else 1, known)
+            axes.set(xlabel="seconds", ylabel=title)
+        return self._with_legend(figure, lines)
 
-    def times_to_target(self, instance: str) -> bytes | None:
-        """As SVG: the share of each recipe's runs that had reached the target by each time. None if no run did."""
+    @styled()
+    def times_to_target(self, instance: str) -> Figure | None:
+        """The share of each recipe's runs that had reached the target by each time. None if no run did."""
         runs, target = self.comparison.runs, self.comparison.experiment.target
         if "time to target" not in runs:
             return None
@@ -98,26 +97,25 @@ class Plotter:
             return None
         first, last = max(runs["time to target"].min(), EARLIEST) / 1.5, max(runs["seconds"].max(), EARLIEST) * 1.1
         targets = {format_cell(value, 10) for task, _ in self._runs[instance] if (value := target(task)) is not None}
-        with styled():
-            figure, lines = Figure((9, 3), layout="constrained"), {}
-            axes = figure.subplots()
-            for name, waits in runs.groupby("recipe", sort=False)["time to target"]:
-                times = np.sort(waits.dropna().clip(lower=EARLIEST))
-                shares = np.array([*range(len(times) + 1), len(times)]) / len(waits)
-                style: Any = {"color": self._colours[name], "marker": ".", "markevery": slice(1, -1)}
-                [lines[name]] = axes.step([first, *times, last], shares, where="post", **style)
-            axes.set(xlabel="seconds", ylabel=f"share that reached {' or '.join(sorted(targets))}", ylim=(-0.03, 1.03))
-            axes.set_xlim(first, last)
-            _logarithmic(axes, "x")
-            axes.grid()
-            return self._with_legend(figure, lines)
+        figure, lines = Figure((9, 3), layout="constrained"), {}
+        axes = figure.subplots()
+        for name, waits in runs.groupby("recipe", sort=False)["time to target"]:
+            times = np.sort(waits.dropna().clip(lower=EARLIEST))
+            shares = np.array([*range(len(times) + 1), len(times)]) / len(waits)
+            style: Any = {"color": self._colours[name], "marker": ".", "markevery": slice(1, -1)}
+            [lines[name]] = axes.step([first, *times, last], shares, where="post", **style)
+        axes.set(xlabel="seconds", ylabel=f"share that reached {' or '.join(sorted(targets))}", ylim=(-0.03, 1.03))
+        axes.set_xlim(first, last)
+        _logarithmic(axes, "x")
+        axes.grid()
+        return self._with_legend(figure, lines)
 
-    def _with_legend(self, figure: Figure, lines: dict[str, Any]) -> bytes:
+    def _with_legend(self, figure: Figure, lines: dict[str, Any]) -> Figure:
         names = [name for name in self.recipes if name in lines]
         columns = max(1, 100 // (8 + max(map(len, names), default=0)))
         figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(names) / columns))
         figure.legend([lines[name] for name in names], names, loc="outside lower center", ncols=columns)
-        return image(figure, "svg")
+        return figure
 
     def _panels(self, chart: Chart) -> Figure:
         values, instances = self.comparison.values(chart.measure), chart.instances[:MAX_PANELS]

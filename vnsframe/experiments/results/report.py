@@ -5,15 +5,16 @@ from __future__ import annotations
 import base64
 import importlib.metadata
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import jinja2
 
 from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.results import statistics, tables
 from vnsframe.experiments.results.paper_table import paper_table
 from vnsframe.experiments.results.plotter import Plotter, chart_table
 from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.output.pages import fill_page
+from vnsframe.output.style import data_address, image
 from vnsframe.recipes.yaml_text import dump_yaml
 
 if TYPE_CHECKING:
@@ -29,25 +30,35 @@ def save(comparison: Comparison, folder: LockedFolder) -> None:
 
 
 def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
+    _check_charts(comparison)
+    titled, setting = list(_titled_tables(comparison)), _setting(comparison)
     yield "runs.csv", tables.to_csv(comparison.runs)
-    for chart in comparison.experiment.charts:
-        if (
-            chart.measure not in (known := comparison.runs.select_dtypes("number").columns)
-            and comparison.runs["error"].isna().any()
-        ):
-            raise InputError(
-                f"No run has the measure '{chart.measure}' of '{chart.name}'. {suggest(chart.measure, known)}"
-            )
-    titled, method = list(_titled_tables(comparison)), _setting(comparison)
-    markdown = [f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(*table)}" for title, *table in titled]
-    yield "tables.md", "\n".join([*markdown, f"## Setting\n\n{tables.escape_markdown(method)}\n"])
-    latex = (f"% {' '.join(title.split())}\n\\fitted{{%\n{tables.to_latex(*table)}}}\n" for title, *table in titled)
-    yield "tables.tex", "\n".join([f"% {' '.join(method.split())}\n", tables.FITTED, *latex])
+    yield "tables.md", _markdown(titled, setting)
+    yield "tables.tex", _latex(titled, setting)
     plotter = Plotter(comparison)
-    images = {chart.name: plotter.chart(chart) for chart in comparison.experiment.charts}
-    for name, image in images.items():
-        yield f"{name}.png", image
-    yield "report.html", _page(comparison, plotter, images)
+    pictures = {chart.name: image(plotter.chart(chart), "png") for chart in comparison.experiment.charts}
+    for name, picture in pictures.items():
+        yield f"{name}.png", picture
+    yield "report.html", _page(comparison, plotter, pictures)
+
+
+def _check_charts(comparison: Comparison) -> None:
+    """Only a run that succeeded tells which measures there are."""
+    known = comparison.runs.select_dtypes("number").columns
+    for chart in comparison.experiment.charts:
+        if chart.measure not in known and comparison.runs["error"].isna().any():
+            choices = suggest(chart.measure, known)
+            raise InputError(f"No run has the measure '{chart.measure}' of '{chart.name}'. {choices}")
+
+
+def _markdown(titled: list[tuple[Any, ...]], setting: str) -> str:
+    sections = [f"## {tables.escape_markdown(title)}\n\n{tables.to_markdown(*table)}" for title, *table in titled]
+    return "\n".join([*sections, f"## Setting\n\n{tables.escape_markdown(setting)}\n"])
+
+
+def _latex(titled: list[tuple[Any, ...]], setting: str) -> str:
+    sections = [f"% {' '.join(title.split())}\n\\fitted{{%\n{tables.to_latex(*table)}}}\n" for title, *table in titled]
+    return "\n".join([f"% {' '.join(setting.split())}\n", tables.FITTED, *sections])
 
 
 def _titled_tables(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
@@ -92,16 +103,17 @@ def _parameters(comparison: Comparison) -> dict[str, str]:
     return {**{f"Recipe {name}": dump_yaml(data) for name, data in searches.items()}, "Instances": dump_yaml(shown)}
 
 
-def _page(comparison: Comparison, plotter: Plotter, images: dict[str, bytes]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters |= {"base64": lambda image: base64.b64encode(image).decode(), "cell": tables.format_cell}
+def _page(comparison: Comparison, plotter: Plotter, pictures: dict[str, bytes]) -> str:
     tests = {name: rows.drop(columns="instance") for name, rows in comparison.tests.groupby("instance")}
-    return environment.get_template("report.html.j2").render(
+    charts = [
+        (chart, base64.b64encode(pictures[chart.name]).decode(), chart_table(comparison, chart))
+        for chart in comparison.experiment.charts
+    ]
+    return fill_page(
+        Path(__file__).with_name("comparison.html"),
         comparison=comparison,
         experiment=comparison.experiment,
-        charts=[(c, images[c.name], chart_table(comparison, c)) for c in comparison.experiment.charts],
+        charts=charts,
         instances=list(_instances(comparison, plotter)),
         tests=tests,
         pages=paper_table(comparison).pages(),
@@ -123,11 +135,12 @@ def _instances(comparison: Comparison, plotter: Plotter) -> Iterator[dict[str, A
     }
     for n, (name, summary) in enumerate(comparison.summary.groupby("instance", sort=False)):
         plotted = name in succeeded and n < MAX_PLOTTED_INSTANCES
+        waits = plotter.times_to_target(name) if plotted else None
         yield {
             "name": name,
             "best_known": comparison.experiment.best_known(name),
             "summary": summary.drop(columns="instance").dropna(axis=1, how="all"),
-            "boxes": plotted and plotter.boxes(name),
-            "curves": plotted and plotter.curves(name),
-            "waits": plotted and plotter.times_to_target(name),
+            "boxes": plotted and data_address(plotter.boxes(name)),
+            "curves": plotted and data_address(plotter.curves(name)),
+            "waits": waits and data_address(waits),
         }

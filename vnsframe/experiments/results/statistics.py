@@ -59,13 +59,18 @@ class Standings(NamedTuple):
 
     def ranks(self) -> pd.DataFrame:
         """Each row ranks the recipes from 1. Ties share their ranks."""
-        values, grades = self.values.to_numpy(float), self.grades.to_numpy(float)
-        order = np.lexsort((values, grades))
-        values, grades = np.take_along_axis(values, order, 1), np.take_along_axis(grades, order, 1)
-        places = np.zeros(values.shape)
-        steps = (grades[:, 1:] != grades[:, :-1]) | ~_tied(values[:, 1:], values[:, :-1])
-        np.put_along_axis(places, order[:, 1:], steps.cumsum(axis=1), 1)
-        return pd.DataFrame(places, self.values.index, self.values.columns).rank(axis=1)
+        ranks = _ranks(self.values.to_numpy(float), self.grades.to_numpy(float))
+        return pd.DataFrame(ranks, self.values.index, self.values.columns)
+
+
+def _ranks(values: np.ndarray, grades: np.ndarray) -> np.ndarray:
+    """Within each row, by grade and then by value."""
+    order = np.lexsort((values, grades))
+    values, grades = np.take_along_axis(values, order, 1), np.take_along_axis(grades, order, 1)
+    places = np.zeros(values.shape)
+    steps = (grades[:, 1:] != grades[:, :-1]) | ~_tied(values[:, 1:], values[:, :-1])
+    np.put_along_axis(places, order[:, 1:], steps.cumsum(axis=1), 1)
+    return stats.rankdata(places, axis=1)
 
 
 def _tied(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -103,9 +108,9 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 def a12(standings: Standings, recipe: Any, other: Any) -> float:
     """Vargha and Delaney's A: the chance that a run of the recipe beats a run of the other, with ties as half."""
-    pooled = Standings(*(pd.DataFrame([np.append(table[recipe], table[other])]) for table in standings))
+    values, grades = (np.append(table[recipe], table[other]).astype(float)[None] for table in standings)
     count = len(standings.values)
-    return float((pooled.ranks().to_numpy()[0, count:].mean() - (count + 1) / 2) / count)
+    return float((_ranks(values, grades)[0, count:].mean() - (count + 1) / 2) / count)
 
 
 def paired_tests(values: pd.DataFrame | Standings, *, across: bool = False) -> pd.DataFrame:

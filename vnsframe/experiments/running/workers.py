@@ -61,7 +61,7 @@ def on_cluster(address: str) -> Iterator[Workers]:
         import distributed
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("A cluster needs Dask. Install it with: pip install 'vnsframe[dask]'") from None
+        raise InputError("A cluster needs Dask. Install it with: pip install 'dask[distributed]'") from None
     try:
         get_address_host_port(address)  # A client that fails on a malformed address hangs when it is collected.
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -236,7 +236,7 @@ def _study(seed: int) -> Any:
     try:
         import optuna
     except ImportError:
-        raise InputError("Tuning needs Optuna. Install it with: pip install 'vnsframe[tune]'") from None
+        raise InputError("Tuning needs Optuna. Install it with: pip install optuna") from None
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     try:

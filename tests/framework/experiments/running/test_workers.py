@@ -118,7 +118,7 @@ def test_a_malformed_address_is_named(trial):
 
 def test_a_missing_extra_says_what_to_install(trial, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pip install 'vnsframe\[dask\]'"):
+    with pytest.raises(InputError, match=r"pip install 'dask\[distributed\]'"):
         compare(trial(), scheduler="unused")
 
 

@@ -98,4 +98,4 @@ def test_a_mistake_is_named_before_anything_runs(folder, old, new, message):
 
 def test_a_missing_extra_says_what_to_install(monkeypatch, command):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    assert "pip install 'vnsframe[tune]'" in command(*COMMAND)[2]
+    assert "pip install optuna" in command(*COMMAND)[2]
