@@ -53,7 +53,8 @@ from .data.sources import is_file as is_file
 from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions
 from .data.writing import table_csv as table_csv, typed_columns as typed_columns
-from .engine.kernels.compiler import clock as clock, inline as inline, kernel as kernel, routine as routine
+from .engine.compiler.bundles import bundle as bundle
+from .engine.compiler.decorators import clock as clock, inline as inline, kernel as kernel, routine as routine
 from .estimators import HCVNS as HCVNS, VNSKMeans as VNSKMeans, VNSKMedoids as VNSKMedoids
 from .judging.assessment import Assessment as Assessment, assess as assess
 from .metrics.supplied import Function as Function

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from vnsframe import VNS, Initial, InputError, Iterations, Outcome, Run, Seconds, load_search, thread_count
 from vnsframe.output import progress_bar
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.engine.kernels.compiler import clock
+from vnsframe_cluster.engine.compiler.decorators import clock
 from vnsframe_cluster.engine.supplied_layout import penalty_for
 from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.model import proof, validation

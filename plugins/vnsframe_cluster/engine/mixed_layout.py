@@ -3,8 +3,8 @@
 import numpy as np
 
 from vnsframe_cluster.engine import distances
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import norms
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.mixed import Rule
 from vnsframe_cluster.engine.kernels.source import CACHED, Cells
 from vnsframe_cluster.engine.kernels.tiles import Tiles, aligned

@@ -5,10 +5,10 @@ import functools
 import numpy as np
 
 from vnsframe_cluster.engine.blocks import READING, in_blocks
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import exact, norms
 from vnsframe_cluster.engine.kernels.cover import Cover
 from vnsframe_cluster.engine.kernels.hartigan import Frame
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.screening import screen
 from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT, RowCache, Source, compute_rows
 from vnsframe_cluster.engine.kernels.tiles import MANY_AXES, Tiles, aligned

@@ -4,9 +4,9 @@ import numpy as np
 
 from vnsframe import in_threads
 from vnsframe_cluster.engine.blocks import LEAST_BLOCK, READING
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import exact, row_steps
 from vnsframe_cluster.engine.kernels.cover import Cover
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.row_steps import Totals
 from vnsframe_cluster.engine.kernels.source import Source
 from vnsframe_cluster.engine.row_layout import RowLayout

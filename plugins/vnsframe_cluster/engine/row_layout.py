@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from vnsframe_cluster.engine.blocks import READING, in_blocks
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import exact, norms, rows as kernels
 from vnsframe_cluster.engine.kernels.cover import Cover
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.rows import Room, Rows, Targets
 from vnsframe_cluster.engine.kernels.source import STREAMED, RowCache, Source
 from vnsframe_cluster.engine.kernels.tiles import aligned, groups

@@ -7,9 +7,9 @@ import itertools
 import numpy as np
 
 from vnsframe_cluster.engine.blocks import READING, in_blocks
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.cover import Cover, assign_tiles, blank_cover, sync
 from vnsframe_cluster.engine.kernels.hartigan import Clusters
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.source import DIRECT
 from vnsframe_cluster.engine.layout import Charge, Layout
 from vnsframe_cluster.engine.row_layout import CHOOSING, RowLayout

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from vnsframe import InputError, in_threads
+from vnsframe_cluster.engine.compiler.decorators import clock
 from vnsframe_cluster.engine.kernels import norms
-from vnsframe_cluster.engine.kernels.compiler import clock
 from vnsframe_cluster.engine.kernels.source import SUPPLIED, RowCache, supply
 from vnsframe_cluster.engine.landmarks import choose_landmarks, stand_in_coordinates
 from vnsframe_cluster.engine.layout import (

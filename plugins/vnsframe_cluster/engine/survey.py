@@ -7,8 +7,8 @@ import numpy as np
 from vnsframe import InputError
 from vnsframe_cluster.engine import distances
 from vnsframe_cluster.engine.blocks import READING, in_blocks
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import exact, norms
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.layout import FILL_ADVICE, WIDEST_DATA_RANGE, read_only
 
 SINGLE_PRECISION_RANGE = 1e5

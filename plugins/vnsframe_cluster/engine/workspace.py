@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import draws
 from vnsframe_cluster.engine.kernels.cover import Cover, new_scratch
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.neighbours import new_shortlist
 from vnsframe_cluster.engine.kernels.source import CACHED, DIRECT, STREAMED, WANTED, RowCache
 from vnsframe_cluster.engine.kernels.tiles import aligned, groups

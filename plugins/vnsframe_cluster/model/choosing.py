@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels import choices, exact
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.tiles import groups
 from vnsframe_cluster.engine.layout import BLOCK
 from vnsframe_cluster.model.metric import NORMS

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from vnsframe import InputError, Objective, Problem
-from vnsframe_cluster.engine.kernels import compiler
+from vnsframe_cluster.engine.compiler import decorators
 from vnsframe_cluster.engine.layout import Charge
 from vnsframe_cluster.engine.state import State
 from vnsframe_cluster.model import measures
@@ -163,7 +163,7 @@ class Clustering(Problem[Solution]):
         return found
 
     def clock(self) -> float:
-        return compiler.clock()
+        return decorators.clock()
 
     @property
     def _draft(self) -> type[Draft]:

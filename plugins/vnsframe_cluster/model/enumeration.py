@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from vnsframe import Run
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.exact import best_subset
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.tiles import groups
 from vnsframe_cluster.engine.supplied_layout import penalty_for
 from vnsframe_cluster.model.site_clustering import SiteClustering

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.alignment import Steps, align
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.tiles import aligned
 
 CELLS_IN_A_CALL = 2**22

@@ -9,8 +9,8 @@ import numba
 import numpy as np
 import pytest
 
-from vnsframe_cluster.engine.kernels import lanes
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, store
+from vnsframe_cluster.engine.compiler import lanes
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, load, store
 
 
 @numba.njit(error_model="numpy")

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, maximum, minimum, spread, store, where
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, load, maximum, minimum, spread, store, where
 
 
+@bundle
 class Steps(NamedTuple):
     values: np.ndarray
     """[step, channel]: all the series, one after another."""

@@ -5,9 +5,9 @@ The bids take the place of a cover's nearest costs, so that `draws.savings` give
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import kernel
+from vnsframe_cluster.engine.compiler.decorators import kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, first_lane, largest, load, maximum, store, where
 from vnsframe_cluster.engine.kernels.cover import Cover, Scratch
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, first_lane, largest, load, maximum, store, where
 from vnsframe_cluster.engine.kernels.source import Source, bounds, costs, hold
 
 

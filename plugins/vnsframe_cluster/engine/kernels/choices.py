@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, first_lane, load, minimum, smallest, store
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, first_lane, load, minimum, smallest, store
 from vnsframe_cluster.engine.kernels.norms import distances
 
 
+@bundle
 class Choosers(NamedTuple):
     """Some clients. Each keeps its present cluster as its first choice, so an assignment is never lost."""
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     EVERY_LANE,
     WIDTH,
     Lanes,
@@ -30,6 +31,7 @@ from vnsframe_cluster.engine.kernels.source import DIRECT, Source, bounds, by_co
 from vnsframe_cluster.engine.kernels.tiles import box_to_points, groups, point_to_boxes
 
 
+@bundle
 class Cover(NamedTuple):
     centres: np.ndarray
     """[slot]: the site."""
@@ -60,6 +62,7 @@ class Cover(NamedTuple):
     """[0]"""
 
 
+@bundle
 class Scratch(NamedTuple):
     """Working space, of no meaning between kernel calls."""
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, add_up
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     WIDTH,
     double,
     first_lane,
@@ -15,6 +14,7 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     total,
 )
+from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, add_up
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist, shortlist_nearest
 from vnsframe_cluster.engine.kernels.norms import SQUARED
 from vnsframe_cluster.engine.kernels.source import Source, bounds, costs, hold

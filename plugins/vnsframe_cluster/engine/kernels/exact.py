@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import kernel
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.decorators import kernel
+from vnsframe_cluster.engine.compiler.lanes import (
     EVERY_LANE,
     WIDTH,
     absolute,

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, claim, place, release, repair
-from vnsframe_cluster.engine.kernels.draws import draw_client
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     EVERY_LANE,
     WIDTH,
     first_lane,
@@ -18,6 +17,8 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     where,
 )
+from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, claim, place, release, repair
+from vnsframe_cluster.engine.kernels.draws import draw_client
 from vnsframe_cluster.engine.kernels.norms import SQUARED, four_distances, squared_distance
 from vnsframe_cluster.engine.kernels.source import Source
 
@@ -25,6 +26,7 @@ CONTESTED = 2.0
 """A client may change cluster within a round if its second squared distance is under this multiple of its nearest."""
 
 
+@bundle
 class Frame(NamedTuple):
     """The caller's rows, and how the source's coordinates come from them: (row − origin) × scale."""
 
@@ -33,6 +35,7 @@ class Frame(NamedTuple):
     scale: float
 
 
+@bundle
 class Clusters(NamedTuple):
     """Between kernel calls the clusters are those of the cover's labels. Within one, the scratch has the members."""
 

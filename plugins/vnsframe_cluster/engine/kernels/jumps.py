@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import kernel
+from vnsframe_cluster.engine.compiler.decorators import kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, load, store, where
 from vnsframe_cluster.engine.kernels.cover import Cover, Scratch
 from vnsframe_cluster.engine.kernels.draws import draw_client, site_for
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, store, where
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist
 from vnsframe_cluster.engine.kernels.source import Source, hold
 from vnsframe_cluster.engine.kernels.swaps import cheapest, is_open, price

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, cluster_tiles
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     count_lanes,
     double,
     first_lane,
@@ -15,6 +14,7 @@ from vnsframe_cluster.engine.kernels.lanes import (
     total,
     where,
 )
+from vnsframe_cluster.engine.kernels.cover import Cover, Scratch, cluster_tiles
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist, clear, consider, offer, shortlist_nearest
 from vnsframe_cluster.engine.kernels.norms import SQUARED, squared_distance
 from vnsframe_cluster.engine.kernels.source import CACHED, SUPPLIED, Source, hold

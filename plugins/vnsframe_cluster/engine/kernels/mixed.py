@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import routine
-from vnsframe_cluster.engine.kernels.lanes import Lanes, absolute, load, maximum, spread, where
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import routine
+from vnsframe_cluster.engine.compiler.lanes import Lanes, absolute, load, maximum, spread, where
 from vnsframe_cluster.engine.kernels.norms import ARC, CHEBYSHEV, finish, fold
 
 
+@bundle
 class Rule(NamedTuple):
     """How two mixed rows are compared."""
 

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, first_lane, smallest, store
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, first_lane, smallest, store
 from vnsframe_cluster.engine.kernels.norms import distances
 from vnsframe_cluster.engine.kernels.tiles import Tiles, point_to_boxes
 
 
+@bundle
 class Shortlist(NamedTuple):
     """The nearest allowed sites met so far, as a heap with the farthest on top. Places not yet taken hold site -1."""
 

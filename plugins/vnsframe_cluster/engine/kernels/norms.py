@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, reordering, routine
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.decorators import inline, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     WIDTH,
     Lanes,
     absolute,

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, routine
 
 wide: Any = np.int64
 """A routine compiles again for each type of integer, so those from narrow arrays are widened."""
 
 
+@bundle
 class Pool(NamedTuple):
     key: np.ndarray
     item: np.ndarray

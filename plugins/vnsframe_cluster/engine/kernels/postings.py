@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import kernel
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, maximum, single, store
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, load, maximum, single, store
 from vnsframe_cluster.engine.kernels.norms import finish
 from vnsframe_cluster.engine.kernels.source import RowCache, keep
 
 
+@bundle
 class Lines(NamedTuple):
     """A compressed sparse matrix."""
 
@@ -18,6 +20,7 @@ class Lines(NamedTuple):
     values: np.ndarray
 
 
+@bundle
 class Index(NamedTuple):
     sites: Lines
     """For each site, its axes."""

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, double, load, minimum, prefetch, single, store
 from vnsframe_cluster.engine.kernels.cover import Cover
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, double, load, minimum, prefetch, single, store
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist, offer
 from vnsframe_cluster.engine.kernels.norms import distances
 from vnsframe_cluster.engine.kernels.rows import Rows, entries, factor, stage
@@ -17,6 +18,7 @@ AHEAD = 2
 """Contested rows lie scattered in memory, so each is fetched this many turns before its own."""
 
 
+@bundle
 class Totals(NamedTuple):
     """Of each cluster. The origin here is that of the rows, or 0 for unit vectors."""
 

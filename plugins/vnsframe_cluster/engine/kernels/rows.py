@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.cover import Cover, sum_up_tile
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     WIDTH,
     first_lane,
     load,
@@ -18,10 +18,12 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     where,
 )
+from vnsframe_cluster.engine.kernels.cover import Cover, sum_up_tile
 from vnsframe_cluster.engine.kernels.norms import IN_ORDER, SQUARED, block_distances, finish
 from vnsframe_cluster.engine.kernels.source import Source, charged
 
 
+@bundle
 class Rows(NamedTuple):
     """The kernels' coordinates are (row × factor − origin) × scale. Sparse rows have their origin at 0."""
 
@@ -40,6 +42,7 @@ class Rows(NamedTuple):
     """Whether the values are the coordinates already."""
 
 
+@bundle
 class Targets(NamedTuple):
     """The points that rows are measured against."""
 
@@ -49,6 +52,7 @@ class Targets(NamedTuple):
     """[point]: added to each squared distance. Its squared length for sparse rows; infinite past the last."""
 
 
+@bundle
 class Room(NamedTuple):
     """One thread's working space."""
 

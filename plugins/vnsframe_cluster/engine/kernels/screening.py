@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import kernel
+from vnsframe_cluster.engine.compiler.decorators import kernel
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, load, spread, total
 from vnsframe_cluster.engine.kernels.cover import Cover
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, load, spread, total
 from vnsframe_cluster.engine.kernels.norms import block_distances
 from vnsframe_cluster.engine.kernels.source import Source, charged
 from vnsframe_cluster.engine.kernels.swaps import begin_pricing, cheapest, price_tile

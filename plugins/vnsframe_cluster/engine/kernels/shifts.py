@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
 from vnsframe_cluster.engine.kernels.pairing import wide
 
 RISE = 1.6
@@ -13,6 +14,7 @@ MOST_SWEEPS = 30
 """Under very large penalties, rounding could keep a descent going for ever."""
 
 
+@bundle
 class Loading(NamedTuple):
     """Costs include each cluster's price for the demand, and a cluster pays that price for the room that it leaves."""
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     WIDTH,
     Lanes,
     load,
@@ -35,6 +36,7 @@ SHARED_WORK = 2**26
 TICK, CURSOR, WANTED = range(3)
 
 
+@bundle
 class RowCache(NamedTuple):
     """The rows of costs of some sites. Each row occupies a line, and the clock algorithm chooses which to reuse."""
 
@@ -55,6 +57,7 @@ class RowCache(NamedTuple):
     """[32, lane]: working space."""
 
 
+@bundle
 class Cells(NamedTuple):
     """Mixed rows, as their costs are computed. Other rows have no columns here."""
 
@@ -65,6 +68,7 @@ class Cells(NamedTuple):
     rule: Rule
 
 
+@bundle
 class Source(NamedTuple):
     """With supplied rows the coordinates only stand in for the metric: they suggest candidates, but prune nothing."""
 

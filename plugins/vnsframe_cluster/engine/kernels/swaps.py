@@ -2,19 +2,8 @@
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
-from vnsframe_cluster.engine.kernels.cover import (
-    Cover,
-    Scratch,
-    claim,
-    cluster_tiles,
-    fallback_costs,
-    place,
-    release,
-    repair,
-    scatter,
-)
-from vnsframe_cluster.engine.kernels.lanes import (
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import (
     WIDTH,
     Lanes,
     double,
@@ -27,6 +16,17 @@ from vnsframe_cluster.engine.kernels.lanes import (
     store,
     total,
     where,
+)
+from vnsframe_cluster.engine.kernels.cover import (
+    Cover,
+    Scratch,
+    claim,
+    cluster_tiles,
+    fallback_costs,
+    place,
+    release,
+    repair,
+    scatter,
 )
 from vnsframe_cluster.engine.kernels.source import Source, bounds, costs, hold
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.cover import Cover, Scratch
-from vnsframe_cluster.engine.kernels.lanes import WIDTH
 from vnsframe_cluster.engine.kernels.middles import propose
 from vnsframe_cluster.engine.kernels.neighbours import Shortlist
 from vnsframe_cluster.engine.kernels.source import CACHED, Source, hold
@@ -15,6 +16,7 @@ from vnsframe_cluster.engine.kernels.swaps import begin_pricing, cheapest, impro
 NEXT_SLOT, COST_BEFORE_SWEEP = range(2)
 
 
+@bundle
 class Descent(NamedTuple):
     shortlist: Shortlist
     prices: np.ndarray

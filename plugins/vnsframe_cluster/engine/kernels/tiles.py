@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vnsframe import in_threads
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, reordering, routine
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, Lanes, largest, load, maximum, smallest, spread
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, reordering, routine
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, Lanes, largest, load, maximum, smallest, spread
 from vnsframe_cluster.engine.kernels.norms import finish, fold
 
 MANY_AXES = 33
@@ -17,6 +18,7 @@ SHARED_CELLS = 2**20
 """A node this large has its halves built side by side."""
 
 
+@bundle
 class Tiles(NamedTuple):
     """Tiles come in groups of 32, so that whatever is known of each tile can be handled as lanes too."""
 

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
 from vnsframe_cluster.engine.kernels.pairing import Pool, pop, push, wide
 
 FINISHED, PAUSED, POOL_IS_FULL = range(3)
 
 
+@bundle
 class Network(NamedTuple):
     near: np.ndarray
     """[client, choice]: a cluster, or -1."""
@@ -33,6 +35,7 @@ class Network(NamedTuple):
     """An amount this small is rounding."""
 
 
+@bundle
 class Edges(NamedTuple):
     """A hash table of the pairs of clusters, in which each cluster's edges are linked."""
 
@@ -43,6 +46,7 @@ class Edges(NamedTuple):
     first: np.ndarray
 
 
+@bundle
 class Tree(NamedTuple):
     """Dijkstra's working space. `distance` is infinite between searches."""
 

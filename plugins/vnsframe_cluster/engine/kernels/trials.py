@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
 from vnsframe_cluster.engine.kernels.pairing import wide
 from vnsframe_cluster.engine.kernels.shifts import Loading, descend, press, shift, touch, value
 
@@ -20,6 +21,7 @@ DECAY = 0.9
 """What a trial multiplies the penalties of its clusters by. So each stays near the least that keeps its limits."""
 
 
+@bundle
 class Sites(NamedTuple):
     """The weighted costs of all pairs, both ways round. Where the centres stay, the arrays are empty."""
 
@@ -36,6 +38,7 @@ class Sites(NamedTuple):
     """[site]: working space."""
 
 
+@bundle
 class Copies(NamedTuple):
     """All that a trial changes lies in `live`, so that one copy undoes it."""
 

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel, routine
+from vnsframe_cluster.engine.compiler.lanes import WIDTH, first_lane, load, smallest, where
 from vnsframe_cluster.engine.kernels.exact import as_columns
-from vnsframe_cluster.engine.kernels.lanes import WIDTH, first_lane, load, smallest, where
 from vnsframe_cluster.engine.kernels.norms import SQUARED, block_distances
 from vnsframe_cluster.engine.kernels.swaps import cheapest
 
 
+@bundle
 class Merging(NamedTuple):
     """A merge never lowers what a third cluster pays for its cheapest partner, so an old price is a lower bound."""
 

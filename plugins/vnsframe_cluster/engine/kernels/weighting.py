@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.engine.kernels.compiler import inline, kernel
+from vnsframe_cluster.engine.compiler.bundles import bundle
+from vnsframe_cluster.engine.compiler.decorators import inline, kernel
 
 UNCOVERED, STEP, LAST_GAIN = range(3)
 
 
+@bundle
 class Lists(NamedTuple):
     """The items of list i are items[starts[i] : starts[i + 1]]. They are unsigned, which spares a test of each."""
 
@@ -16,6 +18,7 @@ class Lists(NamedTuple):
     items: np.ndarray
 
 
+@bundle
 class Presses(NamedTuple):
     clients_of: Lists
     sites_of: Lists

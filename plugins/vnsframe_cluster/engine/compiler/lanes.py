@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import models, register_model
 
 WIDTH = 32
 EVERY_LANE = 2**WIDTH - 1
@@ -59,19 +59,19 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 
 def _binary(symbol: Any, emit: Callable[..., Any], result: Any = None) -> None:
-    @intrinsic
-    def operate(_: Any, a: Any, b: Any) -> Any:
+    def operation(a: Any, b: Any) -> Any:
         like = a if isinstance(a, LanesType) else b
         return _operation(result or like, (a, b), emit, like)
 
-    options: Any = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    @extending.type_callable(symbol)
+    def choose(_: Any) -> Any:
+        return lambda a, b: operation(a, b)[0] if isinstance(a, LanesType) or isinstance(b, LanesType) else None
 
-    @overload(symbol, jit_options=options)
-    def choose(a: Any, b: Any) -> Any:
-        def apply(a: Any, b: Any) -> Any:
-            return operate(a, b)
-
-        return apply if isinstance(a, LanesType) or isinstance(b, LanesType) else None
+    @extending.lower_builtin(symbol, LanesType, LanesType)
+    @extending.lower_builtin(symbol, LanesType, types.Number)
+    @extending.lower_builtin(symbol, types.Number, LanesType)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return operation(*signature.args)[1](context, builder, signature, values)
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
