@@ -37,6 +37,7 @@ LAYERS = {
         "cli plugin",
     ],
     "vnsframe_cluster": [
+        "engine.compiler",
         "engine.kernels",
         "engine",
         "model",
@@ -108,9 +109,9 @@ def test_the_framework_knows_nothing_of_clustering_and_the_solver_nothing_of_its
     assert [(module, used) for module, used in found if used in forbidden[module.split(".")[0]]] == []
 
 
-def test_only_two_files_touch_numba():
-    users = {FILES[module].name for module, tree in TREES.items() for used, _ in imports(tree) if "numba" in used}
-    assert users == {"compiler.py", "lanes.py"}
+def test_only_the_compiler_touches_numba():
+    users = {FILES[module].parent.name for module, tree in TREES.items() for used, _ in imports(tree) if "numba" in used}
+    assert users == {"compiler"}
 
 
 def test_no_two_files_share_a_name():

@@ -57,7 +57,7 @@ def _layout(model: Any) -> Any:
 class _Fields(AttributeTemplate):
     key = BundleType
 
-    def generic_resolve(self, kind: BundleType, name: str) -> Any:
+    def generic_resolve(self, kind: BundleType, name: str) -> Any:  # type: ignore[override]
         return kind.fields.get(name)
 
 

@@ -18,7 +18,7 @@ from numba.core.registry import cpu_target
 from vnsframe_cluster.engine.compiler.lanes import intrinsic
 from vnsframe_cluster.engine.compiler.store import Store
 
-OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+OPTIONS: dict[str, Any] = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 """Without Numba's runtime a kernel cannot allocate, but neither does it count references to each array it is passed."""
 
 
@@ -70,7 +70,7 @@ class Inlined:
     def _compile(self, arguments: tuple[Any, ...]) -> Version:
         flags, library = compiler.Flags(), self.new_library()
         cpu_target.options.parse_as_flags(flags, OPTIONS | self.options | {"no_cpython_wrapper": True})
-        flags.no_compile = True
+        flags.no_compile = True  # type: ignore[misc, assignment]
         library.enable_object_caching()
         contexts = cpu_target.typing_context, cpu_target.target_context
         result = compiler.compile_extra(*contexts, self.function, arguments, None, flags, {}, library=library)
