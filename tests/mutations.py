@@ -35,7 +35,7 @@ MUTATIONS = {
         "if self.violation or self._expired() or",
         "if True or",
     ),
-    "trips_on_a_network_are": (N + "roads.py", "np.argsort(lengths[kept])", "np.argsort(-lengths[kept])"),
+    "trips_on_a_network_are": (N + "roads.py", "np.minimum.reduceat", "np.maximum.reduceat"),
     "a_draft_on_a_network": (N + "road_sitings.py", "np.argmin(self.losses - by_site[centres])", "0"),
     "the_median_on_a_network_is": (N + "road_walks.py", "LEAST_GAIN = 1e-11", "LEAST_GAIN = 1"),
     "fixed_charges_on_a_network": (N + "road_walks.py", "run.problem.n_sites is None", "False"),

@@ -53,7 +53,7 @@ LAYERS = {
         "kernels amounts units gis",
         "charged",
         "places",
-        "points location_problems goals",
+        "points location_problems goals placed_medoids",
         "components networks",
         "plans report",
         "questions",

@@ -1,6 +1,7 @@
 from .analysis.answer import Answer as Answer
 from .analysis.call import cluster as cluster
 from .analysis.k_values import parse_k as parse_k
+from .commands.limit_options import LimitOptions as LimitOptions
 from .commands.reading_options import (
     DemandOption as DemandOption,
     ReadingOptions as ReadingOptions,

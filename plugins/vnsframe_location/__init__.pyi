@@ -12,6 +12,7 @@ from .goals import (
     TotalCost as TotalCost,
     WorstTrip as WorstTrip,
 )
+from .placed_medoids import PlacedMedoids as PlacedMedoids
 from .location_problems import (
     Centre as Centre,
     FixedCharge as FixedCharge,

@@ -55,7 +55,7 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
         if isinstance(site, str):
             meant = exact.get(site) or named_sites(known, [site], bare_numbers=bare_numbers)
         for number in meant:
-            if isinstance(number, bool) or not isinstance(number, numbers.Integral) or not 0 <= int(number) < count:
+            if not (is_whole(number) and 0 <= number < count):
                 raise InputError(
                     f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}."
                 )
@@ -63,6 +63,10 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
                 raise InputError(f"The site {known[number] if known else site!r:.80} is given twice.")
             found[int(number)] = None
     return tuple(found)
+
+
+def is_whole(number: Any) -> bool:
+    return isinstance(number, numbers.Integral) and not isinstance(number, bool)
 
 
 def by_position(places: np.ndarray) -> list[str]:

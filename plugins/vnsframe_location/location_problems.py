@@ -11,9 +11,9 @@ import attrs
 import numpy as np
 
 from vnsframe import InputError, Objective, Problem
-from vnsframe.output import listed
+from vnsframe.output import counted, listed
 from vnsframe_cluster import clock
-from vnsframe_location.amounts import as_numbers, with_leeway
+from vnsframe_location.amounts import as_numbers, is_whole, with_leeway
 from vnsframe_location.places import Area, Places, Siting
 
 
@@ -74,9 +74,10 @@ class Location(Problem[Siting]):
         return self.area.siting(self.area.with_fixed(sites))
 
     def prepare(self) -> None:
-        if self.area.capacity is not None:
+        if limit := next(iter(self.places.limits), None):
             raise InputError(
-                f"The problem '{self.name}' sends each client to its nearest site, so it cannot keep capacities."
+                f"The problem '{self.name}' sends each client to its nearest site, so it cannot keep `{limit}`. "
+                "The problem placed_medoids can."
             )
         check_count(self.area, self.n_sites)
 
@@ -102,7 +103,7 @@ class Location(Problem[Siting]):
         return self.as_start(described["sites"])
 
     def explain(self, problem: Any, objective: Objective[Siting]) -> str:
-        count = "Sites" if self.n_sites is None else f"{self.n_sites:,} site(s)"
+        count = "Sites" if self.n_sites is None else counted(self.n_sites, "site")
         return f"{count} among {len(self.candidates):,} candidates, for {len(self.area.weights):,} clients."
 
     def distance(self, a: Siting, b: Siting) -> float:
@@ -112,16 +113,26 @@ class Location(Problem[Siting]):
         return clock()
 
 
+def possible_counts(area: Area) -> range:
+    """The numbers of sites that the area can open."""
+    if not area.eligible.any():
+        raise InputError("There is no site that may be opened.")
+    return range(max(1, len(area.fixed)), int(area.eligible.sum()) + 1)
+
+
+def on_possible_counts(area: Area) -> str:
+    """Those numbers and their reason, to end a sentence."""
+    counts = possible_counts(area)
+    kept = f". It includes the {len(area.fixed):,} that must stay open" if len(area.fixed) > 1 else ""
+    return f"from {counts[0]:,} to {counts[-1]:,}, which is the number of candidates{kept}"
+
+
 def check_count(area: Area, n_sites: Any) -> None:
     """Refuse a number of sites that the area cannot open. None stands for any."""
-    least, most = max(1, len(area.fixed)), int(area.eligible.sum())
-    if not most:
-        raise InputError("There is no site that may be opened.")
-    whole = isinstance(n_sites, numbers.Integral) and not isinstance(n_sites, bool)
-    if n_sites is not None and not (whole and least <= n_sites <= most):
-        kept = f", since it includes the {len(area.fixed):,} that must stay open" * (len(area.fixed) > 1)
+    counts = possible_counts(area)
+    if n_sites is not None and not (is_whole(n_sites) and int(n_sites) in counts):
         raise InputError(
-            f"The number of sites is {n_sites!r:.40}, but it must be a whole number from {least:,} to {most:,}{kept}."
+            f"The number of sites is {n_sites!s:.40}, but it must be a whole number {on_possible_counts(area)}."
         )
 
 
@@ -190,7 +201,7 @@ class SetCover(_Covering):
             names = self.area.client_names(self.clients[far[:5]])
             shown = [f"'{name}' ({_away(trip)})" for name, trip in zip(names, trips[far], strict=False)]
             raise InputError(
-                f"No site is within {self.radius:g} of {len(far):,} client(s): {listed(shown)}"
+                f"No site is within {self.radius:g} of {counted(len(far), 'client')}: {listed(shown)}"
                 f"{', and more' * (len(far) > len(shown))}. Raise the radius, add sites, or use max-cover."
             )
 

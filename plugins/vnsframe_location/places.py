@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import attrs
@@ -18,7 +20,9 @@ if TYPE_CHECKING:
     from vnsframe_cluster import Dataset, Table
 
 MOST_CELLS = 50_000_000
-"""Capacities need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
+"""Limits need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
+BLOCK = 2**21
+"""So many costs are found at once."""
 
 
 class SitingDraft(Protocol):
@@ -80,6 +84,12 @@ class Area(ABC):
     def siting(self, sites: np.ndarray) -> Siting:
         """The solution with any number of sites open, of which the fixed ones come first."""
 
+    def blocks(self, sites: np.ndarray, clients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """The costs from these clients to a few of these sites at a time, each with their places among the sites."""
+        step = 1 + BLOCK // (len(clients) + 1)
+        for start in range(0, len(sites) if len(clients) else 0, step):
+            yield slice(start, start + step), self.costs(sites[start : start + step], clients)
+
     def among(self, sites: np.ndarray) -> Self:
         """The area in which `within` finds only these of the eligible sites."""
         return attrs.evolve(self, eligible=np.bincount(sites, minlength=len(self.eligible)) > 0)
@@ -114,9 +124,15 @@ class Places(Component):
     open_column: str | None = None
     """A column of the sites that says yes or 1 for further ones that must stay open."""
     demand: Any = None
-    """What each client takes of a capacity: a column, or a number for each. The default is 1."""
+    """What each client takes of a capacity: a column, or a number for each. The default is 1, or 0 without weight."""
     capacity: Any = None
     """The most demand that a site serves: one number, a column of the sites, a number for each, or a mapping."""
+    size_min: float | None = None
+    """The least demand that an open site serves."""
+    balanced: bool | float = False
+    """True makes the sites' loads as equal as they can be. A share, such as 0.05, keeps each so near their mean."""
+    outliers: float = 0
+    """How many of the dearest clients are left out, or below 1 what share of them."""
     opening_costs: Any = None
     """What opening a site costs, in the units of weight × cost. It is given as a capacity is."""
 
@@ -141,6 +157,13 @@ class Places(Component):
         return ""
 
     @property
+    def limits(self) -> dict[str, Any]:
+        """Those that are given, by name. Under any of them, a client may not get its nearest site."""
+        given = {name: getattr(self, name) for name in ("capacity", "size_min", "balanced", "outliers")}
+        given["outliers"] = self.outliers or None
+        return {name: limit for name, limit in given.items() if limit is not None and limit is not False}
+
+    @property
     def files(self) -> list[Any]:
         """The paths that it reads."""
         given = (getattr(self, field.name) for field in attrs.fields(type(self)) if field.metadata.get("path"))
@@ -160,24 +183,30 @@ class Places(Component):
         return np.arange(len(self.area.eligible))
 
     def medoids(self, n_sites: int) -> Medoids:
-        """The median as a clustering problem on the shortlist, with any capacities and opening costs."""
+        """The median as a clustering problem on the shortlist, with any limits and opening costs."""
+        return self._medoids.with_clusters(n_sites)
+
+    @functools.cached_property
+    def _medoids(self) -> Medoids:
         area, sites = self.area, self.shortlist
         if (cells := len(area.weights) * len(sites)) > MOST_CELLS:
             raise InputError(
-                f"With capacities, {len(area.weights):,} clients and {len(sites):,} sites need {cells:,} "
-                f"costs, and the limit is {MOST_CELLS:,}. Give fewer clients, or fewer candidate sites."
+                f"With limits on the loads, {len(area.weights):,} clients and {len(sites):,} sites need {cells:,} "
+                f"costs, and there may be {MOST_CELLS:,}. Give fewer clients, or fewer candidate sites."
             )
-        charges: dict[str, Any] = {} if area.opening_costs is None else {"charges": area.opening_costs[sites]}
-        return (ChargedMedoids if charges else Medoids)(
-            area.costs(sites),
-            n_sites,
+        costs = np.empty((len(area.weights), len(sites)), np.float32)  # The search uses no more digits.
+        for places, block in area.blocks(sites, np.arange(len(costs))):
+            costs[:, places] = block
+        return ChargedMedoids(
+            costs,
+            1,
             metric="precomputed",
             weights=area.weights,
             eligible=area.eligible[sites],
             fixed=np.searchsorted(sites, area.fixed),
             demand=area.demand,
-            capacity=None if area.capacity is None else area.capacity[sites],
-            **charges,
+            charges=0.0 if area.opening_costs is None else area.opening_costs[sites],
+            **self.limits | {"capacity": None if area.capacity is None else area.capacity[sites]},
         )
 
     def __getstate__(self) -> dict[str, Any]:

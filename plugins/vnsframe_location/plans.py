@@ -30,9 +30,11 @@ class Plan:
     sites: np.ndarray
     """The open sites, by their numbers from 0, in rising order."""
     assignment: np.ndarray
-    """Each client's site, which is its nearest unless a capacity forbids that; -1 if no open site reaches it."""
+    """Each client's site, which is its nearest unless a limit forbids that; -1 if it has none."""
     trips: np.ndarray
     """Each client's cost to its site: infinite if it has none, and NaN if its row is empty."""
+    outliers: np.ndarray
+    """The clients that `outliers` has left without a site."""
     curve: tuple[Plan, ...] = ()
     """After a range of k, the plan at each."""
 
@@ -79,12 +81,18 @@ class Plan:
         """The share of all weight whose trip is no longer than this distance, or than each of several."""
         trips, weights = self._reached
         order = np.argsort(trips)
-        shares = np.append(0.0, np.cumsum(weights[order])) / self.weights.sum()
-        return np.minimum(shares[np.searchsorted(trips[order], with_leeway(distance), side="right")], 1.0)
+        sums = np.append(0.0, np.cumsum(weights[order]))
+        total = sums[-1] + self.weights[self.assignment < 0].sum()  # So that all is exactly 1.
+        return sums[np.searchsorted(trips[order], with_leeway(distance), side="right")] / total
+
+    @property
+    def unreached(self) -> np.ndarray:
+        """The clients with weight that no open site reaches."""
+        return np.setdiff1d(np.flatnonzero((self.weights > 0) & (self.assignment < 0)), self.outliers)
 
     @property
     def left_out(self) -> np.ndarray:
-        """The clients with weight that no open site reaches, or that are beyond the radius."""
+        """The clients with weight that have no site, or are beyond the radius."""
         beyond = self.trips > (math.inf if self.radius is None else with_leeway(self.radius))
         return np.flatnonzero((self.weights > 0) & (beyond | (self.assignment < 0)))
 
@@ -95,8 +103,8 @@ class Plan:
 
     @property
     def loads(self) -> np.ndarray:
-        """The demand that goes to each open site, or else its number of clients."""
-        return self._by_site(self.area.demand)
+        """The demand that goes to each open site, or else its number of clients with weight."""
+        return self._by_site(self.weights > 0 if self.area.demand is None else self.area.demand)
 
     @property
     def capacities(self) -> np.ndarray | None:

@@ -107,6 +107,9 @@ class Points(Places, LayerOptions, TableOptions):
             sites=self.sites,
             eligible=self.eligible,
             demand=self.demand,
+            size_min=self.size_min,
+            balanced=self.balanced,
+            outliers=self.outliers,
             **keys,
         )
         if self.open_column is None and (self.fixed is None or not np.size(self.fixed)):

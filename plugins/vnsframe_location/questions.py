@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import numbers
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -13,9 +13,11 @@ import attrs
 import numpy as np
 
 from vnsframe import VNS, InputError, Problem, Recipe, Registry, Result, Seconds, load_search, suggest, thread_count
-from vnsframe.output import listed
+from vnsframe.output import counted, listed
 from vnsframe_cluster import Given, LimitsError
+from vnsframe_location.amounts import is_whole
 from vnsframe_location.components.spreading import Spread
+from vnsframe_location.placed_medoids import PlacedMedoids
 from vnsframe_location.location_problems import (
     Centre,
     FixedCharge,
@@ -25,9 +27,11 @@ from vnsframe_location.location_problems import (
     SetCover,
     check_count,
     check_radius,
+    on_possible_counts,
+    possible_counts,
 )
 from vnsframe_location.networks.network import Network
-from vnsframe_location.places import Places
+from vnsframe_location.places import Area, Places
 from vnsframe_location.plans import Plan
 from vnsframe_location.points import Points
 from vnsframe_location.units import in_unit
@@ -76,9 +80,15 @@ class Question:
             raise InputError("The model fixed-charge needs opening costs: one number, a column, or one for each site.")
         if model != "fixed-charge" and places.opening_costs is not None:
             raise InputError(f"The model {model} has no opening costs. To count them, use fixed-charge.")
-        if places.capacity is not None and model not in ("median", "fixed-charge"):
-            raise InputError(f"Capacities work with the models median and fixed-charge, not with {model}.")
-        if places.demand is not None and places.capacity is None:
+        for limit in places.limits:
+            if model not in ("median", "fixed-charge"):
+                raise InputError(
+                    f"The model {model} sends every client to its nearest site, so it cannot keep `{limit}`. "
+                    "The median can, and with a `radius` it says who is beyond that."
+                )
+            if model == "fixed-charge" and limit != "capacity":
+                raise InputError(f"The model fixed-charge keeps capacities alone. For `{limit}`, use the median.")
+        if places.demand is not None and not places.limits.keys() - {"outliers"}:
             raise InputError("A demand only fills capacities, and none is given. To make clients count, use weights.")
 
     @functools.cached_property
@@ -89,22 +99,17 @@ class Question:
             given = table.n_clusters if table else None
             if given is None:
                 raise InputError(f"The model {self.model} needs the number of sites, or a range of them.")
-        several = isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "ndim", 1) > 0
-        if not 1 <= len(counts := list(islice(given, MOST_COUNTS + 1)) if several else [given]) <= MOST_COUNTS:
-            raise InputError(f"A range must have from 1 to {MOST_COUNTS:,} numbers of sites, since each is a search.")
-        for count in counts:
-            check_count(self.places.area, 0 if several and count is None else count)
-        return [None] if given is None else sorted(set(map(int, counts)))
+        if np.iterable(given) and not isinstance(given, str):
+            return _possible_among(list(islice(given, MOST_COUNTS + 1)), self.places.area)
+        check_count(self.places.area, given)
+        return [None if given is None else int(given)]
 
     @functools.cached_property
     def problem(self) -> Problem[Any]:
         """The problem with the first of the `counts`."""
         places, count, radius = self.places, self.counts[0], self.radius or 0.0
-        if places.capacity is not None and count is None:
-            problem: Any = places.medoids(int(places.area.eligible.sum()))
-            return attrs.evolve(problem, any_number=True)
-        if places.capacity is not None or (self.model == "median" and isinstance(places, Points)):
-            return places.medoids(count)
+        if places.limits or (self.model == "median" and isinstance(places, Points)):
+            return _as_medoids(places, count)
         match self.model:
             case "median":
                 return Median(places, count)
@@ -119,7 +124,7 @@ class Question:
     @property
     def recipe_name(self) -> str:
         """The bundled recipe that solves the problem."""
-        model, limited = self.model, self.places.capacity is not None
+        model, limited = self.model, bool(self.places.limits)
         if isinstance(self.places, Network) and model in ("median", "fixed-charge") and not limited:
             return f"network-{model}.yaml"
         return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
@@ -137,10 +142,9 @@ class Question:
             curve = self._curve(recipe, run)
             plan = attrs.evolve(min(curve, key=_rank), curve=tuple(curve))
             plan = attrs.evolve(plan, result=attrs.evolve(plan.result, cancelled=curve[-1].result.cancelled))
-        if len(unreached := np.flatnonzero((plan.weights > 0) & (plan.assignment < 0))) and plan.model != "max-cover":
-            names = listed(plan.area.client_names(unreached[:5])) + ", and more" * (len(unreached) > 5)
-            message = f"No open site reaches {len(unreached):,} client(s), whom the objective leaves out: {names}."
-            warnings.warn(message, stacklevel=2)
+        if len(unreached := plan.unreached) and plan.model != "max-cover":
+            count, names = counted(len(unreached), "client"), listed(plan.area.client_names(unreached), 5)
+            warnings.warn(f"No open site reaches {count}, whom the objective leaves out: {names}.", stacklevel=2)
         return plan
 
     def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
@@ -157,16 +161,17 @@ class Question:
             if curve and curve[-1].result.cancelled:
                 break
         if refusals:
-            message = f"The capacities rule out {listed(list(map(str, refusals)))} site(s). {refusals[max(refusals)]}"
+            message = f"The limits rule out k = {listed(list(map(str, refusals)))}. {refusals[max(refusals)]}"
             if not curve:
                 raise LimitsError(message)
             warnings.warn(message, stacklevel=3)
         return curve
 
     def _next_plan(self, problem: Any, search: VNS[Any], seed: int, curve: list[Plan], run: Runner) -> Plan:
-        """A further site can only help, unless it costs something. If it did not, search on from the last plan."""
+        """If a further site could only have helped, and did not, search on from the last plan."""
         plan = self._plan(Recipe(problem, search, seed), run)
-        if not curve or self.model == "fixed-charge" or plan.result.cancelled or _rank(plan) <= _rank(curve[-1]):
+        may_hurt = self.model == "fixed-charge" or self.places.limits.keys() & {"size_min", "balanced"}
+        if not curve or may_hurt or plan.result.cancelled or _rank(plan) <= _rank(curve[-1]):
             return plan
         sites = curve[-1].result.solution.centres.tolist()
         initial = Spread(tuple(sites)) if isinstance(problem, Location) else Given(sites)
@@ -174,10 +179,12 @@ class Question:
 
     def _plan(self, recipe: Recipe, run: Runner) -> Plan:
         result = run(recipe)
-        solution, centres = result.solution, result.solution.centres
-        if self.places.capacity is not None:
+        solution, outliers = result.solution, np.empty(0, int)
+        centres, labels, trips = solution.centres, solution.labels, solution.distances
+        if self.places.limits:
             solution.require_feasible()
-            centres = self.places.shortlist[centres]
+            centres, outliers = self.places.shortlist[centres], solution.outliers
+            labels, trips = self._allocation(centres, solution)
         return Plan(
             model=self.model,
             places=getattr(recipe.problem, "places", self.places),
@@ -185,9 +192,45 @@ class Question:
             recipe=recipe,
             result=result,
             sites=np.sort(centres),
-            assignment=np.append(centres, -1)[solution.labels],
-            trips=solution.distances,
+            assignment=np.append(centres, -1)[labels],
+            trips=trips,
+            outliers=outliers,
         )
+
+    def _allocation(self, centres: np.ndarray, solution: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The labels and the exact trips under limits. The search may put anywhere one who has no weight or demand."""
+        area, labels, limits = self.places.area, solution.labels.copy(), solution.problem.limits
+        nearest = area.siting(centres)
+        idle = (area.weights == 0) & (labels >= 0) & ((limits.demand == 0) | (not limits.on_loads))
+        labels[idle] = nearest.labels[idle]
+        trips = np.where(labels == nearest.labels, nearest.distances, np.inf)
+        diverted = np.flatnonzero((labels >= 0) & (labels != nearest.labels))
+        for slots, costs in area.blocks(centres, diverted):
+            own = np.flatnonzero((labels[diverted] >= slots.start) & (labels[diverted] < slots.stop))
+            trips[diverted[own]] = costs[own, labels[diverted[own]] - slots.start]
+        return labels, trips
+
+
+def _possible_among(counts: list[Any], area: Area) -> list[int]:
+    if not 1 <= len(counts) <= MOST_COUNTS or not all(map(is_whole, counts)):
+        raise InputError(f"A range must have from 1 to {MOST_COUNTS:,} whole numbers of sites, since each is a search.")
+    wanted, possible = set(map(int, counts)), possible_counts(area)
+    if ruled_out := [str(count) for count in sorted(wanted) if count not in possible]:
+        message = f"k cannot be {listed(ruled_out, 5)}. The number of sites must be {on_possible_counts(area)}."
+        if len(ruled_out) == len(wanted):
+            raise InputError(message)
+        warnings.warn(message, stacklevel=2)
+    return sorted(count for count in wanted if count in possible)
+
+
+def _as_medoids(places: Places, count: int | None) -> Any:
+    """Without a count, it has as many clusters as may open."""
+    n_clusters = count or int(places.area.eligible[places.shortlist].sum())
+    if isinstance(places, Points):
+        problem: Any = places.medoids(n_clusters)
+    else:
+        problem = PlacedMedoids(n_clusters=n_clusters, places=places)
+    return problem if count else attrs.evolve(problem, any_number=True)
 
 
 @functools.cache
@@ -200,13 +243,13 @@ def _bundled(name: str, problem_type: type) -> VNS[Any]:
 
 
 def _with_count(problem: Any, count: int) -> Any:
-    return attrs.evolve(problem, n_sites=count) if hasattr(problem, "places") else problem.with_clusters(count)
+    return attrs.evolve(problem, n_sites=count) if isinstance(problem, Location) else problem.with_clusters(count)
 
 
 def _rank(plan: Plan) -> tuple[float, float]:
     if plan.model == "max-cover":
         return 0.0, -plan.objective
-    return float(plan.weights[plan.assignment < 0].sum()), plan.objective
+    return float(plan.weights[plan.unreached].sum()), plan.objective
 
 
 def locate(
@@ -243,12 +286,16 @@ def locate(
 
 
 def as_places(clients: Any, network: Any, keys: dict[str, Any]) -> Places:
+    """From the keywords of `locate`."""
+    if clients is None and network is None:
+        raise InputError("Give the clients, or a network whose nodes they are.")
+    if network is not None and keys.pop("metric", None) is not None:
+        raise InputError("Trips on a network follow its roads, so `metric` cannot apply.")
+    kind = type(clients) if isinstance(clients, Places) else Points if network is None else Network
+    known = [name for name in attrs.fields_dict(kind) if name not in ("data", "graph")]
+    if unknown := next((name for name in keys if name not in known), None):
+        advice = "It needs a `network`." if unknown in attrs.fields_dict(Network) else suggest(unknown, known)
+        raise InputError(f"There is no keyword '{unknown}'. {'Use `capacity`.' if unknown == 'size_max' else advice}")
     if isinstance(clients, Places):
         return attrs.evolve(clients, **keys) if keys else clients
-    if network is not None:
-        if keys.pop("metric", None) is not None:
-            raise InputError("Trips on a network follow its roads, so `metric` cannot apply.")
-        return Network(network, clients=clients, **keys)
-    if clients is None:
-        raise InputError("Give the clients, or a network whose nodes they are.")
-    return Points(clients, **keys)
+    return Points(clients, **keys) if network is None else Network(network, clients=clients, **keys)

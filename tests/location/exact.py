@@ -51,15 +51,17 @@ def rank(model, costs, weights, sites, radius=None, charges=None):
     return weights[~reached].sum(), trips[reached] @ weights[reached] + (0 if charges is None else charges[sites].sum())
 
 
-def capacitated_optimum(costs, weights, demand, capacity, charges, fixed, count):
+def capacitated_optimum(costs, weights, demand, capacity, charges, fixed, count, least_load=0, outliers=0):
     """None if the clients do not fit."""
     n, m = costs.shape
     each_once = np.hstack([np.kron(np.eye(n), np.ones(m)), np.zeros((n, m))])
-    fit = np.hstack([np.kron(demand, np.eye(m)), -np.diag(capacity)])
+    loads = np.kron(demand, np.eye(m))
     opened = np.append(np.zeros(n * m), np.ones(m))
     rows = [
-        LinearConstraint(each_once, 1, 1),
-        LinearConstraint(fit, ub=0),
+        LinearConstraint(each_once, int(not outliers), 1),
+        LinearConstraint(1 - opened, n - outliers, n - outliers),
+        LinearConstraint(np.hstack([loads, -np.diag(capacity)]), ub=0),
+        LinearConstraint(np.hstack([loads, -least_load * np.eye(m)]), lb=0),
         LinearConstraint(opened, count or 1, count or m),
     ]
     least = np.append(np.zeros(n * m), np.isin(range(m), fixed))

@@ -95,9 +95,9 @@ def rings(count, size):
 )
 def test_planted_covers_are_found_whether_or_not_sites_and_clients_are_sampled(keys, best, sampled, monkeypatch):
     if sampled:
-        for name in ("MANY_SITES", "FEWEST_DRAWN"):
+        for name in ("FEW_SITES", "MANY_TRIPS"):
             monkeypatch.setattr(attempts, name, 20)
-        for name in ("MOST_SITES", "MOST_CLIENTS"):
+        for name in ("MOST_SITES", "SAMPLE_SITES", "SAMPLE_CLIENTS"):
             monkeypatch.setattr(annealing, name, 30)
     plan = quietly(clients=rings(4, 300), **keys)
     assert plan.objective == pytest.approx(best) and not (plan.sites % 300).any()

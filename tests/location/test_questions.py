@@ -63,8 +63,14 @@ def test_a_curve_never_worsens_however_poor_the_search():
     assert (np.diff([plan.objective for plan in curve]) <= 0).all() and len(curve[-1].sites) == 19
 
 
+def test_a_curve_starts_at_the_sites_that_must_stay_open():
+    with pytest.warns(UserWarning, match="k cannot be 1, 6. .* includes the 2 that must stay open"):
+        plan = locate(TOWNS, weights="people", n_sites=range(1, 7), fixed=["A", "B"])
+    assert [len(one.sites) for one in plan.curve] == [2, 3, 4, 5]
+
+
 def test_a_curve_skips_the_counts_that_capacities_rule_out():
-    with pytest.warns(UserWarning, match="rule out 1, 2 site"):
+    with pytest.warns(UserWarning, match="rule out k = 1, 2"):
         plan = locate(TOWNS, ignore="people", n_sites=range(1, 5), capacity=2)
     assert [len(one.sites) for one in plan.curve] == [3, 4]
 
@@ -88,7 +94,12 @@ def test_a_curve_skips_the_counts_that_capacities_rule_out():
         ({"model": "fixed-charge", "opening_costs": {"West": 1}}, "'Mid' is missing"),
         ({"model": "fixed-charge", "opening_costs": 1, "capacity": 1}, "5 rows, but .* hold at most 3 × 1"),
         ({"n_sites": 1, "opening_costs": 1}, "has no opening costs"),
-        ({"model": "centre", "n_sites": 2, "capacity": 9}, "not with centre"),
+        ({"model": "centre", "n_sites": 2, "capacity": 9}, "centre sends every client to its nearest site"),
+        ({"model": "fixed-charge", "opening_costs": 1, "outliers": 1}, "For `outliers`, use the median"),
+        ({"n_sites": range(4, 7)}, "k cannot be 4, 5, 6. .* from 1 to 3"),
+        ({"n_sites": 2, "size_max": 3}, "Use `capacity`"),
+        ({"n_sites": 2, "capacty": 3}, "Did you mean 'capacity'"),
+        ({"n_sites": 2, "length": "km"}, "needs a `network`"),
         ({"n_sites": 2, "demand": "people"}, "only fills capacities"),
         ({"n_sites": 2, "max_time": -1}, "max_time is -1"),
     ],

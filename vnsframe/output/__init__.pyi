@@ -16,6 +16,7 @@ from .text import (
     format_cell as format_cell,
     format_number as format_number,
     listed as listed,
+    percent as percent,
     printable as printable,
 )
 from .versions import RESULT as RESULT, Format as Format

@@ -27,6 +27,14 @@ def format_cell(value: Any, digits: int = 4) -> str:
     return "–" if value is None or math.isnan(value) else format_number(value, digits)
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Only none is 0%, and only all is 100%."""
+    step = 0.01 / 10**decimals
+    if 0 < share < step or 1 - step < share < 1:
+        return f"<{step:.{decimals}%}" if share < step else f">{1 - step:.{decimals}%}"
+    return f"{share:.0%}" if share in (0, 1) else f"{share:.{decimals}%}"
+
+
 def counted(count: int, noun: str) -> str:
     """Such as `1 row` or `1,200 rows`."""
     return f"{count:,} {noun}{'s' * int(count != 1)}"

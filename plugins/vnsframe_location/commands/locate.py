@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vnsframe import cli, read_yaml
+from vnsframe import cli
 from vnsframe_cluster import ReadingOptions, SitingOptions, parse_k
 from vnsframe_location.commands.place_options import AmountOptions, GisOptions, NetworkOptions, as_number, new_places
 from vnsframe_location.report import FILES
@@ -54,6 +54,7 @@ def locate(
     """Choose sites to serve clients: for short trips, for coverage, or for the least cost."""
     folder, counts = options.folder(FILES), parse_k(k)
 
+    from vnsframe import read_yaml
     from vnsframe_location.questions import Question
     from vnsframe_location.report.briefing import Briefing
 

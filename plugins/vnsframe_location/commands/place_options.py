@@ -11,7 +11,7 @@ from typer import Option
 
 from vnsframe import InputError
 from vnsframe.cli import OptionGroup
-from vnsframe_cluster import DemandOption, ReadingOptions, SitingOptions, parse_amounts
+from vnsframe_cluster import DemandOption, LimitOptions, ReadingOptions, SitingOptions, parse_amounts
 
 if TYPE_CHECKING:
     from vnsframe import Registry
@@ -30,9 +30,19 @@ class AmountOptions(OptionGroup):
         str | None, Option("--capacity", metavar="LOAD", help=f"The most demand that a site serves: {_EACH}.")
     ] = None
     demand: DemandOption = None
+    size_min: Annotated[
+        float | None, Option("--size-min", metavar="LOAD", help="The least demand that an open site serves.")
+    ] = None
+    balanced: Annotated[
+        str | None,
+        Option("--balance", metavar="SHARE", help="Keep each site's load so near the mean, as in 5%, or with 0 equal."),
+    ] = None
+    outliers: Annotated[
+        str | None, Option("--outliers", metavar="SHARE|N", help="Leave out the dearest clients, as in 1% or 25.")
+    ] = None
 
     def fields(self) -> dict[str, Any]:
-        return {
+        return LimitOptions(size_min=self.size_min, balance=self.balanced, outliers=self.outliers).fields() | {
             "opening_costs": _amounts(self.opening_cost, "--opening-cost"),
             "capacity": _amounts(self.capacity, "--capacity"),
             "demand": self.demand,
@@ -42,7 +52,10 @@ class AmountOptions(OptionGroup):
 @attrs.frozen
 class NetworkOptions(OptionGroup):
     network: Annotated[
-        Path | None, Option("--network", metavar="FILE", help="Roads: an edge list, or GraphML as OSMnx saves it.")
+        Path | None, Option("--network", metavar="FILE", help="Roads: a GIS layer of lines, an edge list, or GraphML.")
+    ] = None
+    network_layer: Annotated[
+        str | None, Option("--network-layer", metavar="NAME", help="The roads' layer, in a GIS file with several.")
     ] = None
     length: Annotated[
         str | None, Option("--length", metavar="COLUMN", help="What a road costs, such as its length or its minutes.")

@@ -11,5 +11,5 @@ def gis_library(name: str) -> Any:
         return importlib.import_module(name)
     except ImportError:
         raise InputError(
-            f"GIS files and coordinate systems need {name}. In vnsframe's folder, run: pip install '.[gis]'"
+            f"GIS files and coordinate systems need {name}. Install it with: pip install geopandas"
         ) from None

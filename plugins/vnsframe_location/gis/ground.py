@@ -123,11 +123,11 @@ def _refuse_unplaced(positions: Positions) -> None:
     if positions.points is None:
         raise InputError(
             f"{positions.source.name}: no two columns are called latitude and longitude, or x and y. "
-            "Name them with --columns, and give their system with --crs."
+            "Name them with `columns`, and give their system with `crs`."
         )
     raise InputError(
         f"{positions.source.name}: its coordinates have no stated system, so they cannot be placed on the Earth. "
-        "Give it with --crs, as in EPSG:27700, or EPSG:4326 for degrees."
+        "Give it with `crs`, as in EPSG:27700, or EPSG:4326 for degrees."
     )
 
 

@@ -1,4 +1,4 @@
-"""A layer of a GIS file, or a GeoDataFrame, as its attributes and one point for each feature."""
+"""A layer of a GIS file, or a GeoDataFrame, as its attributes and its shapes."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
 from vnsframe_cluster import read_bytes
 from vnsframe_location.gis.extra import gis_library
+from vnsframe_location.gis.systems import DEGREES, as_system, beyond_degrees, is_projected, transformed
 
 _OPENINGS = {
     "GeoJSON": rb'(\xef\xbb\xbf)?[\s\x1e]*\{\s*"[^"]*"\s*:',
@@ -32,12 +33,11 @@ _ZIPPED = (".shp", ".gpkg", ".geojson")
 class Layer(NamedTuple):
     attributes: Any
     """A DataFrame."""
-    points: np.ndarray
-    """[feature]: east and north in the layer's own system; NaN where there is no geometry."""
+    shapes: np.ndarray
+    """[feature]: as Shapely has them, or None."""
     crs: Any
     """As pyproj has it, or None if the layer does not say where on the Earth it lies."""
     format: str
-    notes: list[str]
 
 
 def layer_format(source: Any) -> str | None:
@@ -62,14 +62,40 @@ def read_layer(source: Any, format: str, name: str | None) -> Layer:
     if getattr(frame, "active_geometry_name", None) not in frame.columns:
         raise InputError("The layer has no geometry.")
     shapes = np.array(frame.geometry, object)
-    astride = _join_across_date_line(shapes) if frame.crs and frame.crs.is_geographic else []
-    points, notes = _points_of(shapes)
-    points[astride, 0] = (points[astride, 0] + 180) % 360 - 180
     if format == "GeoJSON":
-        _refuse_skipped(read_bytes(source), points)
+        _refuse_skipped(read_bytes(source), shapes)
     attributes = frame.drop(columns=frame.select_dtypes("geometry").columns)
     crs = frame.crs if frame.crs and (frame.crs.is_geographic or frame.crs.is_projected) else None
-    return Layer(attributes, points, crs, format + (f", layer '{name}'" if name else ""), notes)
+    return Layer(attributes, shapes, crs, format + (f", layer '{name}'" if name else ""))
+
+
+def points_of(layer: Layer) -> tuple[np.ndarray, list[str]]:
+    """[feature]: east and north in the layer's own system, or NaN without a geometry; and any notes on that."""
+    shapes = layer.shapes.copy()
+    astride = _join_across_date_line(shapes) if layer.crs and layer.crs.is_geographic else []
+    points, notes = _inner_points(shapes)
+    points[astride, 0] = (points[astride, 0] + 180) % 360 - 180
+    return points, notes
+
+
+def placed_system(layer: Layer, points: np.ndarray, features: np.ndarray, crs: Any) -> tuple[Any, bool]:
+    """The system in which these points of its features are on the Earth, or None; and whether that is `crs`."""
+    # GeoJSON without a system of its own is taken to be in degrees, whatever it holds.
+    beyond = bool(beyond_degrees(points).any())
+    assumed = crs is not None and (layer.crs is None or (beyond and not is_projected(layer.crs)))
+    system = as_system(crs) if assumed else layer.crs
+    if system is None and not beyond:
+        raise InputError(
+            "The layer states no coordinate system. If it is in degrees, add `crs='EPSG:4326'`; "
+            "otherwise give its own code."
+        )
+    if system is not None and (faulty := beyond_degrees(transformed(points, system, DEGREES))).any():
+        east, north = points[faulty.argmax()]
+        raise InputError(
+            f"Feature {features[faulty.argmax()] + 1} is at ({east:.7g}, {north:.7g}), which is not on the Earth in "
+            f"{system.name}. East comes first. If the layer is in another system, give that with `crs`."
+        )
+    return system, assumed
 
 
 def _file_format(path: Path) -> str | None:
@@ -111,18 +137,22 @@ def _read_file(path: Path, format: str, name: str | None) -> tuple[Any, str | No
         raise InputError(f"The {format} cannot be read: {str(error).partition('; It might help')[0]}") from None
 
 
-def _refuse_skipped(data: bytes, points: np.ndarray) -> None:
+def _refuse_skipped(data: bytes, shapes: np.ndarray) -> None:
     """GDAL passes over a malformed feature, or its geometry, without a word."""
     try:
         features = json.loads(data)["features"]
         stated = [bool((feature.get("geometry") or {}).get("coordinates")) for feature in features]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return  # It is not one collection, as a lone feature or a feature on each line is not.
-    if len(stated) != len(points):
+    if len(stated) != len(shapes):
         odd = next((number for number, one in enumerate(features) if one.get("type") != "Feature"), 0)
-        raise InputError(f"Only {len(points):,} of its {len(stated):,} features can be read. See feature {odd + 1}.")
-    if (broken := np.isnan(points).any(axis=1) & stated).any():
+        raise InputError(f"Only {len(shapes):,} of its {len(stated):,} features can be read. See feature {odd + 1}.")
+    if (broken := ~_are_present(shapes) & stated).any():
         raise InputError(f"The geometry of feature {broken.argmax() + 1} cannot be read. Check its type and numbers.")
+
+
+def _are_present(shapes: np.ndarray) -> np.ndarray:
+    return gis_library("shapely").get_num_coordinates(shapes) > 0
 
 
 def _require_companions(path: Path) -> None:
@@ -136,7 +166,10 @@ def _chosen(layers: list[str], name: str | None) -> int:
     if not layers:
         raise InputError("The file has no layer with a geometry.")
     if name is None and len(layers) > 1:
-        raise InputError(f"The file has the layers {listed(layers)}. Choose with --layer, or --sites-layer for sites.")
+        raise InputError(
+            f"The file has the layers {listed(layers)}. "
+            "Choose with `layer` for the clients, `sites_layer` for the sites and `network_layer` for the roads."
+        )
     found = [number for number, layer in enumerate(layers) if name is None or layer.casefold() == name.casefold()]
     if len(found) > 1:
         raise InputError(f"Several layers are called '{name}'. Unpack the archive, and give the file of one.")
@@ -156,10 +189,10 @@ def _join_across_date_line(shapes: np.ndarray) -> list[int]:
     return astride
 
 
-def _points_of(shapes: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _inner_points(shapes: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """A polygon stands at its centroid if that is inside it, as it is not for a ring or a crescent."""
     shapely = gis_library("shapely")
-    points, present = np.full((len(shapes), 2), np.nan), ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
+    points, present = np.full((len(shapes), 2), np.nan), _are_present(shapes)
     points[present] = shapely.get_coordinates(shapely.centroid(shapes[present]))
     spread = np.flatnonzero(present & (shapely.get_num_coordinates(shapes) > 1))
     outside = spread[~shapely.contains_xy(shapes[spread], points[spread])]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from vnsframe_cluster import Medoids, Metric, Space, TableOptions, is_file
 from vnsframe_location.gis.layer_options import LayerOptions
 
 if TYPE_CHECKING:
+    from vnsframe_cluster import Limits
     from vnsframe_location.gis.ground import Ground
 
 
@@ -21,6 +23,14 @@ class PMedian(LayerOptions, Medoids):
 
     metric: Metric | str | Callable[..., float] | None = None  # type: ignore[assignment]
     """The default is the shortest way on the Earth for places on it, and otherwise `euclidean`."""
+
+    @functools.cached_property
+    def limits(self) -> Limits | None:  # type: ignore[override]
+        """A client without weight does not count, so it fills nothing unless it is given a demand."""
+        limits = super().limits
+        if limits and limits.on_loads and self.demand is None and not self.space.weights.all():
+            return self.with_limits(demand=1.0 * (self.space.weights > 0)).limits
+        return limits
 
     @property
     def ground(self) -> Ground | None:

@@ -11,8 +11,8 @@ import numpy as np
 from vnsframe import InputError
 from vnsframe_cluster import Opened, Table, TableOptions, coordinate_columns, load_table, naming, open_source
 from vnsframe_location.gis.layer_options import LayerOptions
-from vnsframe_location.gis.layers import layer_format, read_layer
-from vnsframe_location.gis.systems import DEGREES, as_system, is_projected, transformed
+from vnsframe_location.gis.layers import layer_format, placed_system, points_of, read_layer
+from vnsframe_location.gis.systems import DEGREES, as_system, beyond_degrees, is_projected, transformed
 
 DEGREE_COLUMNS = ("longitude", "latitude")
 
@@ -58,11 +58,11 @@ def read_both(
     second = None if sites is None else _read_sites(first, sites, options, layers, degrees)
     both = [first, second] if second else [first]
     if options.columns and all(one.is_layer for one in both):
-        raise InputError("The geometry of a layer says where its features are, so --columns cannot apply.")
+        raise InputError("The geometry of a layer says where its features are, so `columns` cannot apply.")
     if layers.crs is not None and not any(one.assumed or as_system(layers.crs) == one.crs for one in both):
         if any(one.points is None for one in both):
-            raise InputError("--crs needs two columns of coordinates. Name them with --columns, east first.")
-        raise InputError(f"--crs is for coordinates without a system, but these are in {as_system(first.crs).name}.")
+            raise InputError("`crs` needs two columns of coordinates. Name them with `columns`, east first.")
+        raise InputError(f"`crs` is for coordinates without a system, but these are in {as_system(first.crs).name}.")
     return first, second
 
 
@@ -103,31 +103,17 @@ def read_positions(
 def _from_layer(source: Any, name: str, format: str, options: TableOptions, chosen: str | None, crs: Any) -> Positions:
     for option in ("sep", "decimal", "header", "encoding", "sheet"):
         if getattr(options, option) is not None:
-            raise InputError(f"--{option} says how to read a table, but this is a {format}.")
+            raise InputError(f"`{option}` says how to read a table, but this is a {format}.")
     layer = read_layer(source, format, chosen)
-    # GeoJSON without a system of its own is taken to be in degrees, whatever it holds.
-    beyond = bool(_beyond_degrees(layer.points).any())
-    assumed = crs is not None and (layer.crs is None or (beyond and not is_projected(layer.crs)))
-    system = as_system(crs) if assumed else layer.crs
-    if np.isnan(layer.points).all():
+    points, notes = points_of(layer)
+    if np.isnan(points).all():
         raise InputError("No feature has a geometry.")
-    if system is None and not beyond:
-        raise InputError(
-            "The layer states no coordinate system. If it is in degrees, add --crs EPSG:4326; "
-            "otherwise give its own code."
-        )
-    degrees = None if system is None else transformed(layer.points, system, DEGREES)
-    if degrees is not None and (faulty := _beyond_degrees(degrees)).any():
-        east, north = layer.points[faulty.argmax()]
-        raise InputError(
-            f"Feature {faulty.argmax() + 1} is at ({east:.7g}, {north:.7g}), which is not on the Earth in "
-            f"{system.name}. East comes first. If the layer is in another system, give that with --crs."
-        )
-    names, shown = (("x", "y"), layer.points) if degrees is None else (DEGREE_COLUMNS, degrees)
+    system, assumed = placed_system(layer, points, np.arange(len(points)), crs)
+    names, shown = (("x", "y"), points) if system is None else (DEGREE_COLUMNS, transformed(points, system, DEGREES))
     table = load_table(layer.attributes.assign(**dict(zip(names, shown.T, strict=True))), options)
     table.format = f"{layer.format}, in {'no stated system' if system is None else system.name}"
-    table.notes += layer.notes
-    return Positions(Opened(name, table), layer.points, system, assumed=assumed)
+    table.notes += notes
+    return Positions(Opened(name, table), points, system, assumed=assumed)
 
 
 def _from_columns(opened: Opened, options: TableOptions, crs: Any, degrees: bool, guess: bool = True) -> Positions:
@@ -160,12 +146,8 @@ def _checked(opened: Opened, east: int, north: int, system: Any, assumed: bool) 
         )
     positions = Positions(opened, points, system, (table.names[east], table.names[north]), assumed)
     if positions.degrees is not None and is_projected(system):
-        table.refuse(_beyond_degrees(positions.degrees), east, f"is not on the Earth in {system.name}.")
+        table.refuse(beyond_degrees(positions.degrees), east, f"is not on the Earth in {system.name}.")
     elif system is not None:
         table.refuse(np.abs(points[:, 1]) > 90, north, "is not a latitude in degrees.")
         table.refuse(np.abs(points[:, 0]) > 360, east, "is not a longitude in degrees.")
     return positions
-
-
-def _beyond_degrees(points: np.ndarray) -> np.ndarray:
-    return (np.abs(points) > (360, 90)).any(axis=1)

@@ -44,6 +44,11 @@ def transformed(points: np.ndarray, source: Any, target: Any) -> np.ndarray:
     return np.where(np.isnan(points).any(axis=1, keepdims=True), np.nan, moved)
 
 
+def beyond_degrees(points: np.ndarray) -> np.ndarray:
+    """[point]: whether it cannot be a longitude and a latitude."""
+    return (np.abs(points) > (360, 90)).any(axis=1)
+
+
 def km_per_unit(crs: Any) -> float:
     return crs.axis_info[0].unit_conversion_factor / 1000
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster import inline, kernel
+from vnsframe_cluster import bundle, inline, kernel
 
 NOW, BEST = range(2)
 
 
+@bundle
 class Rows(NamedTuple):
     """The items of row i are items[starts[i] : starts[i + 1]]. They are unsigned, which spares a test of each."""
 
@@ -20,6 +21,7 @@ class Rows(NamedTuple):
     items: np.ndarray
 
 
+@bundle
 class Slides(NamedTuple):
     clients_of: Rows
     sites_of: Rows

@@ -27,6 +27,7 @@ WAYS = {
     **dict.fromkeys(["no", "false", "0", "n", "b", "reversible", "alternating", ""], (True, True)),
 }
 """Whether a road runs forwards and backwards, by what OpenStreetMap, OSMnx and Geofabrik write under `oneway`."""
+BOTH_WAYS = "They run both ways."
 
 
 def from_edge_list(table: Table, length: str | int | None, directed: bool | None, ends: str | None = None) -> Roads:
@@ -55,7 +56,7 @@ def _end_columns(table: Table, ends: str | None) -> list[int]:
     if 2 <= table.width <= 3:
         return [0, 1]
     raise InputError(
-        "An edge list needs the two nodes of each road. Call their columns 'from' and 'to', or name them with --ends. "
+        "An edge list needs the two nodes of each road. Call their columns 'from' and 'to', or name them with `ends`. "
         f"The columns are {listed(table.names)}."
     )
 
@@ -81,7 +82,7 @@ def _length_column(table: Table, length: str | int | None, ends: list[int]) -> i
     numeric = [column for column in others if table.numbers(column).found] or others
     if len(numeric) > 1:
         names = listed([table.names[column] for column in numeric])
-        raise InputError(f"Say with --length which column holds the roads' lengths: {names}.")
+        raise InputError(f"Say with `length` which column holds the roads' lengths: {names}.")
     return numeric[0] if numeric else None
 
 
@@ -89,41 +90,41 @@ def _both_ways(
     table: Table, column: int | None, directed: bool | None, tails: np.ndarray, heads: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, str]:
     """Each road's length forwards and backwards, with inf where it may not be used; and a sentence on that."""
-    reverse, one_way = called(table, REVERSE_COST), called(table, ONE_WAY)
+    reverse = called(table, REVERSE_COST)
     if column is not None and reverse is not None and bare(table.names[column]) == "cost":
-        forward, backward = (_lengths(table, each, negative=np.inf) for each in (column, reverse))
+        forward, backward = (lengths_in(table, each, negative=np.inf) for each in (column, reverse))
         if directed is False:
-            return (
-                np.minimum(forward, backward),
-                np.minimum(backward, forward),
-                "They run both ways, at the lower cost.",
-            )
+            lower = np.minimum(forward, backward)
+            return lower, lower, "They run both ways, at the lower cost."
         return forward, backward, f"The way back costs '{table.names[reverse]}', and a cost below 0 bars a direction."
-    lengths = np.ones(len(table)) if column is None else _lengths(table, column)
-    if one_way is not None and directed is not False:
-        forth, back = _ways(table, one_way)
-        # OSMnx gives a two-way road a row for each direction, and their times may differ.
-        there, home = (first.astype(np.int64) << 32 | second for first, second in ((tails, heads), (heads, tails)))
-        back &= ~(forth & np.isin(home, there[forth & back]))
-        forward, backward = np.where(forth, lengths, np.inf), np.where(back, lengths, np.inf)
-        return forward, backward, f"They run one way where '{table.names[one_way]}' says so."
-    if directed:
-        return lengths, np.full(len(table), np.inf), "They run one way."
-    return lengths, lengths, "They run both ways."
+    lengths = np.ones(len(table)) if column is None else lengths_in(table, column)
+    forth, back, how = directions(table, directed)
+    if how == BOTH_WAYS:
+        return lengths, lengths, how
+    # OSMnx gives a two-way road a row for each direction, and their times may differ.
+    there, home = (first.astype(np.int64) << 32 | second for first, second in ((tails, heads), (heads, tails)))
+    back &= ~(forth & np.isin(home, there[forth & back]))
+    return np.where(forth, lengths, np.inf), np.where(back, lengths, np.inf), how
 
 
-def _lengths(table: Table, column: int, negative: float | None = None) -> np.ndarray:
+def lengths_in(table: Table, column: int, negative: float | None = None) -> np.ndarray:
+    """A length below 0 is refused, unless `negative` stands for it."""
     lengths = table.values(column)
     lengths = lengths if negative is None else np.where(lengths < 0, negative, lengths)
     table.refuse(~(lengths >= 0), column, "is not a length: each road needs a number from 0 up.")
     return lengths
 
 
-def _ways(table: Table, column: int) -> np.ndarray:
+def directions(table: Table, directed: bool | None) -> tuple[np.ndarray, np.ndarray, str]:
+    """Whether each road runs forwards, and whether backwards; and a sentence on that."""
+    if (column := called(table, ONE_WAY)) is None or directed is False:
+        how = "They run one way." if directed else BOTH_WAYS
+        return np.ones(len(table), bool), np.full(len(table), not directed), how
     cells = pc.utf8_lower(table.texts(column).fill_null(""))
     kinds = pc.index_in(cells, pa.array(list(WAYS))).fill_null(-1).to_numpy()
     table.refuse(kinds < 0, column, "does not say whether the road is one-way. Write yes, no, or -1 for backwards.")
-    return np.array(list(WAYS.values()))[kinds].T
+    forwards, backwards = np.array(list(WAYS.values()))[kinds].T
+    return forwards, backwards, f"They run one way where '{table.names[column]}' says so."
 
 
 def _doubts(n_nodes: int, tails: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> tuple[str, ...]:
@@ -133,5 +134,5 @@ def _doubts(n_nodes: int, tails: np.ndarray, heads: np.ndarray, lengths: np.ndar
         return ()
     return (
         f"{twice:,} of the {arcs.nnz:,} roads are listed in both directions, and the two directions are not all alike. "
-        "All were taken to run both ways. If each row is one direction, say --directed.",
+        "All were taken to run both ways. If each row is one direction, say `directed=True`.",
     )

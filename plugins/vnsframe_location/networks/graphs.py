@@ -140,7 +140,7 @@ def _length_name(graph: Graph, length: str | None) -> str | None:
         raise InputError(f"No edge has '{length}'. {did_you_mean(length, have)}They have {listed(have) or 'nothing'}.")
     found = length or next((name for name in LENGTHS if name in graph.lengths), None)
     if found is None and len(have) > 1:
-        raise InputError(f"Say with --length which attribute holds the edges' lengths: {listed(have)}.")
+        raise InputError(f"Say with `length` which attribute holds the edges' lengths: {listed(have)}.")
     return found or next(iter(graph.lengths), None)
 
 

@@ -5,29 +5,24 @@ from __future__ import annotations
 import functools
 import os
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 from vnsframe import InputError
 from vnsframe.output import counted, listed
 from vnsframe_cluster import TableOptions, naming
 from vnsframe_location.amounts import as_amounts
 from vnsframe_location.gis.layer_options import LayerOptions
-from vnsframe_location.gis.layers import layer_format
-from vnsframe_location.gis.p_median import may_be_table
-from vnsframe_location.gis.positions import read_positions
-from vnsframe_location.gis.systems import as_system
-from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_search import hubs
-from vnsframe_location.networks.road_sources import read_roads
-from vnsframe_location.networks.roads import Roads
-from vnsframe_location.networks.routes import Routes
-from vnsframe_location.networks.spots import Spots, find_spots, on_snaps, positioned_spots
 from vnsframe_location.places import MOST_CELLS, Places
 from vnsframe_location.units import unit_named
+
+if TYPE_CHECKING:  # They need pandas and SciPy, which a command that only lists this plugin should not wait for.
+    from vnsframe_location.networks.road_areas import RoadArea
+    from vnsframe_location.networks.roads import Roads
+    from vnsframe_location.networks.spots import Spots
 
 FOR_ANY_FILE = ("decimal", "encoding", "missing")
 FOR_ONE_FILE = ("sep", "header", "sheet")
@@ -42,7 +37,9 @@ class Network(Places, LayerOptions, TableOptions):
     """Clients and sites at the nodes of a road network. A trip costs the length of its shortest path."""
 
     graph: Any = attrs.field(kw_only=False, metadata={"path": True})
-    """An edge list or GraphML file; in Python, also a table of edges, a NetworkX graph or a SciPy sparse matrix."""
+    """A GIS layer of lines, an edge list or GraphML; in Python, also a NetworkX graph or a SciPy sparse matrix."""
+    network_layer: str | None = None
+    """The layer of a GIS file that holds the roads, if it has several."""
     clients: Any = attrs.field(default=None, metadata={"path": True})
     """Names of nodes, pairs of coordinates, or a table or GIS layer that has either. The default is every node."""
     sites: Any = attrs.field(default=None, metadata={"path": True})
@@ -50,7 +47,7 @@ class Network(Places, LayerOptions, TableOptions):
     eligible: Any = None
     """For each site, whether it may be opened."""
     length: str | int | None = None
-    """The column or attribute that a trip adds up, such as minutes. The default is `length`, or the only one."""
+    """The column that a trip adds up, such as minutes. The default is a line's length, `length`, or the only one."""
     ends: str | None = None
     """An edge list's two columns of nodes, as in `from,to`. The default is found from their names."""
     directed: bool | None = None
@@ -68,29 +65,37 @@ class Network(Places, LayerOptions, TableOptions):
 
     @functools.cached_property
     def roads(self) -> Roads:
+        from vnsframe_location.networks.road_sources import read_roads
+
         own = () if isinstance(self.clients, str | os.PathLike) else FOR_ONE_FILE
-        keys = {name: getattr(self, name) for name in ("length", "directed", "ends", "nodes")}
-        keys["crs"] = None if self.crs is None else as_system(self.crs).to_string()
-        roads = read_roads(self.graph, self._options(*own), **keys)
+        keys = {name: getattr(self, name) for name in ("length", "directed", "ends", "nodes", "crs")}
+        roads = read_roads(self.graph, self._options(*own), layer=self.network_layer, **keys)
         return roads.largest_part() if self.largest_part else roads
 
     @functools.cached_property
     def client_spots(self) -> Spots:
-        options = self._options("columns", *FOR_ONE_FILE)
+        from vnsframe_location.networks.spots import Spots, find_spots
+
+        roads, options = self.roads, self._options("columns", *FOR_ONE_FILE)
         if self.clients is None:
-            roads, source = self.roads, self.graph if self.nodes is None else self.nodes
+            source = self.graph if self.nodes is None else self.nodes
             return Spots(nodes=np.arange(len(roads)), names=roads.names, table=roads.table, source=source)
-        return self._find(self.clients, options, self.layer, "client")
+        return find_spots(roads, self.clients, "client", options, self.node, self.layer, self.crs)
 
     @functools.cached_property
     def site_spots(self) -> Spots:
+        from vnsframe_location.networks.spots import find_spots
+
         if self.sites is None:
             return self.client_spots
         options = attrs.evolve(self._options("columns"), sheet=self.sites_sheet)
-        return self._find(self.sites, options, self.sites_layer, "site")
+        return find_spots(self.roads, self.sites, "site", options, self.node, self.sites_layer, self.crs)
 
     @functools.cached_property
     def area(self) -> RoadArea:  # type: ignore[override]
+        from vnsframe_location.networks.road_areas import RoadArea
+        from vnsframe_location.networks.routes import Routes
+
         self._refuse_unused()
         clients, sites = self.client_spots, self.site_spots
         weights = self._amounts(self.weight if self.weights is None else self.weights, "weight", clients, 0)
@@ -104,7 +109,7 @@ class Network(Places, LayerOptions, TableOptions):
             demand=self._amounts(self.demand, "demand", clients),
             capacity=self._amounts(self.capacity, "capacity", sites, np.inf),
             opening_costs=self._amounts(self.opening_costs, "opening cost", sites),
-            routes=Routes(self._arcs, clients.nodes, sites.nodes),
+            routes=Routes(self.roads.directed_arcs(self.outward), clients.nodes, sites.nodes),
             names=(clients.names, sites.names),
         )
         for caution in self._cautions(area.weights):
@@ -122,9 +127,13 @@ class Network(Places, LayerOptions, TableOptions):
     @property
     def notes(self) -> list[str]:
         """How everything was read, in sentences."""
-        way = ["Trips run from the site to the client." if self.outward else "Trips run from the client to the site."]
-        snapped = [note for spots, what in self._spots for note in on_snaps(spots, what)[0]]
-        return [*self.roads.notes, *way * bool((self._arcs != self._arcs.T).nnz), *snapped, *self._on_shortlist]
+        notes, arcs = list(self.roads.notes), self.roads.arcs
+        if (arcs != arcs.T).nnz:
+            notes.append(f"Trips run from the {'site to the client' if self.outward else 'client to the site'}.")
+        notes += [note for spots, what in self._spots for note in spots.notes(what)]
+        if self.limits and len(self.shortlist) < (n_sites := self.area.eligible.sum()):
+            notes.append(f"To keep the limits, only {len(self.shortlist):,} hubs of the {n_sites:,} sites were tried.")
+        return notes
 
     @property
     def cautions(self) -> list[str]:
@@ -135,43 +144,24 @@ class Network(Places, LayerOptions, TableOptions):
     def unit(self) -> str:
         return self.roads.unit or unit_named(self.roads.length)
 
-    def _find(self, given: Any, options: TableOptions, layer: str | None, what: str) -> Spots:
-        if layer is not None or layer_format(given) or (self.crs is not None and may_be_table(given)):
-            return positioned_spots(self.roads, read_positions(given, options, layer, self.crs), self.node, what)
-        return find_spots(self.roads, given, options, self.node, what)
-
     def _cautions(self, weights: np.ndarray) -> list[str]:
-        far = [caution for spots, what in self._spots for caution in on_snaps(spots, what)[1]]
+        far = [caution for spots, what in self._spots for caution in spots.cautions(what)]
         return [*self.roads.cautions, *far, *self._on_cut_off(weights)]
-
-    @property
-    def _on_shortlist(self) -> list[str]:
-        if self.capacity is None or len(self.shortlist) >= self.area.eligible.sum():
-            return []
-        return [
-            f"With capacities, only {len(self.shortlist):,} hubs of the {self.area.eligible.sum():,} sites were tried."
-        ]
 
     def _on_cut_off(self, weights: np.ndarray) -> list[str]:
         parts, clients = self.roads.parts, self.client_spots
-        linked = csgraph.breadth_first_order(self._arcs.T, parts.argmin(), return_predecessors=False)
-        if not len(cut_off := np.flatnonzero(~np.isin(clients.nodes, linked) & (weights > 0))):
+        if not len(cut_off := np.flatnonzero(self.roads.cut_off(self.outward)[clients.nodes] & (weights > 0))):
             return []
         n_parts = len(np.unique(parts[clients.nodes[cut_off]]))
         return [
             f"The largest part of the network cannot serve {counted(len(cut_off), 'client')} in "
             f"{counted(n_parts, 'other part')}: {listed(clients.called(cut_off), 5)}. Reaching them comes first, so "
-            "they may take sites of their own. To use the largest part alone, say --largest-part."
+            "they may take sites of their own. To use the largest part alone, say `largest_part=True`."
         ]
 
     @property
     def _spots(self) -> list[tuple[Spots, str]]:
         return [(self.client_spots, "client"), (self.site_spots, "site")][: 1 + (self.sites is not None)]
-
-    @property
-    def _arcs(self) -> csr_array:
-        """In the direction from a client to its site."""
-        return csr_array(self.roads.arcs.T) if self.outward else self.roads.arcs
 
     def _options(self, *names: str) -> TableOptions:
         return TableOptions(**{name: getattr(self, name) for name in (*FOR_ANY_FILE, *names)})

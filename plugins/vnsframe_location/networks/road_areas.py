@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from vnsframe_cluster import Pairs
 from vnsframe_location.networks.contraction import contracted
-from vnsframe_location.networks.kernels.service import NONE, Ground
+from vnsframe_location.networks.kernels.service import NONE, Layout
 from vnsframe_location.networks.road_sitings import RoadSiting
 from vnsframe_location.networks.routes import Routes
 from vnsframe_location.places import Area
@@ -74,7 +74,7 @@ class RoadArea(Area):
         return np.append(sites, NONE)[self.routes.nearest(self.routes.site_nodes[sites])[0]]
 
     @functools.cached_property
-    def ground(self) -> Ground:
+    def layout(self) -> Layout:
         """A client that reaches no site at all has no weight here, or it would draw every jump to itself."""
         weights = np.bincount(self.routes.client_nodes, self.weights, self.routes.n_nodes) * (self.handiest != NONE)
-        return self.routes.ground(weights, np.flatnonzero(self.eligible), len(self.fixed), float(self.charges.sum()))
+        return self.routes.layout(weights, np.flatnonzero(self.eligible), len(self.fixed), float(self.charges.sum()))

@@ -14,7 +14,6 @@ from vnsframe import VNS, Component, Initial, InputError, Neighbourhood, Run, St
 from vnsframe_cluster import Medoids
 from vnsframe_location.goals import TotalCost
 from vnsframe_location.location_problems import FixedCharge, Location, Median
-from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_sitings import RoadDraft, RoadSiting
 from vnsframe_location.networks.road_walks import Pace, Walk
 from vnsframe_location.places import MOST_CELLS, Area, Places
@@ -32,7 +31,7 @@ ANY_SITE = 0.1
 NODES_PER_CENTRE = 100
 """With fewer, a coarse network would leave each centre too few."""
 KEPT_SITES = 0.01
-"""For each node, a coarse network keeps so many sites that are not on its junctions. So it keeps all, if they are few."""
+"""Beside those on its junctions, a coarse network keeps so many sites for each node: all, if they are few."""
 HUB_SHARE, FEWEST_HUBS = 0.3, 5
 """Each median that adds to a shortlist takes this share of the room that is left, down to so many sites."""
 
@@ -41,13 +40,15 @@ class _OnNetwork(Component):
     problem_type = Location
 
     def check(self, problem: Any) -> None:
+        from vnsframe_location.networks.road_areas import RoadArea
+
         if not (isinstance(problem, Median | FixedCharge) and isinstance(problem.area, RoadArea)):
             raise InputError(f"'{self.name}' is for the median or for fixed charges, on a network.")
 
 
 def _dear_nodes(draft: RoadDraft, shape: Any, rng: np.random.Generator) -> np.ndarray:
     """Drawn in proportion to their weighted costs. There are none if nothing costs anything."""
-    weights, costs = draft.area.ground.weights, draft.node_costs
+    weights, costs = draft.area.layout.weights, draft.node_costs
     reached, unreached = weights * np.where(costs < np.inf, costs, 0.0), weights * (costs == np.inf)
     odds = reached / (reached.sum() or 1) + UNREACHED_SHARE * unreached / (unreached.sum() or 1)
     ends = np.cumsum(odds if odds.any() else draft.area.handiest >= 0)
@@ -60,7 +61,7 @@ class Scatter(_OnNetwork, Initial[RoadSiting]):
 
     def build(self, run: Run[RoadSiting]) -> RoadSiting:
         problem, area = run.problem, run.problem.area
-        first = area.handiest[area.ground.weights.argmax()]
+        first = area.handiest[area.layout.weights.argmax()]
         draft = area.siting(area.fixed or [first if first >= 0 else problem.candidates[0]]).edit()
         wanted = problem.n_sites or len(problem.candidates)
         while (count := len(draft.centres)) < wanted and not run.expired:
@@ -149,7 +150,7 @@ class Coarsen(_OnNetwork, StagedSearch[RoadSiting]):
 
     each: VNS[RoadSiting]
     """What searches them."""
-    nodes: int = attrs.field(default=40_000, validator=ge(0))
+    nodes: int = attrs.field(default=10_000, validator=ge(0))
     """A network with no more nodes is left alone."""
 
     def stages(self, solution: RoadSiting, neighbourhood: Any, k: int, run: Run[RoadSiting]) -> Iterator[RoadSiting]:
@@ -178,14 +179,10 @@ class ByMatrix(_OnNetwork, StagedSearch[RoadSiting]):
         problem, area = run.problem, run.problem.area
         sides = len(area.weights), len(area.eligible)
         small = sides[0] * sides[1] <= self.pairs and min(sides) * area.routes.outward.nnz <= self.arcs
-        if small and isinstance(problem, Median) and area.ground.weights.any():
-            medoids, search = problem.places.medoids(problem.n_sites), self._search
+        if small and isinstance(problem, Median) and area.layout.weights.any():
+            medoids, search = problem.places.medoids(problem.n_sites), _loaded(self.recipe)
             found = search.solve(run.child(medoids, search.objective), medoids.solution(solution.centres))
             yield area.siting(found.centres)
-
-    @property
-    def _search(self) -> Any:
-        return _loaded(self.recipe)
 
 
 @functools.cache

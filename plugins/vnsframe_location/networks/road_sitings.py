@@ -71,7 +71,7 @@ class RoadSiting:
         service = _with_room(Service(unseen, unseen.copy(), slots, np.zeros(1, int), *by_slot), len(self.centres))
         # In a random order each site reaches few nodes. In the order given, each might reach all.
         for site in np.random.default_rng(0).permutation(self.centres).tolist():
-            kernels.open_site(area.ground, service, area.routes.scratch, site)
+            kernels.open_site(area.layout, service, area.routes.scratch, site)
         order = service.slots[self.centres]
         for array in (service.centres, service.losses, service.masses):
             array[: len(order)] = array[order]
@@ -80,7 +80,7 @@ class RoadSiting:
 
     @functools.cached_property
     def _total(self) -> complex:
-        return kernels.whole_amount(self.area.ground, self._service)
+        return kernels.whole_amount(self.area.layout, self._service)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RoadSiting, (self.area, self.centres)
@@ -93,7 +93,7 @@ class RoadDraft:
     """A siting that may be changed. It copies nothing until then, and serves one thread."""
 
     def __init__(self, siting: RoadSiting, run: Run[Any] | None) -> None:
-        self.area, self._run, self._ground = siting.area, run, siting.area.ground
+        self.area, self._run, self._layout = siting.area, run, siting.area.layout
         self._frozen: RoadSiting | None = siting
         self.service = siting._service
 
@@ -108,31 +108,31 @@ class RoadDraft:
     @property
     def labels(self) -> np.ndarray:
         keys = self.service.nearest[self.area.routes.client_nodes]
-        return np.where(keys == UNSEEN, NONE, self.service.slots[keys & self._ground.mask])
+        return np.where(keys == UNSEEN, NONE, self.service.slots[keys & self._layout.mask])
 
     @property
     def node_costs(self) -> np.ndarray:
         keys = self.service.nearest
-        return np.where(keys == UNSEEN, np.inf, (keys & ~self._ground.mask) * self._ground.unit)
+        return np.where(keys == UNSEEN, np.inf, (keys & ~self._layout.mask) * self._layout.unit)
 
     @property
     def nearest(self) -> np.ndarray:
-        return np.minimum(self.node_costs[self.area.routes.client_nodes], self._ground.penalty)
+        return np.minimum(self.node_costs[self.area.routes.client_nodes], self._layout.penalty)
 
     @property
     def standing(self) -> tuple[float, float]:
-        total = self._frozen._total if self._frozen else kernels.whole_amount(self._ground, self.service)
+        total = self._frozen._total if self._frozen else kernels.whole_amount(self._layout, self.service)
         return total.real, total.imag
 
     @property
     def cost(self) -> float:
         unreached, cost = self.standing
-        return unreached * self._ground.penalty + cost
+        return unreached * self._layout.penalty + cost
 
     @property
     def losses(self) -> np.ndarray:
-        amounts, ground = self.service.losses[: self.service.n_open[0]], self._ground
-        losses = amounts.imag + ground.penalty * np.where(amounts.real > ground.least_weight, amounts.real, 0.0)
+        amounts, layout = self.service.losses[: self.service.n_open[0]], self._layout
+        losses = amounts.imag + layout.penalty * np.where(amounts.real > layout.least_weight, amounts.real, 0.0)
         losses[: max(len(self.area.fixed), len(losses) == 1)] = np.inf
         return losses
 
@@ -144,13 +144,13 @@ class RoadDraft:
 
     def open(self, site: int) -> None:
         self._require_closed(site)
-        kernels.open_site(self._ground, self.own(), self.area.routes.scratch, int(site))
+        kernels.open_site(self._layout, self.own(), self.area.routes.scratch, int(site))
 
     def close(self, slot: int) -> None:
         self._require_movable(slot)
         if self.service.n_open[0] == 1:
             raise InputError("The only centre cannot be closed.")
-        kernels.close_slot(self._ground, self.own(), self.area.routes.scratch, int(slot))
+        kernels.close_slot(self._layout, self.own(), self.area.routes.scratch, int(slot))
 
     def swap(self, slot: int, site: int) -> None:
         self._require_movable(slot)
@@ -162,7 +162,7 @@ class RoadDraft:
         by_site[centres] = 0.0 if refunds is None else refunds
         spare = centres[np.argmin(self.losses - by_site[centres])]
         prices = Prices(np.zeros(len(sites)), np.zeros(len(sites), np.int64), np.full(len(sites), np.inf))
-        common = self._ground, self.service, self.area.routes.scratch
+        common = self._layout, self.service, self.area.routes.scratch
         step = 1 + WORK * len(centres) // (2 * self.area.routes.n_nodes)
         for start in range(0, len(sites), step):
             if self._run is not None and self._run.expired:

@@ -1,4 +1,4 @@
-"""The one way in for a network: a file, a table, a graph or a matrix, with the coordinates of its nodes."""
+"""The one way in for a network: a file, a table, a layer, a graph or a matrix, with the coordinates of its nodes."""
 
 from __future__ import annotations
 
@@ -14,14 +14,15 @@ from scipy.sparse import issparse
 from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster import Table, TableOptions, is_file, load_table, naming, read_bytes
-from vnsframe_location.gis.layers import layer_format
+from vnsframe_location.gis.layers import layer_format, read_layer
 from vnsframe_location.gis.positions import read_positions
-from vnsframe_location.gis.systems import DEGREES
+from vnsframe_location.gis.systems import DEGREES, as_system
 from vnsframe_location.networks import graphs
 from vnsframe_location.networks.edge_lists import from_edge_list
+from vnsframe_location.networks.lines import from_lines
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, called, names_in, numbers_of
 from vnsframe_location.networks.roads import Roads
-from vnsframe_location.networks.spots import read_points
+from vnsframe_location.networks.spots import read_coordinates
 
 _OSMNX_UNITS: dict[Any, str] = {"length": "m", "travel_time": "s"}
 _GRAPHML = re.compile(rb"<(\w+:)?graphml\b")
@@ -35,25 +36,37 @@ def read_roads(
     directed: bool | None = None,
     ends: str | None = None,
     nodes: Any = None,
-    crs: str | None = None,
+    layer: str | None = None,
+    crs: Any = None,
 ) -> Roads:
+    """`crs` is the system of any coordinates that state none."""
     with naming(source if isinstance(source, str | os.PathLike) else "the network"):
+        if format := layer_format(source):
+            found = read_layer(source, format, layer)
+            if ends is None and nodes is None and found.attributes.index.nlevels == 1:  # OSMnx's index has the nodes.
+                return from_lines(found, length, directed, crs)
+            source = found.attributes
+        elif layer is not None:
+            raise InputError(f"It is not a GIS file, so it has no layer '{layer}'.")
         roads = _read(source, options, length, directed, ends)
+    crs = None if crs is None else as_system(crs).to_string()
     if isinstance(nodes, str | os.PathLike) and layer_format(nodes):
         nodes = read_positions(nodes, TableOptions(), None, crs).source
     if nodes is not None:
         with naming(nodes if is_file(nodes) else "the nodes"):
             roads = _with_nodes(roads, _table(nodes, attrs.evolve(options, sep=None, header=None, sheet=None)))
-    if roads.table is None:
+    return _with_coordinates(roads, str(nodes.crs) if getattr(nodes, "crs", None) else crs)
+
+
+def _with_coordinates(roads: Roads, crs: str | None) -> Roads:
+    """Those in its table of nodes: by their columns' names or, without a header, in the last two."""
+    if (table := roads.table) is None:
         return roads
-    crs = str(nodes.crs) if getattr(nodes, "crs", None) else crs
-    others = [column for column in range(roads.table.width) if column != _name_column(roads.table)]
-    points = read_points(roads.table, list(range(roads.table.width))) if roads.table.header else None
-    points = points if points is not None and points.ordered else None
-    points = points or (read_points(roads.table, others[-2:]) if roads.table.header is None else None)
-    if points is None:
+    columns = list(range(table.width))
+    found = read_coordinates(table, columns if table.header else columns[table.width != 2 :][-2:])
+    if found is None or (table.header and not found.ordered):
         return roads
-    return attrs.evolve(roads, coordinates=points.values, crs=roads.crs or (DEGREES if points.degrees else crs))
+    return attrs.evolve(roads, coordinates=found.values, crs=roads.crs or (DEGREES if found.degrees else crs))
 
 
 def _read(source: Any, options: TableOptions, length: Any, directed: bool | None, ends: str | None) -> Roads:
@@ -61,8 +74,6 @@ def _read(source: Any, options: TableOptions, length: Any, directed: bool | None
         if length is not None or ends is not None:
             raise InputError("A matrix has no columns for `length` or `ends` to name: its entries are the lengths.")
         return graphs.from_sparse(source, directed)
-    if isinstance(source, str | os.PathLike) and (format := layer_format(source)) not in (None, "GeoParquet"):
-        raise InputError(f"Roads must be an edge list or GraphML, and this is a {format}. Save its table as CSV.")
     source = read_bytes(source) if isinstance(source, str | os.PathLike) else source
     if hasattr(source, "is_directed"):
         graph = graphs.read_networkx(source, length)

@@ -32,7 +32,7 @@ class Walk:
         counts = np.zeros(1, COUNTS)
         counts["random"], counts["before"] = rng.integers(2**63), np.inf
         self._search = Search(
-            ground=area.ground,
+            layout=area.layout,
             service=self._draft.own(),
             scratch=area.routes.scratch,
             rules=Rules(charges, area.handiest, uneven, any_number, float(LEAST_GAIN * cost), *rules),

@@ -52,6 +52,16 @@ class Roads:
         labels = csgraph.connected_components(self.arcs, connection="strong")[1]
         return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
+    def directed_arcs(self, outward: bool) -> csr_array:
+        """In the direction from a client to its site, where trips run `outward` from the site or else towards it."""
+        return csr_array(self.arcs.T) if outward else self.arcs
+
+    def cut_off(self, outward: bool) -> np.ndarray:
+        """[node]: whether no site in the largest part could serve it."""
+        arcs, start = self.directed_arcs(outward).T, self.parts.argmin()
+        served = csgraph.breadth_first_order(arcs, start, return_predecessors=False)
+        return np.bincount(served, minlength=len(self)) == 0
+
     def take(self, nodes: np.ndarray) -> Self:
         """The network between these nodes, in this order."""
         return attrs.evolve(

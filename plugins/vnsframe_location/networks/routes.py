@@ -13,7 +13,7 @@ from vnsframe import InputError
 from vnsframe_cluster import Pairs
 from vnsframe_location.networks.contraction import contracted
 from vnsframe_location.networks.kernels.frontier import DEAD_END, JUNCTION, UNSEEN, Arcs, Frontier, Lists, list_near
-from vnsframe_location.networks.kernels.service import Ground, Scratch
+from vnsframe_location.networks.kernels.service import Layout, Scratch
 from vnsframe_location.networks.roads import links_of
 
 BLOCK = 2**21
@@ -80,7 +80,7 @@ class Routes:
         starts = np.append(0, np.cumsum(np.bincount(nodes, minlength=self.n_nodes)))
         return Lists(starts, numbers[np.argsort(nodes, kind="stable")].astype(np.int64))
 
-    def ground(self, weights: np.ndarray, sites: np.ndarray, n_fixed: int, dearest: float) -> Ground:
+    def layout(self, weights: np.ndarray, sites: np.ndarray, n_fixed: int, dearest: float) -> Layout:
         """For nodes with these weights, and these eligible sites, where all opening costs come to at most so much."""
         site_bits = len(self.site_nodes).bit_length()
         longest = float(self.outward.max(axis=1).sum()) or 1.0  # No trip leaves a node twice.
@@ -93,7 +93,7 @@ class Routes:
 
         least_weight = LEAST_WEIGHT * (float(weights.sum()) or 1.0)
         gap = max(np.diff(np.unique(np.append(weights, 0))).min(initial=np.inf), least_weight)
-        return Ground(
+        return Layout(
             inward=keyed(self.inward),
             outward=keyed(self.outward),
             weights=weights,

@@ -14,15 +14,19 @@ from vnsframe import InputError, did_you_mean
 from vnsframe.output import counted, format_number, listed
 from vnsframe_cluster import Table, TableOptions, coordinate_columns, load_table, naming, naming_column
 from vnsframe_location.amounts import by_position
-from vnsframe_location.gis.positions import Positions
-from vnsframe_location.gis.systems import DEGREES, transformed
+from vnsframe_location.gis.layers import layer_format
+from vnsframe_location.gis.p_median import may_be_table
+from vnsframe_location.gis.positions import Positions, read_positions
+from vnsframe_location.gis.systems import DEGREES, beyond_degrees, transformed
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, as_names, called, names_in, numbers_of
 from vnsframe_location.networks.roads import Roads
 
 EARTH = 6_371_008.8
 """Its mean radius in metres."""
-FAR_SPANS, FAR_METRES = 5, 1000.0
-"""A snap is far beyond so many times the usual straight line between neighbouring nodes, or beyond so many metres."""
+FAR_SPANS = 5
+"""A snap is far beyond so many times the usual straight line between neighbouring nodes."""
+NEAR_METRES, FAR_METRES = 250.0, 1000.0
+"""On the Earth, it is never far within the first, and always beyond the second."""
 NAMED = 5
 """How many far snaps a message names."""
 
@@ -47,8 +51,28 @@ class Spots:
     def called(self, rows: np.ndarray) -> list[str]:
         return self.names[rows].tolist()
 
+    def notes(self, what: str) -> list[str]:
+        """On the snapping, if there was any."""
+        if self.snaps is None:
+            return []
+        usual, most = self._away(np.median(self.snaps)), self._away(self.snaps.max())
+        return [
+            f"Snapped {counted(len(self.snaps), what)} to the nearest node, {usual} away as a rule and {most} at most. "
+            "Trips run between the nodes."
+        ]
 
-class Points(NamedTuple):
+    def cautions(self, what: str) -> list[str]:
+        """On those that are far from any node."""
+        if self.snaps is None or not (count := int(self.far.sum())):
+            return []
+        named = [f"{self.names[row]} ({self._away(self.snaps[row])})" for row in np.argsort(-self.snaps)[:count]]
+        return [f"The network is far from {counted(count, what)}, so trips are too short for: {listed(named, NAMED)}."]
+
+    def _away(self, length: float) -> str:
+        return f"{format_number(length, 3)} {self.unit}"
+
+
+class Coordinates(NamedTuple):
     values: np.ndarray
     columns: list[int]
     degrees: bool = False
@@ -57,13 +81,17 @@ class Points(NamedTuple):
     """Whether the first is known to run east."""
 
 
-def find_spots(roads: Roads, given: Any, options: TableOptions, node: str | int | None, what: str) -> Spots:
-    """From names, from pairs of coordinates, or from a file or DataFrame that has either."""
+def find_spots(
+    roads: Roads, given: Any, what: str, options: TableOptions, node: str | int | None, layer: str | None, crs: Any
+) -> Spots:
+    """From names, from pairs of coordinates, or from a file, DataFrame or layer that has either."""
+    if layer is not None or layer_format(given) or (crs is not None and may_be_table(given)):
+        return _from_positions(roads, read_positions(given, options, layer, crs), node, what)
     if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
         with naming(given):
             return attrs.evolve(_from_table(roads, load_table(given, options), options, node, what), source=given)
-    if not len(values := list(given)):
-        raise InputError(f"There must be at least one {what}.")
+    if not (np.iterable(given) and (values := list(given))):
+        raise InputError(f"There must be at least one {what}, in a list, a table or a file; got {given!r:.40}.")
     names = as_names(values) if np.ndim(values[0]) == 0 or isinstance(values[0], tuple) else None
     if names is not None and (np.ndim(values[0]) == 0 or roads.coordinates is None or names[0] in roads.names):
         nodes = numbers_of(names, roads.names)
@@ -73,7 +101,7 @@ def find_spots(roads: Roads, given: Any, options: TableOptions, node: str | int 
     return attrs.evolve(_from_table(roads, load_table(np.array(values), options), options, None, what), table=None)
 
 
-def positioned_spots(roads: Roads, positions: Positions, node: str | int | None, what: str) -> Spots:
+def _from_positions(roads: Roads, positions: Positions, node: str | int | None, what: str) -> Spots:
     """From a layer, or a table whose system is given. They are snapped unless their nodes are asked for, or needed."""
     table = positions.table
     with naming(positions.source):
@@ -81,16 +109,16 @@ def positioned_spots(roads: Roads, positions: Positions, node: str | int | None,
             return attrs.evolve(_from_table(roads, table, TableOptions(), node, what), source=positions.source)
         known = roads.system is not None and positions.crs is not None
         values = transformed(positions.points, positions.crs, roads.system) if known else positions.points
-        points = Points(values, table.find(positions.columns), positions.crs is DEGREES and not known)
+        points = Coordinates(values, table.find(positions.columns), positions.crs is DEGREES and not known)
         return attrs.evolve(_snapped(roads, points, table, what), source=positions.source)
 
 
-def read_points(table: Table, among: list[int]) -> Points | None:
+def read_coordinates(table: Table, among: list[int]) -> Coordinates | None:
     """The coordinates among some columns: by their names, or else if there are just two."""
     if found := coordinate_columns(table, among):
-        return Points(np.column_stack([table.values(column) for column in found[:2]]), [*found[:2]], found[2])
+        return Coordinates(np.column_stack([table.values(column) for column in found[:2]]), [*found[:2]], found[2])
     if len(among) == 2 and all(table.numbers(column).found for column in among):
-        return Points(np.column_stack([table.values(column) for column in among]), among, ordered=False)
+        return Coordinates(np.column_stack([table.values(column) for column in among]), among, ordered=False)
     return None
 
 
@@ -98,7 +126,7 @@ def _from_table(roads: Roads, table: Table, options: TableOptions, node: str | i
     column = table.find_one(node) if node is not None else None if options.columns else called(table, NODE)
     if column is None:
         among = table.find(options.columns) if options.columns else list(range(table.width))
-        points = read_points(table, among)
+        points = read_coordinates(table, among)
         sure = points is not None and (points.ordered or options.columns or table.header is None)
         if points is not None and sure and (roads.coordinates is not None or options.columns):
             return _snapped(roads, points, table, what)
@@ -107,7 +135,7 @@ def _from_table(roads: Roads, table: Table, options: TableOptions, node: str | i
             _require_coordinates(roads)
     if column is None:
         raise InputError(
-            f"Say where each {what} is: name its column of nodes with --node, or its two coordinates with --columns. "
+            f"Say where each {what} is: name its column of nodes with `node`, or its two coordinates with `columns`. "
             f"The columns are {listed(table.names)}."
         )
     names = names_in(table, column)
@@ -130,12 +158,12 @@ def _unknown(roads: Roads, name: str) -> str:
 
 def _require_coordinates(roads: Roads) -> np.ndarray:
     if roads.coordinates is None:
-        raise InputError("To snap coordinates to the network, its nodes need theirs. Give them with --nodes.")
+        raise InputError("To snap coordinates to the network, its nodes need theirs. Give them with `nodes`.")
     return roads.coordinates
 
 
-def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
-    if points.degrees and roads.crs is None and not (np.abs(_require_coordinates(roads)) > (360, 90)).any():
+def _snapped(roads: Roads, points: Coordinates, table: Table, what: str) -> Spots:
+    if points.degrees and roads.crs is None and not beyond_degrees(_require_coordinates(roads)).any():
         roads = attrs.evolve(roads, crs=DEGREES)  # Its x and y can only be degrees too.
     places = _in_space(_require_coordinates(roads), roads.geographic)
     for row in np.flatnonzero(~np.isfinite(points.values).all(axis=1)):
@@ -158,7 +186,7 @@ def _snapped(roads: Roads, points: Points, table: Table, what: str) -> Spots:
     return Spots(nodes=known[nearest], names=names, table=table, points=values, snaps=snaps, far=far, unit=unit)
 
 
-def _readings(roads: Roads, points: Points) -> list[np.ndarray]:
+def _readings(roads: Roads, points: Coordinates) -> list[np.ndarray]:
     """The points in the network's system. Degrees without names may be in either order."""
     if points.degrees and roads.crs and not roads.geographic:
         return [transformed(points.values, DEGREES, roads.system)]
@@ -176,27 +204,8 @@ def _in_space(values: np.ndarray, geographic: bool) -> np.ndarray:
 def _far(roads: Roads, places: np.ndarray) -> float:
     spans = np.linalg.norm(places[roads.edges[:, 0]] - places[roads.edges[:, 1]], axis=1)
     usual = np.median(spans[spans > 0]) if (spans > 0).any() else np.inf
-    return min(FAR_SPANS * usual, FAR_METRES if roads.geographic else np.inf)
+    return np.clip(FAR_SPANS * usual, NEAR_METRES, FAR_METRES) if roads.geographic else FAR_SPANS * usual
 
 
 def _pair(point: np.ndarray) -> str:
     return f"({point[0]:.7g}, {point[1]:.7g})"
-
-
-def on_snaps(spots: Spots, what: str) -> tuple[list[str], list[str]]:
-    """A note on the snapping, and a caution that names the farthest."""
-    if (snaps := spots.snaps) is None:
-        return [], []
-
-    def away(length: float) -> str:
-        return f"{format_number(length, 3)} {spots.unit}"
-
-    note = f"Snapped {counted(len(snaps), what)} to the nearest node, {away(np.median(snaps))} away as a rule"
-    notes, worst = [f"{note} and {away(snaps.max())} at most. Trips run between the nodes."], np.argsort(-snaps)[:NAMED]
-    if not (count := int(spots.far.sum())):
-        return notes, []
-    named = [f"{spots.names[row]} ({away(snaps[row])})" for row in worst[:count]]
-    more = f" and {count - NAMED:,} more" if count > NAMED else ""
-    return notes, [
-        f"The network is far from {counted(count, what)}, so trips are too short for: {listed(named)}{more}."
-    ]

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe import Gap
-from vnsframe.output import counted, format_cell, format_number, listed
+from vnsframe.output import counted, format_cell, format_number, listed, percent
 from vnsframe_location.report.scenes import Scene, scene_of
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Briefing:
         plan = self.plan
         figures = {"Mean trip": self.length(plan.mean_trip), "Worst trip": self.length(plan.worst_trip)}
         if plan.radius is not None:
-            figures[f"Within {self._radius}"] = f"{percent(plan.share_within(plan.radius))} of {self.whom}"
+            figures[f"Within {self._radius}"] = f"{percent(plan.share_within(plan.radius), 1)} of {self.whom}"
         if plan.radius is not None or len(plan.left_out):
             figures["Left out"] = self._weight(plan.left_out) if self.weighted else self._amount(plan.left_out)
         if plan.charges is not None:
@@ -105,7 +105,7 @@ class Briefing:
         total, rows = self.plan.weights.sum(), []
         for band, share in zip(self.bands, self.plan.share_within(self.bands), strict=True):
             within = self._radius if band == self.plan.radius else self.length(band)
-            rows.append([within, format_cell(share * total), percent(share)])
+            rows.append([within, format_cell(share * total), percent(share, 1)])
         return Listing(["within", self.whom, "share"], rows)
 
     @functools.cached_property
@@ -116,13 +116,14 @@ class Briefing:
         np.fmax.at(worst := np.full(size, np.nan), slots, trips)
         figures = {"clients": np.bincount(self.slots + 1, minlength=size + 1)[1:], "weight": plan.served}
         if plan.radius is not None:
-            figures["beyond_radius"] = np.bincount(
-                self.slots[plan.left_out] + 1, plan.weights[plan.left_out], size + 1
-            )[1:]
+            beyond = plan.left_out[counts[plan.left_out]]
+            figures["beyond_radius"] = np.bincount(self.slots[beyond], plan.weights[beyond], size)
         figures["mean_trip"] = np.bincount(slots, weights * trips, size) / np.where(plan.served, plan.served, np.nan)
         figures["worst_trip"] = worst
+        if plan.places.limits.keys() - {"outliers"}:
+            figures["load"] = plan.loads
         if plan.capacities is not None:
-            figures |= {"load": plan.loads, "capacity": np.where(np.isinf(plan.capacities), np.nan, plan.capacities)}
+            figures["capacity"] = np.where(np.isinf(plan.capacities), np.nan, plan.capacities)
         if plan.charges is not None:
             figures["opening_cost"] = plan.charges
         return figures
@@ -157,14 +158,14 @@ class Briefing:
     @property
     def on_left_out(self) -> str:
         plan = self.plan
-        unreached = plan.left_out[plan.assignment[plan.left_out] < 0]
-        beyond = np.setdiff1d(plan.left_out, unreached)
-        parts = [f"No open site reaches {self._amount(unreached)}."] if len(unreached) else []
+        beyond = plan.left_out[plan.assignment[plan.left_out] >= 0]
+        parts = [f"No open site reaches {self._amount(plan.unreached)}."] if len(plan.unreached) else []
+        parts += [f"Left out as outliers: {self._amount(plan.outliers)}."] if len(plan.outliers) else []
         parts += [f"Beyond {self._radius}: {self._amount(beyond)}."] if len(beyond) else []
         every = "every client" if plan.weights.all() else "every client with a weight"
         served = "reaches a site" if plan.radius is None else f"is within {self._radius}"
         if len(blank := np.flatnonzero(np.isnan(plan.trips))):
-            names = listed(plan.area.client_names(blank[:NAMED])) + ", and more" * (len(blank) > NAMED)
+            names = listed(plan.area.client_names(blank), NAMED)
             parts.append(f"Not counted, for want of coordinates: {counted(len(blank), 'client')} ({names}).")
         return " ".join(parts) or f"Nobody is left out: {every} {served}."
 
@@ -205,7 +206,10 @@ class Briefing:
     @property
     def curve(self) -> Listing:
         titles = {"sites": "sites"} | self.curve_titles
-        columns = [map(percent if name == "share_within" else format_cell, self.curve_figures[name]) for name in titles]
+        columns = [
+            [percent(value, 1) if name == "share_within" else format_cell(value) for value in self.curve_figures[name]]
+            for name in titles
+        ]
         return Listing(list(titles.values()), [list(row) for row in zip(*columns, strict=True)])
 
     @property
@@ -225,7 +229,7 @@ class Briefing:
         columns = {"client": plan.area.client_names(shown)}
         header = ["client", *[self.whom] * self.weighted, "site", "trip"]
         columns |= {"weight": [format_cell(weight) for weight in plan.weights[shown]]} if self.weighted else {}
-        columns["site"] = [plan.site_names[slot] if slot >= 0 else "none in reach" for slot in self.slots[shown]]
+        columns["site"] = [plan.site_names[slot] if slot >= 0 else "none" for slot in self.slots[shown]]
         columns["trip"] = [self.length(trip) for trip in plan.trips[shown]]
         rows = [list(row) for row in zip(*columns.values(), strict=True)]
         return Listing(header, rows, (0, len(header) - 2), len(clients) - len(shown))
@@ -250,11 +254,6 @@ class Briefing:
     @property
     def _counted(self) -> np.ndarray:
         return (self.plan.weights > 0) & (self.plan.assignment >= 0)
-
-
-def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return f"{share:.0%}" if share in (0, 1) or share > 1 - 1e-12 else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
 def round_number(value: float) -> float:

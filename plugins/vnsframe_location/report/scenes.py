@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from vnsframe.output import counted
+from vnsframe.output import counted, with_flags
 from vnsframe_cluster import naming
 from vnsframe_location.gis.ground import Ground
 from vnsframe_location.gis.systems import DEGREES, transformed
@@ -68,7 +68,7 @@ def _of_network(network: Network) -> Scene:
         unit=network.unit,
         weight_name=_weight_name(clients.table, network),
         account=[*read, *network.notes],
-        cautions=network.cautions,
+        cautions=[with_flags(caution) for caution in network.cautions],
         client_table=clients.table,
         site_table=sites.table,
         shared=network.sites is None,

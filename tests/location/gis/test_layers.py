@@ -183,7 +183,7 @@ def test_only_layers_need_the_extra(vnsframe, monkeypatch):
     CLIENTS.to_csv("clients.csv", index=False)
     for name in ("geopandas", "pyogrio", "pyproj", "shapely"):
         monkeypatch.setitem(sys.modules, name, None)
-    assert "pip install '.[gis]'" in vnsframe.error("locate clients.geojson -k 1")
+    assert "pip install geopandas" in vnsframe.error("locate clients.geojson -k 1")
     vnsframe("locate clients.csv -k 2 --out plan")
     assert len(json.loads(Path("plan/sites.geojson").read_text())["features"]) == 2
 

@@ -160,7 +160,7 @@ def test_parts_are_reported_and_the_largest_can_be_kept():
 
 
 def test_a_list_that_looks_directed_gets_a_caution():
-    with pytest.warns(UserWarning, match="--directed"):
+    with pytest.warns(UserWarning, match="directed=True"):
         costs([(1, 2, 1), (2, 1, 1), (2, 3, 1)])
 
 
@@ -171,13 +171,13 @@ def test_a_list_that_looks_directed_gets_a_caution():
         ("from,to,km\na,b,2\nb,c,\n", {}, "row 3, column 'km': an empty cell is not a length"),
         ("from,to,km\na,b,2\nb,c,3\nc,d,far\n", {}, "row 4, column 'km': 'far' is not a number"),
         ("from,to,km\na,b,2\nb,,3\n", {}, "row 3, column 'to': an empty cell names no node"),
-        ("from,to,km,minutes\na,b,2,3\n", {}, "--length .*: km, minutes"),
+        ("from,to,km,minutes\na,b,2,3\n", {}, "`length` .*: km, minutes"),
         ("from,to,km\na,b,2\n", {"length": "kms"}, "no column 'kms'"),
-        ("p,q,r,s\n1,2,3,4\n", {}, "--ends"),
+        ("p,q,r,s\n1,2,3,4\n", {}, "`ends`"),
         ("from,to,km,oneway\na,b,2,perhaps\n", {}, "'perhaps' does not say"),
         ("from,to,km\nAlton,b,2\n", {"clients": ["b", "Altom"]}, "Client 1 .*'Altom', is not a node.*'Alton'"),
         ("from,to,km\na,b,2\n", {"sites": pd.DataFrame({"node": ["a", "z"]})}, "row 2, column 'node': 'z' is not"),
-        ("from,to,km\na,b,2\n", {"clients": np.ones((2, 2))}, "--nodes"),
+        ("from,to,km\na,b,2\n", {"clients": np.ones((2, 2))}, "`nodes`"),
         ("from,to,km\na,b,2\n", {"nodes": pd.DataFrame({"node": ["a"], "x": [1], "y": [1]})}, "no row for .* b"),
         ("from,to,km\na,b,2\n", {"weights": "people"}, "no table"),
         ("from,to,km\na,b,2\n", {"weights": [1, -1]}, "weight of 'b' is -1"),

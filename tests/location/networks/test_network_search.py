@@ -9,7 +9,7 @@ from scipy.sparse import block_diag, csgraph
 from tests.location.networks.graphs import lattice, networks, standing
 from vnsframe import InputError, Iterations, load_search
 from vnsframe_cluster import VNSKMedoids
-from vnsframe_location import FixedCharge, Median, Network, Points, Slide, locate, places
+from vnsframe_location import Coarsen, FixedCharge, Median, Network, Points, Slide, locate, places
 from vnsframe_location.networks import network as network_module, road_walks
 
 pytestmark = pytest.mark.filterwarnings("ignore:The largest part", "ignore:No open site reaches")
@@ -75,6 +75,19 @@ def test_with_too_few_sites_the_heaviest_islands_are_served():
     sides = [3, 30, 2, 8, 5, 20]
     plan = locate(network=block_diag([lattice(side) for side in sides]), n_sites=3, seed=0)
     assert np.repeat(sides, np.square(sides))[plan.sites].tolist() == [30, 8, 20]
+
+
+@pytest.mark.parametrize(
+    ("keys", "asked"), [({"fixed": [7]}, {"n_sites": 6}), ({"opening_costs": 2500}, {"model": "fixed-charge"})]
+)
+def test_a_search_of_the_junctions_alone_comes_near_that_of_all_nodes(keys, asked):
+    network = Network(block_diag([lattice(40), lattice(2)]), **keys)
+    each = attrs.evolve(without_matrix(), stop=Iterations(10))
+    coarse = attrs.evolve(each, opening=[Coarsen(each, nodes=0)], stop=Iterations(1))
+    plan = locate(network, recipe=coarse, seed=0, **asked)
+    assert network.area.coarse(np.array([0])).routes.n_nodes < 800 and not len(plan.left_out)
+    assert set(network.area.fixed) <= set(plan.sites)
+    assert plan.objective <= 1.03 * locate(network, seed=0, **asked).objective < plan.result.initial_objective
 
 
 def test_cheap_sites_are_found_among_many_dear_ones():

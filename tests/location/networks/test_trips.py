@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def test_a_draft_on_a_network_prices_and_moves_as_brute_force_does(drawn):
 
     def change(sites):
         weight, cost = np.subtract(standing(costs, area.weights, sites), standing(costs, area.weights, draft.centres))
-        return weight * area.ground.penalty + cost
+        return weight * area.layout.penalty + cost
 
     for _ in range(12):
         centres = draft.centres
@@ -66,6 +67,16 @@ def test_a_draft_on_a_network_prices_and_moves_as_brute_force_does(drawn):
             draft.close(rng.choice(slots))
     assert start.edit().standing == before
     assert draft.freeze().edit().standing == pytest.approx(area.siting(draft.centres).edit().standing)
+
+
+def test_nodes_without_a_client_or_a_site_are_taken_out_and_no_trip_changes():
+    arcs, rng = lattice(30), np.random.default_rng(0)
+    arcs.data[rng.random(arcs.nnz) < 0.1] = np.inf
+    clients, sites = rng.integers(900, size=(2, 20))
+    with warnings.catch_warnings(action="ignore"):
+        area = Network(arcs, clients=clients, sites=sites).area
+    assert area.routes.n_nodes < 450
+    assert area.costs(np.arange(20)) == pytest.approx(csgraph.dijkstra(arcs, indices=clients)[:, sites])
 
 
 def test_lists_that_take_many_calls_are_joined_in_order(monkeypatch):

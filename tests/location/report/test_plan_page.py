@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from vnsframe.output import percent
 from vnsframe_location import locate
 from vnsframe_location.report import lettering, plan_map
-from vnsframe_location.report.briefing import Briefing, percent
+from vnsframe_location.report.briefing import Briefing
 from vnsframe_location.report.plan_map import PlanMap
 
 
@@ -102,7 +103,8 @@ def test_odd_places_still_make_a_report(clients, keys, tmp_path):
 
 
 def test_a_share_is_never_rounded_to_all_or_none():
-    assert [percent(share) for share in (0, 1e-6, 0.5, 0.99999, 1)] == ["0%", "0.1%", "50.0%", "99.9%", "100%"]
+    shares = (0, 1e-6, 0.5, 0.99999, 1)
+    assert [percent(share, 1) for share in shares] == ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]
 
 
 def test_one_remote_client_does_not_coarsen_the_distances():

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster import Pairs, inline, kernel, routine
+from vnsframe_cluster import Pairs, bundle, inline, kernel, routine
 
 UNSEEN = 2**62
 """Above every key, whether keys are whole numbers or lengths."""
 JUNCTION, DEAD_END = -1, -2
 
 
+@bundle
 class Arcs(NamedTuple):
     """A graph in compressed rows."""
 
@@ -21,6 +22,7 @@ class Arcs(NamedTuple):
     """[arc]: the only arc that continues it, or else JUNCTION or DEAD_END. Only junctions wait in the heap."""
 
 
+@bundle
 class Frontier(NamedTuple):
     """The working space of one thread."""
 
@@ -96,6 +98,7 @@ def take(frontier: Frontier, place: int) -> tuple[int, Any]:
     return node, key
 
 
+@bundle
 class Lists(NamedTuple):
     """Some sites for each row, in compressed form."""
 

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster import inline, kernel, routine
+from vnsframe_cluster import bundle, inline, kernel, routine
 from vnsframe_location.networks.kernels.frontier import UNSEEN, Arcs, Frontier, Lists, pop, push, spread, take
 
 NONE = -1
 
 
-class Ground(NamedTuple):
+@bundle
+class Layout(NamedTuple):
     """What no move changes."""
 
     inward: Arcs
@@ -41,6 +42,7 @@ class Ground(NamedTuple):
     """A change in the weight out of reach that is smaller than this is rounding."""
 
 
+@bundle
 class Service(NamedTuple):
     """What a draft holds."""
 
@@ -58,6 +60,7 @@ class Service(NamedTuple):
     """[slot]: the weight that it serves."""
 
 
+@bundle
 class Scratch(NamedTuple):
     """The working space of one thread. It tells which centres the latest price or move has touched."""
 
@@ -71,20 +74,20 @@ class Scratch(NamedTuple):
 
 
 @inline
-def amount(ground: Ground, key: int) -> complex:
-    return complex(1.0, 0.0) if key == UNSEEN else complex(0.0, (key & ~ground.mask) * ground.unit)
+def amount(layout: Layout, key: int) -> complex:
+    return complex(1.0, 0.0) if key == UNSEEN else complex(0.0, (key & ~layout.mask) * layout.unit)
 
 
 @inline
-def between(ground: Ground, node: int, old: int, new: int) -> complex:
+def between(layout: Layout, node: int, old: int, new: int) -> complex:
     """What the node adds if its key changes."""
-    step, weight = amount(ground, new) - amount(ground, old), ground.weights[node]
+    step, weight = amount(layout, new) - amount(layout, old), layout.weights[node]
     return complex(weight * step.real, weight * step.imag)
 
 
 @inline
-def worth(ground: Ground, change: complex) -> float:
-    return change.imag + (ground.penalty * change.real if abs(change.real) > ground.least_weight else 0.0)
+def worth(layout: Layout, change: complex) -> float:
+    return change.imag + (layout.penalty * change.real if abs(change.real) > layout.least_weight else 0.0)
 
 
 @inline
@@ -97,94 +100,94 @@ def touch(scratch: Scratch, site: int, share: complex) -> None:
 
 
 @inline
-def _count(ground: Ground, service: Service, node: int, sign: int) -> None:
+def _count(layout: Layout, service: Service, node: int, sign: int) -> None:
     """Add the node to its centre's sums, or take it off."""
     nearest, second = service.nearest[node], service.second[node]
     if nearest != UNSEEN:
-        slot = service.slots[nearest & ground.mask]
-        service.losses[slot] += between(ground, node, nearest, second) * sign
-        service.masses[slot] += ground.weights[node] * sign
+        slot = service.slots[nearest & layout.mask]
+        service.losses[slot] += between(layout, node, nearest, second) * sign
+        service.masses[slot] += layout.weights[node] * sign
 
 
 @kernel
-def whole_amount(ground: Ground, service: Service) -> complex:
+def whole_amount(layout: Layout, service: Service) -> complex:
     found = complex(0.0, 0.0)
     for node, key in enumerate(service.nearest):
-        found += between(ground, node, 0, key)
+        found += between(layout, node, 0, key)
     return found
 
 
 @kernel
-def open_site(ground: Ground, service: Service, scratch: Scratch, site: int) -> complex:
+def open_site(layout: Layout, service: Service, scratch: Scratch, site: int) -> complex:
     """It takes a last slot. Returns the change."""
     nearest, second, slot, change = service.nearest, service.second, service.n_open[0], complex(0.0, 0.0)
     service.slots[site], service.centres[slot], service.losses[slot], service.masses[slot] = slot, site, 0, 0
     service.n_open[0], scratch.n_touched[0] = slot + 1, 0
-    for place in range(spread(ground.inward, scratch.frontier, ground.nodes[site], site, second)):
+    for place in range(spread(layout.inward, scratch.frontier, layout.nodes[site], site, second)):
         node, key = take(scratch.frontier, place)
-        _count(ground, service, node, -1)
+        _count(layout, service, node, -1)
         if key < nearest[node]:
-            change += between(ground, node, nearest[node], key)
+            change += between(layout, node, nearest[node], key)
             if nearest[node] != UNSEEN:
-                touch(scratch, nearest[node] & ground.mask, ground.weights[node])
+                touch(scratch, nearest[node] & layout.mask, layout.weights[node])
         nearest[node], second[node] = min(key, nearest[node]), max(key, nearest[node])
-        _count(ground, service, node, 1)
+        _count(layout, service, node, 1)
     return change
 
 
 @kernel
-def close_slot(ground: Ground, service: Service, scratch: Scratch, slot: int) -> complex:
+def close_slot(layout: Layout, service: Service, scratch: Scratch, slot: int) -> complex:
     """The last centre takes the slot. Returns the change."""
     site, last, change = service.centres[slot], service.n_open[0] - 1, service.losses[slot]
     scratch.n_touched[0] = 0
-    orphans = scratch.frontier.reached[: _withdraw(ground, service, scratch, site)]
+    orphans = scratch.frontier.reached[: _withdraw(layout, service, scratch, site)]
     service.centres[slot], service.losses[slot] = service.centres[last], service.losses[last]
     service.masses[slot], service.slots[service.centres[last]] = service.masses[last], slot
     service.n_open[0], service.slots[site] = last, NONE
-    _find_seconds(ground, service, scratch.frontier, orphans)
+    _find_seconds(layout, service, scratch.frontier, orphans)
     for node in orphans:
-        _count(ground, service, node, 1)
+        _count(layout, service, node, 1)
     return change
 
 
 @routine
-def _withdraw(ground: Ground, service: Service, scratch: Scratch, site: int) -> int:
+def _withdraw(layout: Layout, service: Service, scratch: Scratch, site: int) -> int:
     """Take the site from the nodes that have it, which all hang together. Lists them, and returns their number."""
-    arcs, orphans = ground.inward, scratch.frontier.reached
-    orphans[0] = ground.nodes[site]
-    done, count = 0, int(_forget(ground, service, scratch, orphans[0], site))
+    arcs, orphans = layout.inward, scratch.frontier.reached
+    orphans[0] = layout.nodes[site]
+    done, count = 0, int(_forget(layout, service, scratch, orphans[0], site))
     while done < count:
         for arc in range(arcs.starts[orphans[done]], arcs.starts[orphans[done] + 1]):
             orphans[count] = arcs.ends[arc]
-            count += _forget(ground, service, scratch, arcs.ends[arc], site)
+            count += _forget(layout, service, scratch, arcs.ends[arc], site)
         done += 1
     return count
 
 
 @inline
-def _forget(ground: Ground, service: Service, scratch: Scratch, node: int, site: int) -> bool:
+def _forget(layout: Layout, service: Service, scratch: Scratch, node: int, site: int) -> bool:
     nearest, second = service.nearest[node], service.second[node]
-    was_nearest = nearest != UNSEEN and nearest & ground.mask == site
-    if not (was_nearest or (second != UNSEEN and second & ground.mask == site)):
+    was_nearest = nearest != UNSEEN and nearest & layout.mask == site
+    if not (was_nearest or (second != UNSEEN and second & layout.mask == site)):
         return False
-    _count(ground, service, node, -1)
+    _count(layout, service, node, -1)
     if was_nearest and second != UNSEEN:
-        touch(scratch, second & ground.mask, ground.weights[node])
+        touch(scratch, second & layout.mask, layout.weights[node])
     service.nearest[node], service.second[node] = second if was_nearest else nearest, UNSEEN
     return True
 
 
 @routine
-def _find_seconds(ground: Ground, service: Service, frontier: Frontier, orphans: np.ndarray) -> None:
+def _find_seconds(layout: Layout, service: Service, frontier: Frontier, orphans: np.ndarray) -> None:
     """Each takes the best that its own sites and its neighbours offer, and passes it on."""
-    outward, inward, at, size = ground.outward, ground.inward, ground.sites_at, 0
+    outward, inward, at, size = layout.outward, layout.inward, layout.sites_at, 0
     for node in orphans:
         for site in at.sites[at.starts[node] : at.starts[node + 1]]:
             if service.slots[site] != NONE:
-                _offer(ground, service, node, site)
+                _offer(layout, service, node, site)
         for arc in range(outward.starts[node], outward.starts[node + 1]):
-            _offer(ground, service, node, service.nearest[outward.ends[arc]] + outward.lengths[arc])
-            _offer(ground, service, node, service.second[outward.ends[arc]] + outward.lengths[arc])
+            _offer(layout, service, node, service.nearest[outward.ends[arc]] + outward.lengths[arc])
+            _offer(layout, service, node, service.second[outward.ends[arc]] + outward.lengths[arc])
         if service.second[node] != UNSEEN:
             size = push(frontier, size, service.second[node], node)
     while size:
@@ -192,34 +195,34 @@ def _find_seconds(ground: Ground, service: Service, frontier: Frontier, orphans:
         size -= 1
         if key == service.second[node]:
             for arc in range(inward.starts[node], inward.starts[node + 1]):
-                if _offer(ground, service, inward.ends[arc], key + inward.lengths[arc]):
+                if _offer(layout, service, inward.ends[arc], key + inward.lengths[arc]):
                     size = push(frontier, size, key + inward.lengths[arc], inward.ends[arc])
 
 
 @inline
-def _offer(ground: Ground, service: Service, node: int, key: int) -> bool:
-    better = key < service.second[node] and (key ^ service.nearest[node]) & ground.mask != 0
+def _offer(layout: Layout, service: Service, node: int, key: int) -> bool:
+    better = key < service.second[node] and (key ^ service.nearest[node]) & layout.mask != 0
     if better:
         service.second[node] = key
     return better
 
 
 @routine
-def price(ground: Ground, service: Service, scratch: Scratch, site: int) -> tuple[complex, int]:
+def price(layout: Layout, service: Service, scratch: Scratch, site: int) -> tuple[complex, int]:
     """What opening the site would change, and how many nodes that took. As in FasterPAM, it prices all swaps too."""
     change, scratch.n_touched[0] = complex(0.0, 0.0), 0
-    count = spread(ground.inward, scratch.frontier, ground.nodes[site], site, service.second)
+    count = spread(layout.inward, scratch.frontier, layout.nodes[site], site, service.second)
     centre, relief = NONE, complex(0.0, 0.0)  # Nodes come in runs from one cluster, which are summed in a register.
     for place in range(count):
         node, key = take(scratch.frontier, place)
         nearest = service.nearest[node]
-        change += between(ground, node, nearest, min(key, nearest))
+        change += between(layout, node, nearest, min(key, nearest))
         if nearest != UNSEEN:
-            if nearest & ground.mask != centre:
+            if nearest & layout.mask != centre:
                 if centre != NONE:
                     touch(scratch, centre, relief)
-                centre, relief = nearest & ground.mask, complex(0.0, 0.0)
-            relief += between(ground, node, max(key, nearest), service.second[node])
+                centre, relief = nearest & layout.mask, complex(0.0, 0.0)
+            relief += between(layout, node, max(key, nearest), service.second[node])
     if centre != NONE:
         touch(scratch, centre, relief)
     return change, count
@@ -227,18 +230,19 @@ def price(ground: Ground, service: Service, scratch: Scratch, site: int) -> tupl
 
 @routine
 def best_swap(
-    ground: Ground, service: Service, scratch: Scratch, opening: complex, refunds: np.ndarray
+    layout: Layout, service: Service, scratch: Scratch, opening: complex, refunds: np.ndarray
 ) -> tuple[int, float]:
     """The touched slot that the site just priced best takes over, and the change. `refunds` are by site."""
     best, least = NONE, np.inf
     for place in range(scratch.n_touched[0]):
         slot = service.slots[scratch.touched[place]]
-        change = worth(ground, opening + service.losses[slot] - scratch.shares[place]) - refunds[scratch.touched[place]]
-        if slot >= ground.n_fixed and change < least:
+        change = worth(layout, opening + service.losses[slot] - scratch.shares[place]) - refunds[scratch.touched[place]]
+        if slot >= layout.n_fixed and change < least:
             best, least = slot, change
     return best, least
 
 
+@bundle
 class Prices(NamedTuple):
     """For each of some sites."""
 
@@ -249,12 +253,12 @@ class Prices(NamedTuple):
 
 @kernel
 def price_sites(
-    ground: Ground, service: Service, scratch: Scratch, sites: np.ndarray, refunds: np.ndarray, spare: int, out: Prices
+    layout: Layout, service: Service, scratch: Scratch, sites: np.ndarray, refunds: np.ndarray, spare: int, out: Prices
 ) -> None:
     """Of the centres that a site does not touch, only the one that is least missed can be best: the `spare` site."""
     for place, site in enumerate(sites):
         if service.slots[site] == NONE:
-            opening = price(ground, service, scratch, site)[0]
+            opening = price(layout, service, scratch, site)[0]
             touch(scratch, spare, 0j)
-            slot, change = best_swap(ground, service, scratch, opening, refunds)
-            out.gains[place], out.slots[place], out.changes[place] = -worth(ground, opening), max(slot, 0), change
+            slot, change = best_swap(layout, service, scratch, opening, refunds)
+            out.gains[place], out.slots[place], out.changes[place] = -worth(layout, opening), max(slot, 0), change

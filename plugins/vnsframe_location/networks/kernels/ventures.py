@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster import inline, kernel, routine
+from vnsframe_cluster import bundle, inline, kernel, routine
 from vnsframe_location.networks.kernels.frontier import JUNCTION, UNSEEN, spread
 from vnsframe_location.networks.kernels.service import (
     NONE,
-    Ground,
+    Layout,
     Scratch,
     Service,
     amount,
@@ -42,6 +42,7 @@ COUNTS = np.dtype(
 """Where a search stands: in its queue, in its journal, among its draws, and in cost since the venture began."""
 
 
+@bundle
 class Rules(NamedTuple):
     charges: np.ndarray
     """[site]: its opening cost."""
@@ -56,8 +57,9 @@ class Rules(NamedTuple):
     hope: float
 
 
+@bundle
 class Search(NamedTuple):
-    ground: Ground
+    layout: Layout
     service: Service
     scratch: Scratch
     rules: Rules
@@ -80,7 +82,7 @@ def _random(counts: Any) -> float:
 
 @inline
 def _balance(search: Search) -> float:
-    return worth(search.ground, search.counts[0].change) + search.counts[0].charge
+    return worth(search.layout, search.counts[0].change) + search.counts[0].charge
 
 
 @routine
@@ -103,13 +105,13 @@ def _next_in_queue(search: Search) -> int:
 @routine
 def _move(search: Search, move: int) -> None:
     """Make it, note it in the journal, and stir the clusters that it changes."""
-    ground, service, scratch, counts = search.ground, search.service, search.scratch, search.counts[0]
+    layout, service, scratch, counts = search.layout, search.service, search.scratch, search.counts[0]
     if move >= 0:
-        counts.change += open_site(ground, service, scratch, move)
+        counts.change += open_site(layout, service, scratch, move)
         counts.charge += search.rules.charges[move]
         _stir(search, move, np.inf)
     else:
-        counts.change += close_slot(ground, service, scratch, _whole(service.slots[~move]))
+        counts.change += close_slot(layout, service, scratch, _whole(service.slots[~move]))
         counts.charge -= search.rules.charges[~move]
     for place in range(scratch.n_touched[0]):
         _stir(search, scratch.touched[place], scratch.shares[place].real)
@@ -133,7 +135,7 @@ def _site_on_trip(search: Search, node: int, share: float) -> int:
 
     So a junction is the likelier, the more trips pass through it. Returns NONE for a site that is open.
     """
-    arcs, nearest, handiest = search.ground.outward, search.service.nearest, search.rules.handiest
+    arcs, nearest, handiest = search.layout.outward, search.service.nearest, search.rules.handiest
     goal, here = share * nearest[node], node
     while share < STAYING and nearest[here] != UNSEEN:
         arc, last = _whole(arcs.starts[here]), _whole(arcs.starts[here + 1])
@@ -156,7 +158,7 @@ def _bargain(search: Search, members: np.ndarray, rate: float) -> int:
     best, least = NONE, np.inf
     for node in members:
         site = search.rules.handiest[node]
-        cost = search.rules.charges[site] + rate * amount(search.ground, search.service.nearest[node]).imag
+        cost = search.rules.charges[site] + rate * amount(search.layout, search.service.nearest[node]).imag
         if cost < least and search.service.slots[site] == NONE:
             best, least = site, cost
     return best
@@ -165,15 +167,15 @@ def _bargain(search: Search, members: np.ndarray, rate: float) -> int:
 @routine
 def _choose_finalists(search: Search, centre: int) -> int:
     """Sites by the trips of members that are drawn by weight. Most lie near the centre. Returns their number."""
-    ground, frontier, counts, wanted = search.ground, search.scratch.frontier, search.counts[0], search.rules.candidates
+    layout, frontier, counts, wanted = search.layout, search.scratch.frontier, search.counts[0], search.rules.candidates
     members = frontier.reached[
-        : spread(ground.inward, frontier, ground.nodes[centre], centre - 1, search.service.nearest)
+        : spread(layout.inward, frontier, layout.nodes[centre], centre - 1, search.service.nearest)
     ]
     mass, found = search.service.masses[search.service.slots[centre]], _whole(0)
     passed, next_draw = 0.0, _random(counts)
     for node in members:
         frontier.keys[node] = UNSEEN
-        passed += search.ground.weights[node] * wanted / max(mass, search.ground.least_weight)
+        passed += search.layout.weights[node] * wanted / max(mass, search.layout.least_weight)
         while next_draw < min(passed, wanted):
             found = _list_once(search.finalists, found, _site_on_trip(search, _whole(node), _random(counts) ** 2))
             next_draw = np.floor(next_draw) + 1 + _random(counts)
@@ -194,20 +196,20 @@ def _list_once(sites: np.ndarray, count: int, site: int) -> int:
 @routine
 def _visit(search: Search, centre: int) -> None:
     """Make the best move that a few sites of the cluster offer, if it gains. In a venture that is a swap."""
-    ground, service, scratch, charges = search.ground, search.service, search.scratch, search.rules.charges
+    layout, service, scratch, charges = search.layout, search.service, search.scratch, search.rules.charges
     slot, resize = _whole(service.slots[centre]), search.rules.any_number and not search.counts[0].under_way
     if slot == NONE:
         return
     best_site, best_slot, least = NONE, NONE, -search.rules.least_gain
-    may_close = resize and slot >= ground.n_fixed and service.n_open[0] > 1
-    if may_close and worth(ground, service.losses[slot]) - charges[centre] < least:
-        best_slot, least = slot, worth(ground, service.losses[slot]) - charges[centre]
+    may_close = resize and slot >= layout.n_fixed and service.n_open[0] > 1
+    if may_close and worth(layout, service.losses[slot]) - charges[centre] < least:
+        best_slot, least = slot, worth(layout, service.losses[slot]) - charges[centre]
     for site in search.finalists[: _choose_finalists(search, centre)]:
-        opening, work = price(ground, service, scratch, site)
+        opening, work = price(layout, service, scratch, site)
         search.counts[0].work += work
-        slot, change = best_swap(ground, service, scratch, opening, charges)
-        if resize and worth(ground, opening) < change and _has_room(search):
-            slot, change = NONE, worth(ground, opening)
+        slot, change = best_swap(layout, service, scratch, opening, charges)
+        if resize and worth(layout, opening) < change and _has_room(search):
+            slot, change = NONE, worth(layout, opening)
         if change + charges[site] < least:
             best_site, best_slot, least = site, slot, change + charges[site]
     _exchange(search, best_slot, best_site)
@@ -226,11 +228,11 @@ def _exchange(search: Search, slot: int, site: int) -> None:
 @routine
 def _least_missed(search: Search) -> int:
     """Of some random slots."""
-    ground, service, counts = search.ground, search.service, search.counts[0]
-    best, least, movable = NONE, np.inf, service.n_open[0] - ground.n_fixed
+    layout, service, counts = search.layout, search.service, search.counts[0]
+    best, least, movable = NONE, np.inf, service.n_open[0] - layout.n_fixed
     for _ in range(min(movable, int(FEWEST_RIVALS * (MOST_RIVALS / FEWEST_RIVALS) ** _random(counts)))):
-        slot = ground.n_fixed + int(_random(counts) * movable)
-        loss = worth(ground, service.losses[slot]) - search.rules.charges[service.centres[slot]]
+        slot = layout.n_fixed + int(_random(counts) * movable)
+        loss = worth(layout, service.losses[slot]) - search.rules.charges[service.centres[slot]]
         if loss < least:
             best, least = slot, loss
     return best
@@ -239,7 +241,7 @@ def _least_missed(search: Search) -> int:
 @routine
 def _jump(search: Search, nodes: np.ndarray, local: float) -> None:
     """Make the cheapest of a few swaps towards these nodes. With any number of sites, some only open or close."""
-    ground, service, scratch, counts = search.ground, search.service, search.scratch, search.counts[0]
+    layout, service, scratch, counts = search.layout, search.service, search.scratch, search.counts[0]
     kind = int(3 * _random(counts)) if search.rules.any_number else 0
     spare, nearby = _least_missed(search), _random(counts) < local
     best_site, best_slot, least = NONE, NONE, np.inf
@@ -248,9 +250,9 @@ def _jump(search: Search, nodes: np.ndarray, local: float) -> None:
     for node in nodes:
         site = _site_on_trip(search, node, _random(counts) ** 0.3)
         if site != NONE:
-            opening, work = price(ground, service, scratch, site)
+            opening, work = price(layout, service, scratch, site)
             counts.work += work
-            slot, change = NONE, worth(ground, opening)
+            slot, change = NONE, worth(layout, opening)
             if kind != 2 or not _has_room(search):
                 slot, change = _swap_for_jump(search, opening, spare, nearby)
             if change + search.rules.charges[site] < least:
@@ -261,12 +263,12 @@ def _jump(search: Search, nodes: np.ndarray, local: float) -> None:
 @routine
 def _swap_for_jump(search: Search, opening: complex, spare: int, nearby: bool) -> tuple[int, float]:
     """It closes a centre next door, or else the spare one."""
-    ground, service, scratch = search.ground, search.service, search.scratch
+    layout, service, scratch = search.layout, search.service, search.scratch
     if not nearby:
         scratch.n_touched[0] = 0
     if spare != NONE:
         touch(scratch, service.centres[spare], 0j)
-    return best_swap(ground, service, scratch, opening, search.rules.charges)
+    return best_swap(layout, service, scratch, opening, search.rules.charges)
 
 
 @routine

@@ -1,0 +1,98 @@
+"""Features together: each model with networks, limits, fixed sites, ranges, weights of 0 and the other commands."""
+
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csgraph, triu
+
+from tests.location.exact import capacitated_optimum, rank, subsets
+from tests.location.networks.graphs import lattice
+from vnsframe_location import MODELS, locate
+
+ARCS = lattice(6)
+CLIENTS, SITES = np.arange(0, 36, 3), np.array([1, 4, 14, 17, 20, 28, 33])
+COSTS = csgraph.dijkstra(ARCS)[np.ix_(CLIENTS, SITES)]
+WEIGHTS = np.array([3, 0, 1, 2, 0, 5, 1, 1, 0, 2, 4, 1.0])
+CHARGES, FIXED, RADIUS = np.array([9, 14, 20, 6, 11, 30, 8.0]), [3], 6.5
+PLACES = {
+    "matrix": {"clients": COSTS, "metric": "precomputed"},
+    "network": {"clients": CLIENTS, "sites": SITES, "network": ARCS},
+}
+
+
+@pytest.fixture(params=PLACES)
+def places(request):
+    return PLACES[request.param] | {"weights": WEIGHTS, "fixed": FIXED, "seed": 0}
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_each_model_is_optimal_at_each_k_with_fixed_sites_and_weights_of_0(places, model):
+    counts, charges = [None] if model == "set-cover" else [1, 2, 3], CHARGES if model == "fixed-charge" else None
+    plan = locate(model=model, n_sites=counts[0] and counts, radius=RADIUS, opening_costs=charges, **places)
+    for count, one in zip(counts, plan.curve or [plan], strict=True):
+        best = min(rank(model, COSTS, WEIGHTS, sites, RADIUS, charges) for sites in subsets(7, FIXED, count))
+        assert one.objective == pytest.approx(abs(best[1])) and 3 in one.sites
+
+
+@pytest.mark.parametrize(
+    ("keys", "exact"),
+    [
+        ({"capacity": 3}, {"capacity": 3}),
+        ({"capacity": 7, "demand": WEIGHTS}, {"capacity": 7, "demand": WEIGHTS}),
+        ({"capacity": 4, "demand": np.ones(12)}, {"capacity": 4, "demand": np.ones(12)}),
+        ({"size_min": 3}, {"least_load": 3}),
+        ({"balanced": True}, {"capacity": 3, "least_load": 3}),
+        ({"outliers": 2}, {"outliers": 2}),
+        ({"outliers": 3, "capacity": 2}, {"outliers": 3, "capacity": 2}),
+        ({"capacity": 3, "model": "fixed-charge", "opening_costs": CHARGES}, {"capacity": 3}),
+        ({"capacity": 2, "model": "fixed-charge", "opening_costs": CHARGES, "n_sites": None}, {"capacity": 2}),
+    ],
+)
+def test_limits_are_kept_at_the_least_cost_and_a_client_without_weight_takes_no_room(places, keys, exact):
+    keys, exact = {"n_sites": 3} | keys, {"demand": 1.0 * (WEIGHTS > 0)} | exact
+    exact |= {"capacity": np.full(7, exact.get("capacity", 99)), "charges": keys.get("opening_costs", np.zeros(7))}
+    plan = locate(**places, **keys)
+    assert plan.objective == pytest.approx(
+        capacitated_optimum(COSTS, WEIGHTS, fixed=FIXED, count=keys["n_sites"], **exact)
+    )
+    served = np.flatnonzero(plan.assignment >= 0)
+    assert plan.trips[served] == pytest.approx(COSTS[served, plan.assignment[served]], rel=1e-12)
+    assert exact.get("least_load", 0) <= plan.loads.min() and plan.loads.max() <= exact["capacity"][0]
+    assert len(plan.outliers) == len(plan.left_out) == exact.get("outliers", 0) and not len(plan.unreached)
+    idle = served[exact["demand"][served] == 0]
+    assert plan.trips[idle] == pytest.approx(COSTS[np.ix_(idle, plan.sites)].min(axis=1))
+
+
+@pytest.fixture
+def roads(vnsframe):
+    edges = triu(ARCS).tocoo()
+    pd.DataFrame({"from": edges.row, "to": edges.col, "km": edges.data}).to_csv("roads.csv", index=False)
+    return "locate --network roads.csv --open 7"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-k 3",
+        "-k 3 --model centre",
+        "-k 3 --model max-cover --radius 4",
+        "--model set-cover --radius 4",
+        "--model fixed-charge --opening-cost 20",
+        "--model fixed-charge --opening-cost 20 --capacity 9",
+        "-k 3 --balance 0 --outliers 3",
+    ],
+)
+def test_a_plan_on_a_network_is_repeated_and_resumed_from_its_recipe(vnsframe, roads, options):
+    objective = vnsframe.json(f"{roads} {options} --set stop.iterations=3 --out plan")["objective"]
+    first = vnsframe.json("run plan/recipe.yaml --checkpoint 60 --out again")
+    assert first["objective"] == pytest.approx(objective)
+    later = vnsframe.json("run --resume again --set stop.iterations=5")
+    sign = -1 if "max-cover" in options else 1
+    assert sign * later["objective"] <= sign * first["objective"] * (1 + sign * 1e-6)
+    assert first["iterations"] <= later["iterations"] <= 5
+
+
+def test_outliers_and_loads_are_reported(vnsframe, roads):
+    text = vnsframe(f"{roads} -k 3 --balance 0 --outliers 3").out
+    assert "Left out as outliers: 3 clients." in text and text.count(" 11 ") >= 3 and "No open site" not in text
