@@ -14,9 +14,10 @@ from vnsframe import VNS, InputError, Recipe, Result, Seconds
 from vnsframe.output import listed
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
+from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion, elect, knees
 from vnsframe_cluster.judging.separation import RowSample, Squares, silhouette
-from vnsframe_cluster.judging.structure import ROWS_IN_A_GROUP, Cloud, Structure, structure_or_better_k
+from vnsframe_cluster.judging.structure import FOR_THE_BEST_K, ROWS_IN_A_GROUP, Structure, structure_at, structure_of, structure_or_better_k
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model import measures
 from vnsframe_cluster.model.clustering import Clustering
@@ -83,7 +84,7 @@ def choose_k(
     result = last_run
     last = study.measure(result.solution)[0]
     # The full search may have moved rows, and its clusters must be judged as they would be at a given k.
-    found, better_k = structure_or_better_k(result.solution, study.sample)
+    found, better_k = structure_or_better_k(result.solution, Cloud.of(result.solution, study.sample))
     widen = "up" if better_k and better_k > ks[-1] and not _refusal(problem, ks[-1] + 1) else verdict.widen
     verdict = verdict._replace(structure=found, better_k=better_k, widen=widen)
     return Choice(final, result, [last._replace(knee=own.knee) if own.k == last.k else own for own in trials], verdict)
@@ -170,10 +171,10 @@ class _Study:
         trials = self.trials
         k, votes = elect(trials, self.criterion, self._measured[trials[-1].k][1].n_rows)
         cloud = Cloud.of(self.runs[k][1].solution, self.sample)
-        found = cloud.structure() if cloud else Structure(None)
+        found = structure_of(self.runs[k][1].solution, cloud)
         passed_over = None
         if cloud and found.clear is False:  # A coarse split may hide groups that one voter has seen.
-            others = {own: cloud.structure(own) for own in sorted(set(votes.values()) - {k})}
+            others = {own: structure_at(own, cloud) for own in sorted(set(votes.values()) - {k})}
             if clear := [own for own in others if others[own].clear]:
                 passed_over, k = k, max(clear, key=lambda own: others[own].excess)
                 found = others[k]
@@ -196,7 +197,7 @@ class _Study:
                 return "up"
             finest = len(cloud.points) // ROWS_IN_A_GROUP if cloud else 0
             further = sorted({min(round(most * factor), finest) for factor in FURTHER})
-            finer = (cloud.structure(k) for k in further if cloud and k > most)
+            finer = (structure_at(k, cloud, FOR_THE_BEST_K) for k in further if cloud and k > most)
             if any(own.clear and (not found.clear or own.excess > found.excess) for own in finer):
                 return "up"
         return None

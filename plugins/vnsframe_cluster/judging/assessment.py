@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.marks import marks
 from vnsframe_cluster.judging.separation import RowSample, relates_clients, silhouettes
 from vnsframe_cluster.judging.stability import stability
@@ -106,5 +107,5 @@ def assess(solution: Solution, choice: Verdict | None = None) -> Assessment:
     If k was chosen, give the verdict of that `choice`. It has judged this solution already, and looked at other k.
     """
     sample = RowSample.of(solution)
-    found, better_k = (choice.structure, choice.better_k) if choice else structure_or_better_k(solution, sample)
+    found, better_k = (choice.structure, choice.better_k) if choice else structure_or_better_k(solution, Cloud.of(solution, sample))
     return Assessment(solution, found, *silhouettes(solution, sample), stability(solution, sample), better_k)
