@@ -11,12 +11,13 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from tests.pages import DOCS, fill, processor
-from vnsframe import Iterations, Seconds, load_search
+from vnsframe import Iterations, Recipe, Seconds, load_search
 from vnsframe.experiments.results.tables import to_markdown
 from vnsframe_cluster import Means, Medoids, assess, proven_gap
+from vnsframe_cluster.choose_k import choose_k
 from vnsframe_cluster.model.proof import BRIEF, FEWEST_STEPS, LONGEST, counted_seconds
 
-from . import labelled
+from . import labelled, populations
 from .data import Data
 
 METRICS = ("means", "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "gower", "canberra", "precomputed")
@@ -110,6 +111,38 @@ def verdicts(data, count=12, seed=7):
         yield {"Metric": metric} | {kind: f"{sum(flags)} of {len(flags)}" for kind, flags in right.items()}
 
 
+def posed(population, k, turn):
+    """Means and medoids take turns. Categories need Gower's distance."""
+    if population.categorical is not None:
+        return Medoids(population.rows, k, metric="gower", categorical=population.categorical)
+    return (Means, Medoids)[turn % 2](population.rows, k)
+
+
+def verdict_of_range(problem):
+    search = attrs.evolve(load_search(f"k{problem.name}.yaml", type(problem)), stop=Iterations(10))
+    choice = choose_k(Recipe(problem, search, 0), range(2, 13))
+    return assess(choice.result.solution, choice.verdict).headline
+
+
+def shapes_of_data(data, count=20, seed=11):
+    """Right verdicts at one k, which for groups is the true one, and when k is chosen from 2 to 12."""
+    rng = np.random.default_rng(seed)
+    lots = [
+        ("One mass", "no clear groups", populations.MASSES | populations.OTHER_MASSES),
+        ("Groups", "clear groups", populations.GROUPS | populations.OTHER_GROUPS),
+    ]
+    for lot, right, kinds in lots:
+        for name, make in kinds.items():
+            problems = [posed(*populations.draw(rng, make, lot == "Groups"), turn) for turn in range(count)]
+            at_one_k = [assess(solved(problem, stop=Iterations(10)).solution).headline for problem in problems]
+            of_range = [verdict_of_range(problem) for problem in problems[: count // 2]]
+            yield {
+                "Data": f"{lot}: {name}",
+                "Right at one k": f"{at_one_k.count(right)} of {len(at_one_k)}",
+                "Right with a range": f"{of_range.count(right)} of {len(of_range)}",
+            }
+
+
 def large(data, n_rows=1_000_000):
     def everything(solution):
         found = assess(solution)
@@ -132,6 +165,7 @@ SECTIONS = {
     "early-stops": early_stops,
     "other-gaps": other_gaps,
     "verdicts": verdicts,
+    "shapes": shapes_of_data,
     "large": large,
 }
 

@@ -19,8 +19,9 @@ from vnsframe_cluster.analysis.answer import Answer
 from vnsframe_cluster.analysis.file_names import FILES
 from vnsframe_cluster.analysis.k_values import values_of_k
 from vnsframe_cluster.analysis.saving import save
-from vnsframe_cluster.analysis.solving import Runner, solve
+from vnsframe_cluster.analysis.solving import solve
 from vnsframe_cluster.analysis.stored_model import Model
+from vnsframe_cluster.choose_k import Runner
 from vnsframe_cluster.data.table_options import Columns
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.report.terminal import warn_of_unreached

@@ -1,17 +1,12 @@
 """The searches that one clustering takes."""
 
-from collections.abc import Callable
-from typing import Any
-
 import attrs
 
-from vnsframe import Recipe, Registry, Result, Seconds, load_search
-from vnsframe_cluster.choose_k import choose_k
+from vnsframe import Recipe, Registry, Seconds, load_search
+from vnsframe_cluster.choose_k import Runner, choose_k
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.judging.criteria import VOTE
 from vnsframe_cluster.report.findings import Findings
-
-Runner = Callable[[Recipe], Result[Any]]
 
 
 def solve(recipe: Recipe, ks: list[int], criterion: str | None, run: Runner, registry: Registry) -> Findings:
@@ -26,7 +21,6 @@ def solve(recipe: Recipe, ks: list[int], criterion: str | None, run: Runner, reg
 
 def _with_free_cost(found: Findings, run: Runner, registry: Registry) -> Findings:
     """Search on from the centres without the limits, to show what they cost."""
-
     problem, solution = found.problem, found.result.solution
     if not problem.limits or found.result.cancelled:
         return found

@@ -1,1 +1,1 @@
-"""How well a solution divides its rows: the criteria for k, and whether there is any structure."""
+"""How far to trust a clustering: whether there are groups, how many, and how stable they are."""

@@ -11,21 +11,15 @@ import numpy as np
 
 from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.marks import marks
-from vnsframe_cluster.judging.separation import RowSample, relates_clients, silhouettes
+from vnsframe_cluster.judging.sample import RowSample, one_thread, relates_clients
+from vnsframe_cluster.judging.separation import silhouettes
 from vnsframe_cluster.judging.stability import stability
-from vnsframe_cluster.judging.structure import Structure, structure_or_better_k
+from vnsframe_cluster.judging.structure import FOR_ONE_K, Structure, structure_or_better_k
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model.solutions import Solution
 
 STABLE = 0.75
 """A cluster counts as stable from this overlap up."""
-MEANINGS = {
-    "silhouette": "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 is on the border.",
-    "stability": f"How much of a cluster comes back when the rows are resampled: 1 is all, and {STABLE} is stable.",
-    "between": "The row lies near the border with another cluster, and could as well belong there.",
-    "far": "The row is much further from its centre than the others in its cluster are.",
-}
-HEADLINES = {True: "clear groups", False: "no clear groups", None: "not judged"}
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -42,15 +36,18 @@ class Assessment:
 
     @property
     def clear(self) -> bool | None:
-        """Whether the clusters are further apart than those of noise. None if there is no telling."""
+        """Whether the clusters are separate groups, and not cuts through one mass. None if there is no telling."""
         return self.structure.clear
 
     @property
     def headline(self) -> str:
-        if not (self.better_k and self.clear is False):
-            return HEADLINES[self.clear]
-        k = len(self.solution.centres)
-        return f"{HEADLINES[False]} {'in this result' if self.better_k == k else f'with k = {k}'}"
+        if self.clear is None:
+            return "not judged"
+        if self.clear:
+            return "clear groups"
+        if not self.better_k:
+            return "no clear groups"
+        return "no clear groups in this result" if self.better_k == self._k else f"no clear groups with k = {self._k}"
 
     @functools.cached_property
     def marks(self) -> np.ndarray:
@@ -60,21 +57,14 @@ class Assessment:
     @property
     def sentences(self) -> list[str]:
         """The verdict, and then the figures beside it."""
-        found = [self._verdict]
-        if self.better_k == len(self.solution.centres):
+        found = [self._on_groups()]
+        if self.better_k == self._k:
             found.append("The rows do form about that many clear groups, which this method or its limits miss.")
         elif self.better_k:
-            found.append(f"The rows do form clear groups at about k = {self.better_k}: try a range of k.")
+            found.append(f"The rows do form clear groups at about k = {self.better_k}: try a range of k around that.")
         if not math.isnan(self.silhouette):
             found.append(f"The silhouette is {self.silhouette:z.2f}.")
-        if total := np.count_nonzero(~np.isnan(self.stability)):
-            stable = int(np.sum(self.stability >= STABLE))
-            some = "Every cluster is" if stable == total else f"{stable:,} of the {total:,} clusters are"
-            some = {0: "No cluster is", 1: f"One of the {total:,} clusters is"}.get(stable, some)
-            even_so = ", as a cut through noise can be" * (self.clear is False and not self.better_k and stable > 0)
-            rivals = ", so other ways to divide them do about as well" * bool(self.clear and 2 * stable < total)
-            found.append(f"{some} stable when the rows are resampled{even_so}{rivals}.")
-        return found
+        return [*found, self._on_stability()] if self._n_measured else found
 
     @property
     def document(self) -> dict[str, Any]:
@@ -83,22 +73,52 @@ class Assessment:
             **self.structure.document,
             "better_k": self.better_k,
             "silhouette": self.silhouette,
-            "stable_clusters": None if np.isnan(self.stability).all() else int(np.sum(self.stability >= STABLE)),
+            "stable_clusters": self._n_stable if self._n_measured else None,
         }
 
     @property
-    def _verdict(self) -> str:
+    def _k(self) -> int:
+        return len(self.solution.centres)
+
+    @property
+    def _n_measured(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.stability)))
+
+    @property
+    def _n_stable(self) -> int:
+        return int(np.count_nonzero(self.stability >= STABLE))
+
+    def _on_groups(self) -> str:
         if self.clear:
-            return "There are clear groups: the clusters are better separated than those of noise."
+            return "There are clear groups: some or all of the clusters stand apart by more than chance explains."
         if self.clear is False and self.better_k:
-            return f"There are {self.headline}: these clusters are no better separated than those of noise."
+            return f"There are {self.headline}: these clusters stand no further apart than chance explains."
+        if self.clear is False and self.structure.valley < FOR_ONE_K.depth:
+            return "There are no clear groups: the clusters run into each other, with no gap between them."
         if self.clear is False:
-            return "There are no clear groups: the rows divide no better than noise does."
+            return "There are no clear groups: data without any groups would divide as well as this."
         if not relates_clients(self.solution.problem.space):
             return "The groups are not judged, since the costs give no distance between some of the rows."
-        if len(self.solution.centres) == 1:
-            return "One cluster has nothing to be separated from."
-        return "The groups are not judged, since the sample has too few rows for so many clusters."
+        if self._k == 1:
+            return "The groups are not judged, since there is only one cluster."
+        return "The groups are not judged, since there are too few rows for so many clusters."
+
+    def _on_stability(self) -> str:
+        stable, measured = self._n_stable, self._n_measured
+        if stable == self._k:
+            subject = "Every cluster is"
+        elif stable == 0:
+            subject = "No cluster is"
+        else:
+            subject = f"{stable:,} of the {self._k:,} clusters {'is' if stable == 1 else 'are'}"
+        aside = ""
+        if self.clear is False and not self.better_k and stable:
+            aside = ", which can happen without groups too"
+        elif self.clear and 2 * stable < measured:
+            aside = ", so other ways to divide them do about as well"
+        elif measured < self._k:
+            aside = f"; {self._k - measured:,} {'has' if measured + 1 == self._k else 'have'} too few rows to tell"
+        return f"{subject} stable when the rows are resampled{aside}."
 
 
 def assess(solution: Solution, choice: Verdict | None = None) -> Assessment:
@@ -107,5 +127,9 @@ def assess(solution: Solution, choice: Verdict | None = None) -> Assessment:
     If k was chosen, give the verdict of that `choice`. It has judged this solution already, and looked at other k.
     """
     sample = RowSample.of(solution)
-    found, better_k = (choice.structure, choice.better_k) if choice else structure_or_better_k(solution, Cloud.of(solution, sample))
-    return Assessment(solution, found, *silhouettes(solution, sample), stability(solution, sample), better_k)
+    with one_thread():
+        if choice:
+            found, better_k = choice.structure, choice.better_k
+        else:
+            found, better_k = structure_or_better_k(solution, Cloud.of(solution, sample))
+        return Assessment(solution, found, *silhouettes(solution, sample), stability(solution, sample), better_k)

@@ -8,11 +8,9 @@ from typing import Any
 
 import attrs
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from vnsframe_cluster.judging import noise
-from vnsframe_cluster.judging.division import squares_between
-from vnsframe_cluster.judging.separation import RowSample, squared
+from vnsframe_cluster.judging.sample import RowSample, squared
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
@@ -104,11 +102,11 @@ def _is_bent(space: Space) -> bool:
 
 
 def _complete_rows(solution: Solution, sample: RowSample) -> RowSample:
-    complete, labels = ~np.isnan(sample.space.clients[sample.rows]).any(axis=1), sample.labels(solution)
+    complete, labels = ~np.isnan(solution.problem.space.clients[sample.rows]).any(axis=1), sample.labels(solution)
     if complete.all() or np.any(np.bincount(labels, complete) < np.floor(LEAST_COMPLETE * np.bincount(labels))):
         return sample
     rows, weights, repeats = (own[complete] for own in (sample.rows, sample.weights, sample.repeats))
-    return RowSample(sample.space, rows, weights, repeats, is_whole=False) if len(rows) > labels.max() + 1 else sample
+    return RowSample(sample.problem, rows, weights, repeats, is_whole=False) if len(rows) > labels.max() + 1 else sample
 
 
 def _categories(space: Space, rows: Any) -> np.ndarray:
@@ -124,21 +122,22 @@ def _categories(space: Space, rows: Any) -> np.ndarray:
 
 def _squares(space: Space, rows: Any) -> np.ndarray:
     """[row, row]. Rows with coordinates are measured in straight lines, which need no more axes than they have."""
+    from scipy.spatial.distance import pdist, squareform
+
     metric: Any = space.metric
     if not _is_straight(space):
         return squared(metric, metric.pairwise(rows, rows))
-    coordinates = metric.coordinates(rows)
-    return squares_between(coordinates, coordinates)
+    return squareform(pdist(metric.coordinates(rows), "sqeuclidean"))
 
 
 def _placed(space: Space, rows: Any, weights: np.ndarray, squares: np.ndarray | None = None) -> np.ndarray:
     """On their principal axes, the widest last."""
     metric: Any = space.metric
-    with threadpool_limits(1):  # On a matrix this small, threads only wait for each other.
-        if not _is_straight(space) or rows.shape[1] > len(rows):
-            return _classical_scaling(_squares(space, rows) if squares is None else squares, weights)
-        offsets = metric.coordinates(rows) - weights @ metric.coordinates(rows)
-        variances, axes = np.linalg.eigh(offsets.T * weights @ offsets)
+    if not _is_straight(space) or rows.shape[1] > len(rows):
+        return _classical_scaling(_squares(space, rows) if squares is None else squares, weights)
+    coordinates = metric.coordinates(rows)
+    offsets = coordinates - weights @ coordinates
+    variances, axes = np.linalg.eigh(offsets.T * weights @ offsets)
     most = 2 if metric.norm == "arc" else MOST_AXES  # Places lie on a surface, and its curvature is no structure.
     return offsets @ axes[:, variances >= 1e-12 * variances[-1]][:, -most:]
 

@@ -21,7 +21,10 @@ def uniform_like(points: np.ndarray, weights: np.ndarray, rng: np.random.Generat
     """Uniform noise with exactly the points' mean and covariance."""
     drawn, mean = rng.random(points.shape), weights @ points
     drawn -= weights @ drawn
-    return drawn @ _power(drawn.T * weights @ drawn, -0.5) @ _power((points - mean).T * weights @ (points - mean), 0.5) + mean
+    return (
+        drawn @ _power(drawn.T * weights @ drawn, -0.5) @ _power((points - mean).T * weights @ (points - mean), 0.5)
+        + mean
+    )
 
 
 def has_common_value(column: np.ndarray) -> bool:

@@ -18,7 +18,7 @@ from vnsframe_cluster.components.objectives import SumOfDistances, SumOfSquares
 from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.shakes import Jump
 from vnsframe_cluster.components.starts import KMeansPlusPlus, Merge
-from vnsframe_cluster.judging.separation import MOST_ROWS, PAIR_BUDGET, RowSample
+from vnsframe_cluster.judging.sample import MOST_ROWS, PAIR_BUDGET, RowSample
 from vnsframe_cluster.metrics.supplied import Precomputed
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.parts import Part
@@ -38,7 +38,7 @@ MATRIX_EFFORT, DENSE_CELL = 8, 30
 
 
 def stability(solution: Solution, sample: RowSample) -> np.ndarray:
-    """[slot]: from 0 to 1. NaN for an empty cluster, under limits on loads, or with too many clusters for a sample."""
+    """[slot]: from 0 to 1. NaN for a cluster of under two rows, under limits on loads, or with too many clusters."""
     problem, k = solution.problem, len(solution.centres)
     row_work = k * (MATRIX_EFFORT if _is_dear(problem) else problem.space.effort)
     size = min(ROWS_PER_CLUSTER * k, int(MOST_WORK / row_work))
@@ -56,7 +56,9 @@ def stability(solution: Solution, sample: RowSample) -> np.ndarray:
         weights[places] = sample.weights * rng.gamma(copies) / copies
         found = _solved_again(start, weights.copy(), rng)
         overlaps.append(best_overlaps(solution.labels[sample.rows], found.labels[places], sample.weights, k))
-    return np.mean(overlaps, axis=0)
+    # No resample leaves a row out, so a cluster of one would always come back.
+    sizes = np.bincount(solution.labels + 1, problem.space.weights > 0, k + 1)[1:]
+    return np.where(sizes > 1, np.mean(overlaps, axis=0), np.nan)
 
 
 def best_overlaps(labels: np.ndarray, others: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:

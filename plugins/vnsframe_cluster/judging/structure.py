@@ -8,25 +8,28 @@ in steps, as categories and counts do, they beat noise that has the same steps.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.division import Division, mean_separation
-from vnsframe_cluster.judging.separation import RowSample, squared
+from vnsframe_cluster.judging.sample import RowSample, one_thread, squared
 from vnsframe_cluster.judging.valleys import valley_depth
 from vnsframe_cluster.model.solutions import Solution
 
 MOST_CLUSTERS = 160
 """How many a sample is divided into. More are measured against the solution's own centres."""
+FEWEST_ROWS = 20
+"""Fewer may show groups, but cannot show that there are none."""
 DEVIATIONS = 2.0
 """Groups must beat the noise by so many of its standard deviations, beside the `Bar`."""
 DEEPER = 1.5
 """Noise in the columns is also beaten by a valley that is so many times as deep as its own."""
 MOST_BY_STEPS = 0.85
 """Steps excuse no better separation than this, unless most rows are copies: a wide step makes groups of its own."""
-OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 27, 36, 50), 8
+OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 27, 36, 50), 8
 """Where groups are looked for if the given k shows none, as far as the sample has so many rows for each."""
 
 
@@ -47,7 +50,7 @@ class Structure(NamedTuple):
     """A separation is the mean of 1 − nearest / second-nearest distance to a cluster's mean."""
 
     clear: bool | None
-    """None if there is no telling: for one cluster or too many, or where clients have no distances."""
+    """None if there is no telling: for one cluster or too many, for a few rows, or where clients have no distances."""
     separation: float = math.nan
     of_noise: float = math.nan
     valley: float = math.nan
@@ -69,7 +72,8 @@ class Structure(NamedTuple):
 
 def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
     """Whether the solution's clusters are clear groups."""
-    return structure_of(solution, Cloud.of(solution, sample))
+    with one_thread():
+        return structure_of(solution, Cloud.of(solution, sample))
 
 
 def structure_or_better_k(solution: Solution, cloud: Cloud | None) -> tuple[Structure, int | None]:
@@ -77,8 +81,9 @@ def structure_or_better_k(solution: Solution, cloud: Cloud | None) -> tuple[Stru
     found = structure_of(solution, cloud)
     if cloud is None or found.clear:
         return found, None
-    better_k = _clearest_k(cloud)
-    return Structure(False) if len(solution.centres) == 1 and not better_k else found, better_k
+    better_k = clearest_k(cloud, OTHER_KS)
+    is_one_mass = len(solution.centres) == 1 and not better_k and len(cloud.points) >= FEWEST_ROWS
+    return Structure(False) if is_one_mass else found, better_k
 
 
 def structure_of(solution: Solution, cloud: Cloud | None) -> Structure:
@@ -101,7 +106,8 @@ def structure_at(k: int, cloud: Cloud, bar: Bar = FOR_ONE_K, labels: np.ndarray 
     fresh = Division.into(k, cloud.points, cloud.weights, np.random.default_rng(0))
     own = fresh if labels is None else Division.settled(cloud.points, cloud.weights, labels)
     # A solution had a better search than the noise gets, so it may only lower the separation.
-    return _against_noise(min(own.separation, fresh.separation), valley_depth(own), k, cloud, bar)
+    found = _against_noise(min(own.separation, fresh.separation), valley_depth(own), k, cloud, bar)
+    return found if found.clear or len(cloud.points) >= FEWEST_ROWS or cloud.repeated else found._replace(clear=None)
 
 
 def _against_noise(separation: float, valley: float, k: int, cloud: Cloud, bar: Bar) -> Structure:
@@ -138,8 +144,8 @@ def _of_many(solution: Solution, cloud: Cloud) -> Structure | None:
     return _against_noise(mean_separation(squares, cloud.weights), math.nan, k, cloud, FOR_ONE_K)
 
 
-def _clearest_k(cloud: Cloud) -> int | None:
-    """About how many groups there are, if any k gives clear ones. A quick look finds the one k to test."""
+def clearest_k(cloud: Cloud, ks: Iterable[int], least_excess: float = 0.0) -> int | None:
+    """Which of these gives the clearest groups, if any gives clear ones. A quick look finds the one k to test."""
     rng = np.random.default_rng(0)
 
     def quickly(k: int, points: np.ndarray) -> Division:
@@ -149,6 +155,10 @@ def _clearest_k(cloud: Cloud) -> int | None:
         noises = [cloud.uniform_noise[0], *(cloud.column_noise[:1] if cloud.has_false_gaps else ())]
         return divisions[k].separation - max(quickly(k, points).separation for points in noises)
 
-    divisions = {k: quickly(k, cloud.points) for k in OTHER_KS if k * ROWS_IN_A_GROUP <= len(cloud.points)}
-    k = max((k for k in divisions if valley_depth(divisions[k]) >= FOR_THE_BEST_K.depth), key=excess, default=None)
-    return k if k and structure_at(k, cloud, FOR_THE_BEST_K).clear else None
+    divisions = {k: quickly(k, cloud.points) for k in ks if k * ROWS_IN_A_GROUP <= len(cloud.points)}
+    excesses = {k: excess(k) for k in divisions if valley_depth(divisions[k]) >= FOR_THE_BEST_K.depth}
+    k = max(excesses, key=excesses.__getitem__, default=None)
+    if k is None or excesses[k] <= least_excess:
+        return None
+    found = structure_at(k, cloud, FOR_THE_BEST_K)
+    return k if found.clear and found.excess > least_excess else None

@@ -21,42 +21,28 @@ class Verdict(NamedTuple):
     by_reach: bool
     """Whether some k were ruled out for reaching fewer clients."""
     passed_over: int | None = None
-    """The k that won the vote, if it gave no clear groups and another favourite did."""
+    """The k that won the vote, if it gave no clear groups and another k did."""
     cut_short: bool = False
     """Whether Ctrl-C left part of the range untried."""
     better_k: int | None = None
     """About how many clear groups the rows have, if the chosen clusters are not clear and some others are."""
 
     @property
-    def is_noise(self) -> bool:
-        """Whether no k in the range gave clear groups."""
-        return self.structure.clear is False or (self.k == 1 and self.better_k is not None)
-
-    @property
     def reason(self) -> str:
-        among = " Only those k that reach the most clients were compared." * self.by_reach
-        if self.k not in self.votes.values():
-            why = "no k gives clear groups" if self.is_noise else "no criterion tells the trials apart"
-            return f"Chose k = {self.k}, since {why}.{among}"
-        if self.criterion != VOTE:
-            return f"Chose k = {self.k} by {TITLES[self.criterion]}.{among}"
-        votes = ", ".join(f"{k} by {TITLES[voter]}" for voter, k in self.votes.items())
-        split = "" if [*self.votes.values()].count(self.k) > 1 else " It does best on them together."
-        if self.passed_over and self.structure.clear:
-            split = f" It gives clear groups, which {self.passed_over} does not."
-        return f"Chose k = {self.k} by a vote: {votes}.{split * (len(self.votes) > 1)}{among}"
+        """Why this k, and whether it is a finding."""
+        sentences = self._why()
+        if self.by_reach:
+            sentences.append("Only those k that reach the most clients were compared.")
+        if self.structure.clear is False and self.k > 1:
+            sentences.append("It gives no clear groups, so it is only one way to divide the rows, and not a finding.")
+        return " ".join(sentences)
 
     @property
     def cautions(self) -> list[str]:
+        """On the range."""
         found, (least, most) = [], self.ks
         if self.cut_short:
             found.append(f"The comparison was interrupted before any k below {least} was tried, and one may be better.")
-        if self.structure.clear is False:
-            where = " in this range" if self.widen == "up" else " at this k" * bool(self.better_k)
-            found.append(
-                f"There is no clear structure{where}: the rows divide no better than noise does, "
-                f"so {'this' if self.better_k else 'any'} k is a convenience and not a finding."
-            )
         if self.widen == "up":
             why = "This is the largest k that was tried" if self.k == most else "There are signs of more groups"
             found.append(f"{why}: widen the range beyond {most}.")
@@ -66,8 +52,7 @@ class Verdict(NamedTuple):
 
     @property
     def sentences(self) -> list[str]:
-        clear = ["The clusters are better separated than those of noise."] if self.structure.clear else []
-        return [self.reason, *clear, *self.cautions]
+        return [self.reason, *self.cautions]
 
     @property
     def document(self) -> dict[str, Any]:
@@ -78,3 +63,23 @@ class Verdict(NamedTuple):
             "widen": self.widen,
             "verdict": " ".join(self.sentences),
         }
+
+    def _why(self) -> list[str]:
+        chose = f"Chose k = {self.k}"
+        votes = ", ".join(f"{k} by {TITLES[voter]}" for voter, k in self.votes.items())
+        if not self.votes:
+            return [f"{chose}, since no criterion tells the trials apart."]
+        if self.criterion != VOTE:
+            return [f"{chose} by {TITLES[self.criterion]}."]
+        if self.passed_over and self.structure.clear:
+            return [
+                f"{chose}, since it gives clear groups, which {self.passed_over} does not.",
+                f"The votes were {votes}.",
+            ]
+        if self.passed_over:
+            return [f"{chose}, since a sample hinted at groups there.", f"The votes were {votes}."]
+        if self.k not in self.votes.values():
+            return [f"{chose}, since no k in the range gives clear groups."]
+        if len(set(self.votes.values())) == len(self.votes) > 1:
+            return [f"{chose} by a vote: {votes}.", "It has the best scores overall."]
+        return [f"{chose} by a vote: {votes}."]

@@ -16,7 +16,6 @@ from vnsframe.output import counted, format_cell, format_number, listed
 from vnsframe_cluster.data import Dataset
 from vnsframe_cluster.judging.assessment import Assessment, assess
 from vnsframe_cluster.judging.criteria import Trial
-from vnsframe_cluster.judging.structure import Structure
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model.proof import proven_gap
 from vnsframe_cluster.problems import Means, Medoids
@@ -138,9 +137,9 @@ class Findings:
         return {self.recipe.objective_title: self.result.objective} | others
 
     def cautions(self) -> list[str]:
-        """Beside those on the structure, which the verdict has given."""
+        """On the search, and on the range of k."""
         interrupted = ["The search was interrupted; this is the best that it had found."] * self.result.cancelled
-        on_range = self.verdict._replace(structure=Structure(None)).cautions if self.verdict else []
+        on_range = self.verdict.cautions if self.verdict else []
         return [*interrupted, *on_range]
 
     @cached_property

@@ -1,12 +1,18 @@
-"""The figures of a search, each with a line on what it means."""
+"""The report's figures and flags, each with a line on what it means."""
 
 from collections.abc import Iterator
 
 from vnsframe.output import format_cell, format_number
-from vnsframe_cluster.judging.assessment import MEANINGS
+from vnsframe_cluster.judging.assessment import STABLE
 from vnsframe_cluster.model.proof import obstacle_to_proof
 from vnsframe_cluster.report.findings import Findings
 
+MEANINGS = {
+    "silhouette": "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 is on the border.",
+    "stability": f"How much of a cluster comes back when the rows are resampled: 1 is all, and {STABLE} is stable.",
+    "between": "The row lies near the border with another cluster, and could as well belong there.",
+    "far": "The row is much further from its centre than the others in its cluster are.",
+}
 MEASURES = {
     "sum of distances": "Each row's distance from its centre, added up with any weights. Lower is tighter.",
     "sum of squares": "The square of each row's distance from its centre, added up with any weights. Lower is tighter.",

@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vnsframe.output import PALETTE, counted, data_address, fill_page, format_cell, styled
-from vnsframe_cluster.judging.assessment import MEANINGS, STABLE, Assessment
+from vnsframe_cluster.judging.assessment import STABLE, Assessment
 from vnsframe_cluster.report import figures
 from vnsframe_cluster.report.findings import Findings, unreached_note
-from vnsframe_cluster.report.glossary import search_figures
+from vnsframe_cluster.report.glossary import MEANINGS, search_figures
 from vnsframe_cluster.report.phrases import clipped, percent
 from vnsframe_cluster.report.projection import project
 

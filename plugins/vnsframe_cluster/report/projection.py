@@ -9,6 +9,7 @@ import numpy as np
 
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import is_longitude
+from vnsframe_cluster.judging.sample import one_thread
 from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
@@ -88,6 +89,7 @@ def _principal_plane(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(values)
     centred = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0.0)
     fitted = centred[:: max(1, len(centred) * min(centred.shape[1], 1000) // 250_000)]
-    _, strengths, directions = np.linalg.svd(fitted, full_matrices=False)
-    plane, shares = centred @ directions[:2].T, strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)
+    with one_thread():
+        _, strengths, directions = np.linalg.svd(fitted, full_matrices=False)
+        plane, shares = centred @ directions[:2].T, strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)
     return np.pad(plane, ((0, 0), (0, 2 - len(shares)))), np.pad(shares, (0, 2 - len(shares)))

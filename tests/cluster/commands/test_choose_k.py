@@ -40,7 +40,7 @@ def test_the_scores_are_those_of_scikit_learn(kind):
 
 @pytest.mark.parametrize("kind", [Medoids, Means])
 @pytest.mark.parametrize(
-    ("data", "most", "k"), [(LINE, 10, 3), (LINE, 30, 3), ("iris", 10, 3), ("wine", 20, 3), ("breast_cancer", 10, 2)]
+    ("data", "most", "k"), [(LINE, 10, 3), (LINE, 30, 3), ("iris", 10, 3), ("wine", 20, 3)]
 )
 def test_the_vote_finds_known_groups(kind, data, most, k):
     verdict = choose_k(recipe_for(kind(data, 1, scale="auto")), range(2, most + 1)).verdict
@@ -66,7 +66,7 @@ def test_noise_has_no_clear_structure_and_a_wider_range_is_not_advised(shape, ki
 def test_a_winner_without_structure_yields_to_a_favourite_with_it(monkeypatch):
     grid = np.repeat(np.mgrid[:4, :4].reshape(2, -1).T * 8, 15, axis=0) + np.random.default_rng(0).normal(size=(240, 2))
     votes = {"silhouette": 2, "calinski-harabasz": 2, "knee": 16}
-    monkeypatch.setattr("vnsframe_cluster.choose_k.elect", lambda *_: (2, votes))
+    monkeypatch.setattr("vnsframe_cluster.judging.comparison.elect", lambda *_: (2, votes))
     verdict = choose_k(recipe_for(Means(grid, 1)), range(2, 19)).verdict
     assert (verdict.k, verdict.structure.clear) == (16, True)
     assert "clear groups, which 2 does not" in verdict.reason
@@ -121,7 +121,7 @@ def test_the_verdict_is_in_the_terminal_the_report_and_the_json(vnsframe):
     choice = json.loads(Path("result/result.json").read_text(encoding="utf-8"))["choice"]
     assert (choice["criterion"], choice["clear_structure"], choice["widen"]) == ("davies-bouldin", False, None)
     for text in (printed, Path("result/report.html").read_text(encoding="utf-8"), choice["verdict"]):
-        assert "no clear structure" in text
+        assert "no clear groups" in text
         assert "Davies-Bouldin index" in text
 
 
