@@ -108,4 +108,8 @@ def draw(rng, make, grouped):
         k = min(k, size[1] + 1)
     classes = rng.choice(k, size[0], p=rng.dirichlet(np.full(k, 8)))
     made = make(rng, size, classes) if grouped else make(rng, size)
-    return (made if isinstance(made, Population) else Population(made.astype(float))), k
+    return as_population(made), k
+
+
+def as_population(made):
+    return made if isinstance(made, Population) else Population(made.astype(float))

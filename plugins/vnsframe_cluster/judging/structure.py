@@ -25,9 +25,11 @@ FEWEST_ROWS = 20
 """Fewer may show groups, but cannot show that there are none."""
 DEVIATIONS = 2.0
 """Groups must beat the noise by so many of its standard deviations, beside the `Bar`."""
-DEEPER = 1.5
-"""Noise in the columns is also beaten by a valley that is so many times as deep as its own."""
-MOST_BY_STEPS = 0.85
+DEEPER, AS_DEEP = 1.5, 1.2
+"""Noise is also beaten by a valley so many times as deep as its own; and valleys within this factor count as equal."""
+STEPS_MARGIN = 0.035
+"""Noise in the columns must be beaten by so much more, since k-means finds its best steps only by luck."""
+MOST_BY_STEPS = 0.82
 """Steps excuse no better separation than this, unless most rows are copies: a wide step makes groups of its own."""
 OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 27, 36, 50), 8
 """Where groups are looked for if the given k shows none, as far as the sample has so many rows for each."""
@@ -111,23 +113,40 @@ def structure_at(k: int, cloud: Cloud, bar: Bar = FOR_ONE_K, labels: np.ndarray 
 
 
 def _against_noise(separation: float, valley: float, k: int, cloud: Cloud, bar: Bar) -> Structure:
+    """A valley that is NaN was not measured, and has no say."""
     rng = np.random.default_rng(0)
-    noise = [Division.into(k, points, cloud.weights, rng).separation for points in cloud.uniform_noise]
-    clear = _beats(separation, noise, bar.margin) and not valley < bar.depth
-    found = Structure(clear, separation, float(np.mean(noise)), valley)
-    if not (clear and cloud.has_false_gaps):
+    uniform = [Division.into(k, points, cloud.weights, rng) for points in cloud.uniform_noise]
+    usual = [division.separation for division in uniform]
+    found = Structure(False, separation, float(np.mean(usual)), valley)
+    if valley < bar.depth:
         return found
-    divisions = [Division.into(k, points, cloud.weights, rng) for points in cloud.column_noise]
-    noise = [min(division.separation, 1.0 if cloud.repeated else MOST_BY_STEPS) for division in divisions]
-    if _beats(separation, noise, bar.margin):
+    # Groups of unequal widths are poorly separated, but so are clusters that each hold several groups.
+    if not _beats(separation, usual, bar.margin) and not (_is_deeper(valley, uniform) and _is_deepest(valley, cloud)):
         return found
-    if not math.isnan(valley) and _beats(valley, [DEEPER * valley_depth(division) for division in divisions], 0):
-        return found
-    return found._replace(clear=False, of_noise=float(np.mean(noise)))
+    if cloud.has_false_gaps:
+        stepped = [Division.into(k, points, cloud.weights, rng) for points in cloud.column_noise]
+        usual = [min(division.separation, 1.0 if cloud.repeated else MOST_BY_STEPS) for division in stepped]
+        if not _beats(separation, usual, bar.margin + STEPS_MARGIN) and not _is_deeper(valley, stepped):
+            return found._replace(of_noise=float(np.mean(usual)))
+    return found._replace(clear=True)
 
 
 def _beats(own: float, of_noise: list[float], margin: float) -> bool:
     return bool(own > np.mean(of_noise) + margin + DEVIATIONS * np.std(of_noise))
+
+
+def _is_deeper(valley: float, noise: list[Division]) -> bool:
+    return _beats(valley / DEEPER, [valley_depth(division) for division in noise], 0.0)
+
+
+def _is_deepest(valley: float, cloud: Cloud) -> bool:
+    """Whether no other k gives a valley that is clearly deeper."""
+    return all(valley_depth(division) < AS_DEEP * valley for division in _quick_divisions(cloud, OTHER_KS).values())
+
+
+def _quick_divisions(cloud: Cloud, ks: Iterable[int]) -> dict[int, Division]:
+    rng, ks = np.random.default_rng(0), [k for k in ks if k * ROWS_IN_A_GROUP <= len(cloud.points)]
+    return {k: Division.into(k, cloud.points, cloud.weights, rng, starts=1) for k in ks}
 
 
 def _of_many(solution: Solution, cloud: Cloud) -> Structure | None:
@@ -146,16 +165,13 @@ def _of_many(solution: Solution, cloud: Cloud) -> Structure | None:
 
 def clearest_k(cloud: Cloud, ks: Iterable[int], least_excess: float = 0.0) -> int | None:
     """Which of these gives the clearest groups, if any gives clear ones. A quick look finds the one k to test."""
-    rng = np.random.default_rng(0)
-
-    def quickly(k: int, points: np.ndarray) -> Division:
-        return Division.into(k, points, cloud.weights, rng, starts=1)
+    rng, divisions = np.random.default_rng(1), _quick_divisions(cloud, ks)
 
     def excess(k: int) -> float:
         noises = [cloud.uniform_noise[0], *(cloud.column_noise[:1] if cloud.has_false_gaps else ())]
-        return divisions[k].separation - max(quickly(k, points).separation for points in noises)
+        usual = max(Division.into(k, points, cloud.weights, rng, starts=1).separation for points in noises)
+        return divisions[k].separation - usual
 
-    divisions = {k: quickly(k, cloud.points) for k in ks if k * ROWS_IN_A_GROUP <= len(cloud.points)}
     excesses = {k: excess(k) for k in divisions if valley_depth(divisions[k]) >= FOR_THE_BEST_K.depth}
     k = max(excesses, key=excesses.__getitem__, default=None)
     if k is None or excesses[k] <= least_excess:

@@ -6,12 +6,15 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_samples
 
+from tests.benchmarks import populations
+from tests.benchmarks.trust import posed
 from vnsframe import Iterations, load_recipe
 from vnsframe_cluster import Means, Medoids, assess
 from vnsframe_cluster.choose_k import choose_k
 from vnsframe_cluster.judging.assessment import STABLE
 from vnsframe_cluster.judging.marks import marks
 from vnsframe_cluster.judging.stability import best_overlaps
+from vnsframe_cluster.judging.structure import structure
 
 from .test_separation import blobs, first_three
 
@@ -48,6 +51,44 @@ def test_planted_groups_are_clear_and_stable(form):
 def test_noise_has_no_clear_groups_at_a_single_k(draw, k):
     found = assess(solved(Means(getattr(np.random.default_rng(k), draw)((300, 4)), k)))
     assert (found.headline, found.better_k) == ("no clear groups", None)
+
+
+@pytest.mark.parametrize("kind", populations.MASSES | populations.OTHER_MASSES)
+def test_one_mass_of_any_shape_has_no_clear_groups(kind):
+    made = (populations.MASSES | populations.OTHER_MASSES)[kind](np.random.default_rng(0), (300, 3))
+    found = assess(solved(posed(populations.as_population(made), 4, turn=len(kind))))
+    assert (found.headline, found.better_k) == ("no clear groups", None)
+
+
+@pytest.mark.parametrize("kind", populations.GROUPS | populations.OTHER_GROUPS)
+def test_groups_of_any_shape_are_clear(kind):
+    made = (populations.GROUPS | populations.OTHER_GROUPS)[kind](np.random.default_rng(0), (300, 3), np.arange(300) % 3)
+    assert structure(solved(posed(populations.as_population(made), 3, turn=len(kind)))).clear
+
+
+def test_a_narrow_group_beside_a_wide_one_is_clear():
+    rows = np.random.default_rng(0).lognormal(0, 0.4, (600, 1)) * np.repeat([1, 10], 300)[:, None]
+    assert structure(solved(Medoids(rows, 2))).clear
+
+
+@pytest.mark.parametrize("is_group", [True, False])
+def test_a_rare_group_among_many_rows_is_told_from_a_long_tail(is_group):
+    rows = np.random.default_rng(0).lognormal(0, 0.3 if is_group else 1.5, (20_000, 2))
+    rows[:40] += 30 * is_group
+    assert structure(solved(Means(rows, 2 if is_group else 5))).clear is is_group
+
+
+def test_skewed_noise_gives_no_confident_k():
+    rows = np.random.default_rng(0).lognormal(size=(400, 3))
+    assert "not a finding" in choose_k(recipe_for(Medoids(rows, 2)), range(2, 6)).verdict.reason
+    assert choose_k(recipe_for(Means(rows, 2)), range(1, 6)).verdict.k == 1
+
+
+def test_a_cluster_of_one_row_is_not_called_stable():
+    alone = assess(solved(Medoids(blobs(12), 12)))
+    assert (alone.headline, alone.document["stable_clusters"]) == ("not judged", None)
+    found = assess(solved(Medoids(np.vstack([blobs(60), [[500, 0, 0]]]), 4)))
+    assert found.sentences[-1] == "3 of the 4 clusters are stable when the rows are resampled; 1 has too few rows to tell."
 
 
 def awkward(kind, grouped):
