@@ -88,7 +88,9 @@ def test_a_cluster_of_one_row_is_not_called_stable():
     alone = assess(solved(Medoids(blobs(12), 12)))
     assert (alone.headline, alone.document["stable_clusters"]) == ("not judged", None)
     found = assess(solved(Medoids(np.vstack([blobs(60), [[500, 0, 0]]]), 4)))
-    assert found.sentences[-1] == "3 of the 4 clusters are stable when the rows are resampled; 1 has too few rows to tell."
+    assert (
+        found.sentences[-1] == "3 of the 4 clusters are stable when the rows are resampled; 1 has too few rows to tell."
+    )
 
 
 def awkward(kind, grouped):
