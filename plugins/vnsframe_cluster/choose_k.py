@@ -13,9 +13,9 @@ from vnsframe import VNS, InputError, Recipe, Result, Seconds
 from vnsframe.output import listed
 from vnsframe_cluster.components.pacing import Converged
 from vnsframe_cluster.components.starts import Given
-from vnsframe_cluster.judging.comparison import Comparison, bare
 from vnsframe_cluster.judging.criteria import VOTE, Trial, as_criterion
-from vnsframe_cluster.judging.sample import one_thread
+from vnsframe_cluster.judging.k_comparison import Comparison, bare
+from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.judging.verdict import Verdict
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.limits import LimitsError

@@ -11,7 +11,7 @@ import numpy as np
 
 from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.marks import marks
-from vnsframe_cluster.judging.sample import RowSample, one_thread, relates_clients
+from vnsframe_cluster.judging.row_sample import RowSample, one_thread, relates_clients
 from vnsframe_cluster.judging.separation import silhouettes
 from vnsframe_cluster.judging.stability import stability
 from vnsframe_cluster.judging.structure import FOR_ONE_K, Structure, structure_or_better_k

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe_cluster.judging import noise
-from vnsframe_cluster.judging.sample import RowSample, squared
+from vnsframe_cluster.judging.row_sample import RowSample, squared
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
@@ -56,7 +56,7 @@ class Cloud:
         is_grid = repeated and len(columns) > 0 and all(map(noise.is_evenly_spaced, columns))
 
         if len(distinct) == 1 or (not repeated and np.ptp(squares[squares > 0]) <= 1e-9 * squares.max()):
-            kept, weights = distinct[:1], np.ones(1)  # Rows that are all equally far apart have no axes.
+            kept, weights = distinct[:1], sample.weights[:1]  # Rows that are all equally far apart have no axes.
         elif is_grid:  # Few rows are possible, so each copy is a draw of its own, as in the noise.
             kept = noise.weighted_draw(sample.weights, int(min(size, np.sum(1 + sample.repeats))))
             weights = np.ones(len(kept))
@@ -66,7 +66,7 @@ class Cloud:
             kept, weights = distinct, np.bincount(twins, sample.weights)
         rows, weights = sample.rows[kept], weights / weights.sum()
         points = _placed(space, space.clients[rows], weights, squares[np.ix_(kept, kept)])
-        has_gaps = space.is_mixed and np.isnan(columns).any()
+        has_gaps = space.is_mixed and bool(np.isnan(columns).any())
         return cls(space, rows, points, weights, repeated, has_steps or is_grid or has_gaps or _is_bent(space))
 
     @cached_property

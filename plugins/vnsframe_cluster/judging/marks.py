@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from vnsframe_cluster.judging.sample import squared
+from vnsframe_cluster.judging.row_sample import squared
 from vnsframe_cluster.model.solutions import Solution
 
 MARKS = np.array(["", "between", "far"], object)

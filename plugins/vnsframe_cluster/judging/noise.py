@@ -77,8 +77,8 @@ def _with_one_peak(column: np.ndarray) -> np.ndarray:
     if len(distinct := np.unique(values[inner])) < 3:
         return values
     step, rest = np.diff(distinct).min(), values[inner]
-    _, starts, places, counts = np.unique(rest, True, True, True)
-    spread = rest + step * ((np.arange(len(rest)) - starts[places] + 0.5) / counts[places] - 0.5)
+    starts, ends = np.searchsorted(rest, rest), np.searchsorted(rest, rest, side="right")
+    spread = rest + step * ((np.arange(len(rest)) - starts + 0.5) / (ends - starts) - 0.5)  # Ties fill their step.
     span = max(1, int(DENSEST * len(rest)))
     gaps, peak = np.diff(spread), int(np.argmin(spread[span:] - spread[:-span])) + span // 2
     gaps[peak:] = isotonic_regression(gaps[peak:]).x

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnsframe_cluster.judging.sample import RowSample, copies_of, members
+from vnsframe_cluster.judging.row_sample import RowSample, copies_of, members
 from vnsframe_cluster.model.measures import cluster_sums
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution

@@ -18,7 +18,7 @@ from vnsframe_cluster.components.objectives import SumOfDistances, SumOfSquares
 from vnsframe_cluster.components.settle import Settle
 from vnsframe_cluster.components.shakes import Jump
 from vnsframe_cluster.components.starts import KMeansPlusPlus, Merge
-from vnsframe_cluster.judging.sample import MOST_ROWS, PAIR_BUDGET, RowSample
+from vnsframe_cluster.judging.row_sample import MOST_ROWS, PAIR_BUDGET, RowSample
 from vnsframe_cluster.metrics.supplied import Precomputed
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.parts import Part

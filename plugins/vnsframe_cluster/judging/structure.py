@@ -15,7 +15,7 @@ import numpy as np
 
 from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.division import Division, mean_separation
-from vnsframe_cluster.judging.sample import RowSample, one_thread, squared
+from vnsframe_cluster.judging.row_sample import RowSample, one_thread, squared
 from vnsframe_cluster.judging.valleys import valley_depth
 from vnsframe_cluster.model.solutions import Solution
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.roles import is_longitude
-from vnsframe_cluster.judging.sample import one_thread
+from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12

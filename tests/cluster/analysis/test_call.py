@@ -56,7 +56,7 @@ def test_the_call_gives_what_the_command_does(vnsframe, customers, line, options
 
 def test_every_option_of_the_command_is_a_parameter_of_the_call():
     options = {option.name for option in typer.main.get_command(build_app(Registry.load())).commands["cluster"].params}
-    renamed = {"file", "column_weight", "balance", "source", "seconds", "jobs", "json"}
+    renamed = {"file", "balance", "source", "seconds", "jobs", "json"}
     assert options - set(inspect.signature(cluster).parameters) == renamed
 
 

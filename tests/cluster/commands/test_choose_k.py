@@ -66,7 +66,7 @@ def test_noise_has_no_clear_structure_and_a_wider_range_is_not_advised(shape, ki
 def test_a_winner_without_structure_yields_to_a_favourite_with_it(monkeypatch):
     grid = np.repeat(np.mgrid[:4, :4].reshape(2, -1).T * 8, 15, axis=0) + np.random.default_rng(0).normal(size=(240, 2))
     votes = {"silhouette": 2, "calinski-harabasz": 2, "knee": 16}
-    monkeypatch.setattr("vnsframe_cluster.judging.comparison.elect", lambda *_: (2, votes))
+    monkeypatch.setattr("vnsframe_cluster.judging.k_comparison.elect", lambda *_: (2, votes))
     verdict = choose_k(recipe_for(Means(grid, 1)), range(2, 19)).verdict
     assert (verdict.k, verdict.structure.clear) == (16, True)
     assert "clear groups, which 2 does not" in verdict.reason

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from vnsframe_cluster import Means, Medoids
-from vnsframe_cluster.judging.sample import RowSample
+from vnsframe_cluster.judging.row_sample import RowSample
 from vnsframe_cluster.judging.separation import Squares, silhouette
 from vnsframe_cluster.judging.structure import structure
 

@@ -11,7 +11,7 @@ import attrs
 from vnsframe import InputError
 from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.criteria import VOTE, Trial, elect, knees
-from vnsframe_cluster.judging.sample import RowSample
+from vnsframe_cluster.judging.row_sample import RowSample
 from vnsframe_cluster.judging.separation import Squares, silhouette
 from vnsframe_cluster.judging.structure import (
     OTHER_KS,
