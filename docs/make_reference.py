@@ -10,11 +10,13 @@ import typer.main
 from vnsframe import VNS, Registry
 from vnsframe.cli.app import build_app
 from vnsframe.cli.catalogue import catalogue, parameter_entries, recipe_summary
-from vnsframe.cli.folder import FILES, KEYS as RESULT_KEYS
+from vnsframe.cli.documents import KEYS as RESULT_KEYS
+from vnsframe.cli.folder import FILES
 from vnsframe.experiments.plan import experiment
 from vnsframe.output.versions import RECIPE, RESULT
 from vnsframe.recipes import yaml_text
 from vnsframe.recipes.recipe import KEYS
+from vnsframe.vns import MAX_SIZES
 from vnsframe_cluster.data import costs, named
 from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.engine import workspace
@@ -142,6 +144,7 @@ def formats() -> Iterator[str]:
         "Size of a YAML file, in bytes": yaml_text.MAX_BYTES,
         "Levels of nesting in it": yaml_text.MAX_DEPTH,
         "Keys and values in it, with aliases expanded": yaml_text.MAX_VALUES,
+        "Sizes of a neighbourhood": MAX_SIZES,
         "Runs in an experiment": experiment.MAX_RUNS,
         "Size of a data file, unzipped, in bytes": unpacking.MAX_BYTES,
         "Pairs in the matrix that a long table or a graph makes": costs.MAX_CELLS,

@@ -8,8 +8,8 @@ class Knapsack(NumberFile, Bits):
     """OR-Library's format is n, m, a number to skip, n profits, m rows of weights and m capacities."""
 
     profits = cached_property(lambda self: self.take(3, self.size))
-    weights = cached_property(lambda self: self.take(3 + self.size, self.numbers[1], self.size))
-    capacities = cached_property(lambda self: self.take(3 + self.size + self.weights.size, self.numbers[1]))
+    weights = cached_property(lambda self: self.take(3 + self.size, self.take(1), self.size))
+    capacities = cached_property(lambda self: self.take(3 + self.size + self.weights.size, self.take(1)))
 
     def violation(self, packed):
         return (self.weights @ packed - self.capacities).clip(0).sum()

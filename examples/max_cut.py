@@ -9,7 +9,7 @@ from vnsframe_discrete import Bits, NumberFile
 class MaxCut(NumberFile, Bits):
     """Split a graph in two. Gset's format is the numbers of nodes and edges, then `i j weight` with nodes from 1."""
 
-    edges = cached_property(lambda self: self.take(2, self.numbers[1], 3).T.copy())
+    edges = cached_property(lambda self: self.take(2, self.take(1), 3).T.copy())
     ends = cached_property(lambda self: self.edges[:2].astype(int) - 1)
 
 

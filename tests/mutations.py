@@ -83,8 +83,8 @@ MUTATIONS = {
     "the_cost_is_never_clearly_above": (C + "model/drafts.py", "(0.45, 0.45, 0.1)", "(1.0, 0.0, 0.0)"),
     "the_cost_hardly_depends_on_the_start": (
         "vnsframe/vns.py",
-        "ladder = self._begin(run, start)",
-        "ladder = self._begin(run, start); run.iteration += 10**6",
+        "self._begin(run, start)",
+        "self._begin(run, start); run.iteration += 10**6",
     ),
     "the_cost_hardly_depends_on_the_order": (
         C + "engine/layout.py",

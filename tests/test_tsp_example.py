@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.fuzzing import damaged_text, fuzz
 from vnsframe import InputError, load_recipe
 from vnsframe.cli import main
 from vnsframe.testing import check_component
@@ -48,8 +49,11 @@ def test_the_command_finds_the_shortest_tour_of_a_grid(seed, capsys):
 
 
 def test_the_recipe_runs_without_a_data_file_and_passes_its_checks():
-    result = load_recipe("tsp-gvns", ["stop={iterations: 5}", "acceptance=skewed"], seed=0).run(check=True)
+    recipe = load_recipe("tsp-gvns", ["stop={iterations: 5}", "acceptance=skewed"], seed=0)
+    result = recipe.run()
     assert result.objective < result.initial_objective / 3
+    few_cities = type(recipe.problem)(np.random.default_rng(0).uniform(0, 100, (15, 2)))
+    assert recipe.search.run(few_cities, seed=0, check=True).iterations == 5
 
 
 @pytest.mark.parametrize("cities", [5, 9])
@@ -66,3 +70,17 @@ def test_a_file_that_would_be_misread_is_refused(fault, message):
     write_grid("grid.tsp", **fault)
     with pytest.raises(InputError, match=message):
         load_recipe("tsp-gvns", ["problem.data=grid.tsp"]).run()
+
+
+def test_a_damaged_file_is_read_or_refused():
+    from vnsframe_tsp.problem import TSP
+
+    cities = "".join(f"{number} {number**2} 1.5\n" for number in range(1, 7))
+    text = f"NAME: six\nDIMENSION: 6\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{cities}EOF\n"
+
+    def read(text):
+        Path("six.tsp").write_bytes(text.encode())
+        distances = TSP("six.tsp").distances
+        assert distances.shape == (6, 6) and np.isfinite(distances).all()
+
+    fuzz(400, lambda rng: damaged_text(text, rng), read)

@@ -14,7 +14,8 @@ class ComponentError(RuntimeError):
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """A question that names the nearest choice, followed by a space; or nothing, if none is near."""
-    return "".join(f"Did you mean '{near}'? " for near in difflib.get_close_matches(str(word), list(choices), n=1))
+    nearest = difflib.get_close_matches(str(word), list(choices), n=1)
+    return f"Did you mean '{nearest[0]}'? " if nearest else ""
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
@@ -22,6 +23,6 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     names = sorted(set(choices))
     if ":" in str(word) and str(word).partition(":")[0] in names:
         return f"YAML needs a space after the colon: {str(word).replace(':', ': ', 1)}"
-    return did_you_mean(word, names) + (
-        f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
-    )
+    if not names:
+        return "There are none to choose from."
+    return f"{did_you_mean(word, names)}Choose from: {', '.join(names)}."

@@ -35,12 +35,10 @@ class Gap(NamedTuple):
         """Its figure is rounded up, so that the words are as true as the bound."""
         if self.optimal:
             return "optimal"
-        upwards = Context(prec=2, rounding=ROUND_CEILING)
         relative = self.share < math.inf
         figure = 100 * max(self.share, FINEST_SHOWN) if relative else self.cost - self.bound
-        return (
-            f"at most {upwards.create_decimal(f'{figure:.12g}').normalize():,f}{'%' * relative} above the best possible"
-        )
+        rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(f"{figure:.12g}").normalize()
+        return f"at most {rounded:,f}{'%' if relative else ''} above the best possible"
 
     @property
     def document(self) -> dict[str, Any]:

@@ -137,6 +137,10 @@ class LocalSearch(Component, Generic[S]):
     def check_neighbourhood(self, neighbourhood: Any, objective: Objective[S]) -> None:
         """Raise InputError if a neighbourhood that meets `needs` still cannot be searched under this objective."""
 
+    def explores(self, neighbourhood: Any, problem: Any) -> bool:
+        """Whether the neighbourhood makes any difference to it on this problem. If not, no report mentions that."""
+        return True
+
     def stages(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> Iterator[S]:
         """The solutions on its way. In the `opening` of a search, each is an iteration."""
         yield self.search(solution, neighbourhood, k, run)

@@ -32,8 +32,12 @@ def draw_convergence(axes: Axes, history: Sequence[Record], seconds: float) -> N
 def convergence_figure(result: Result[Any], label: str = "objective") -> Figure:
     """The whole run and, beside it, the late gains that the drop from the start would hide."""
     records = [record for record in result.history if math.isfinite(record.value)]
-    late = [r for r in records if abs(r.value - records[-1].value) <= abs(records[0].value - records[-1].value) / 10]
-    panels = {"Best so far": records} | ({"The last tenth of the gain": late} if 2 < len(late) < len(records) else {})
+    panels = {"Best so far": records}
+    if records:
+        first, last = records[0].value, records[-1].value
+        late = [record for record in records if abs(record.value - last) <= abs(first - last) / 10]
+        if 2 < len(late) < len(records):
+            panels["The last tenth of the gain"] = late
     figure = Figure(figsize=(2 + 4.5 * len(panels), 3.8), dpi=120, layout="constrained")
     for axes, (title, shown) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         draw_convergence(axes, shown, result.seconds)

@@ -75,6 +75,17 @@ class Result(Generic[S]):
         lost = initial > value if objective.maximise else initial < value
         if lost and best < run.start and best.violation == run.start.violation:
             best, value = run.start, initial
-        figures = value, initial, run.iteration, run.seconds, run.cancelled
-        about = run.seed, run.problem, title_of(objective)
-        return cls(best.solution, *figures, run.history, run.tallies, best.violation, *about)
+        return cls(
+            solution=best.solution,
+            objective=value,
+            initial_objective=initial,
+            iterations=run.iteration,
+            seconds=run.seconds,
+            cancelled=run.cancelled,
+            history=run.history,
+            tallies=run.tallies,
+            violation=best.violation,
+            seed=run.seed,
+            problem=run.problem,
+            objective_title=title_of(objective),
+        )

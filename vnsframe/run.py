@@ -158,7 +158,8 @@ class Run(Generic[S]):
     def report(self, candidate: Scored[S]) -> None:
         """Keep the candidate if it is the best so far. A long local search may call this before it returns."""
         if not self.history or candidate < self.best:
-            self.best, value = candidate, self.sign * math.inf if candidate.violation else candidate.value
+            self.best = candidate
+            value = self.sign * math.inf if candidate.violation else candidate.value
             self.history.append(Record(self.seconds, self.iteration, value))
             if self._reports_to is not None:
                 self._reports_to.report(candidate)
@@ -172,12 +173,14 @@ class Run(Generic[S]):
         history, best = self.history, self.sign * self.history[-1].value
         if not (gain and math.isfinite(best)):
             return self.iteration - history[-1].iteration
-        near = bisect.bisect_left(history, -(best + gain * abs(best)), key=lambda record: -self.sign * record.value)
-        return self.iteration - history[near].iteration
+        near_enough = best + gain * abs(best)
+        first = bisect.bisect_left(history, True, key=lambda record: self.sign * record.value <= near_enough)
+        return self.iteration - history[first].iteration
 
     def tally(self, name: str, size: int) -> Tally:
         """The tally of a neighbourhood's size. Nested searches count apart, since their tries are of another order."""
-        return self.tallies.setdefault((name if self.level == 1 else f"{name} (level {self.level})", size), Tally())
+        label = name if self.level == 1 else f"{name} (level {self.level})"
+        return self.tallies.setdefault((label, size), Tally())
 
     def child(self, problem: Any = None, objective: Objective[S] | None = None, *, detached: bool = False) -> Run[S]:
         """A run with its own generator and memory, under this one's deadline and cancellation.

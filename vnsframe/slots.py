@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 
 from vnsframe.components.acceptance import Better
 from vnsframe.components.change import Sequential
-from vnsframe.interfaces import Acceptance, Change, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
+from vnsframe.interfaces import Acceptance, Change, Component, Initial, LocalSearch, Neighbourhood, Objective, S, Stop
+from vnsframe.registry.fields import parts
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
@@ -41,3 +43,20 @@ class Slots(LocalSearch[S]):
     @change.default
     def _sequential(self) -> Change:
         return Sequential("wrap" if self.shake else "stay")
+
+    def explored(self, problem: Any) -> tuple[Neighbourhood[S], ...]:
+        """The neighbourhoods, unless its searchers ignore them all on this problem."""
+        searchers = [*self.opening, *as_tuple(self.local_search)]
+        used = any(searcher.explores(one, problem) for searcher in searchers for one in self.neighbourhood)
+        return self.neighbourhood if used or not searchers else ()
+
+
+def in_use(component: Component, problem: Any, objective: Objective[Any]) -> Iterator[tuple[Component, Objective[Any]]]:
+    """The component and its parts at any depth that act on this problem, each with the objective that it serves."""
+    held = list(parts(component))
+    if isinstance(component, Slots) and component.neighbourhood and not component.explored(problem):
+        held = list(parts(attrs.evolve(component, neighbourhood=())))
+    objective = next((part for part in held if isinstance(part, Objective)), objective)
+    yield component, objective
+    for part in held:
+        yield from in_use(part, problem, objective)

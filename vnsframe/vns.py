@@ -19,6 +19,9 @@ from vnsframe.slots import Slots
 
 Callback = Callable[[Outcome, Run[Any]], bool | None]
 
+MAX_SIZES = 1_000_000
+"""Of one neighbourhood. Each size has a tally."""
+
 
 @attrs.frozen(kw_only=True)
 class VNS(Slots[S]):
@@ -70,7 +73,7 @@ class VNS(Slots[S]):
     def solve(self, run: Run[S], start: S | None = None, callbacks: Sequence[Callback] = ()) -> S:
         """Step a run to its end, or until a callback returns True, and return its best solution."""
         for outcome in self.steps(run, start):
-            if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419
+            if callbacks and any([callback(outcome, run) for callback in callbacks]):  # noqa: C419 (Each is called.)
                 break
         return run.best.solution
 
@@ -84,7 +87,9 @@ class VNS(Slots[S]):
             if x″ is accepted, x ← x″
             change k
         """
-        ladder = self._begin(run, start)
+        self._begin(run, start)
+        ladder = self._ladder(run)
+        run.sizes = len(ladder)
         if not (run.opened or self._finished(run)):
             yield from self._open(run)
         while not self._finished(run):
@@ -116,8 +121,8 @@ class VNS(Slots[S]):
                 return
             run.k = k
 
-    def _begin(self, run: Run[S], start: S | None) -> list[tuple[Any, int, Any, int, Tally]]:
-        """Build the start, and list for each k the shake, the neighbourhood to explore, their sizes and the tally."""
+    def _begin(self, run: Run[S], start: S | None) -> None:
+        """Start the stopping rules, and build the start if none is given."""
         for rule in self.stop:
             rule.begin(run)
         run.initial = self.initial or run.initial
@@ -134,18 +139,20 @@ class VNS(Slots[S]):
             run.report(run.start)
             run.opened = False
 
+    def _ladder(self, run: Run[S]) -> list[tuple[Any, int, Any, int, Tally]]:
+        """For each k: the shake and its size, the neighbourhood to explore and its size, and the tally."""
         explored = self._explored
         ladder: list[tuple[Any, int, Any, int, Tally]] = []
         names: list[str] = []
-        for varied in self.shake or self.neighbourhood:
+        for varied in self.shake or self.explored(run.problem):
             names.append(varied.name)
             name = f"{varied.name} #{names.count(varied.name)}" if varied.name in names[:-1] else varied.name
-            for size in range(1, varied.sizes(run) + 1):
+            if (sizes := varied.sizes(run)) > MAX_SIZES:
+                raise InputError(f"The neighbourhood '{name}' has {sizes:,} sizes, and the limit is {MAX_SIZES:,}.")
+            for size in range(1, sizes + 1):
                 tally = run.tally(name, size)
                 ladder.append((varied, size, explored, 1, tally) if self.shake else (None, 0, varied, size, tally))
-        ladder = ladder or [(None, 0, None, 1, Tally())]
-        run.sizes = len(ladder)
-        return ladder
+        return ladder or [(None, 0, explored, 1, Tally())]
 
     def _open(self, run: Run[S]) -> Iterator[Outcome]:
         """Run the opening for as long as the stopping rules allow, and then the first descent whatever they say."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -45,7 +46,7 @@ class Backbone:
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:
-    return rows[:: -(-len(rows) // SAMPLE)]
+    return rows[:: math.ceil(len(rows) / SAMPLE)]
 
 
 @attrs.frozen(kw_only=True)

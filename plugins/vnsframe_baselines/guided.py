@@ -16,6 +16,9 @@ class Guided(LocalSearch[Solution]):
     local_search: LocalSearch[Solution] = attrs.field(factory=Pam)
     """The descent. Free centres need `kmeans` or `hartigan`."""
 
+    def explores(self, neighbourhood: Any, problem: Clustering) -> bool:
+        return self.local_search.explores(neighbourhood, problem)
+
     def descend(self, start: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
         """Descend on the start's own problem, which may be a derived one."""
         own = start.problem is run.problem

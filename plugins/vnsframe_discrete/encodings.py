@@ -8,6 +8,8 @@ import numpy as np
 
 from vnsframe import InputError, Problem
 
+MAX_SIZE = 1_000_000_000
+
 
 class Discrete(Problem[np.ndarray]):
     """A problem whose solutions are arrays with one entry for each of `size` positions."""
@@ -18,7 +20,7 @@ class Discrete(Problem[np.ndarray]):
         def size(self) -> int: ...
 
     def prepare(self) -> None:
-        self._check_count("size", 1, np.inf)
+        self._check_count("size", 1, MAX_SIZE)
 
     @abstractmethod
     def random(self, rng: np.random.Generator) -> np.ndarray:
@@ -41,12 +43,11 @@ class Discrete(Problem[np.ndarray]):
     def restore(self, described: Any) -> np.ndarray:
         return self.as_start(described)
 
-    def _check_count(self, name: str, least: int, most: float) -> None:
+    def _check_count(self, name: str, least: int, most: int) -> None:
         if not (hasattr(type(self), name) or hasattr(self, name)):
             raise InputError(f"The problem '{self.name}' needs a `{name}`, as a field or a property.")
         if not (isinstance(count := getattr(self, name), numbers.Integral) and least <= int(count) <= most):
-            limit = f" to {most}" if most < np.inf else ""
-            raise InputError(f"The `{name}` of '{self.name}' is {count!r}, not a whole number from {least}{limit}.")
+            raise InputError(f"The `{name}` of '{self.name}' is {count!r}, not a whole number from {least} to {most:,}.")
 
 
 class Permutation(Discrete):

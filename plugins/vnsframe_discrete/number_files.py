@@ -1,5 +1,6 @@
 """The format of most benchmark libraries."""
 
+import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,9 @@ class NumberFile(Problem[np.ndarray]):
         try:
             given = Path(self.data).read_text(encoding="utf-8-sig").split() if is_file else self.data
             numbers = np.array(given, float).ravel()
-        except ValueError as error:
+        except OSError as error:
+            raise InputError(f"{where}: {error.strerror}.") from None
+        except (ValueError, TypeError, OverflowError) as error:
             raise InputError(f"{where} must hold only numbers: {error}.") from None
         if not len(numbers) or np.isnan(numbers).any():
             raise InputError(f"{where} is empty, or has a missing value.")
@@ -32,13 +35,19 @@ class NumberFile(Problem[np.ndarray]):
 
     @cached_property
     def size(self) -> int:
-        return int(self.numbers[0])
+        return self._count(self.numbers[0])
 
     def take(self, start: int, *shape: int) -> np.ndarray:
-        """The numbers from this position on, counted from 0, as an array of this shape."""
-        end = start + np.prod(shape := tuple(map(int, shape)))
+        """The numbers from this position on, counted from 0, as an array of this shape. With none, one number."""
+        start, shape = self._count(start), tuple(map(self._count, shape))
+        end = start + math.prod(shape)
         if end > len(self.numbers):
             raise InputError(
                 f"The data of '{self.name}' ends after {len(self.numbers):,} numbers, but {end:,} are needed."
             )
-        return self.numbers[int(start) : int(end)].reshape(shape)
+        return self.numbers[start:end].reshape(shape)
+
+    def _count(self, number: float) -> int:
+        if not (number >= 0 and float(number).is_integer()):
+            raise InputError(f"The data of '{self.name}' has {float(number):g} where a count is needed.")
+        return int(number)

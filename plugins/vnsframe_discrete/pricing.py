@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, le
 
 from vnsframe import ComponentError, InputError, MoveTable, Neighbourhood, Objective, Run
 
@@ -26,7 +26,7 @@ class Moves(Neighbourhood[np.ndarray]):
     """The largest k of a shake."""
     times: int = attrs.field(default=1, validator=ge(1))
     """A shake makes this many moves for each step of k..."""
-    share: float = attrs.field(default=0.0, validator=ge(0))
+    share: float = attrs.field(default=0.0, validator=[ge(0), le(1)])
     """...or this share of the problem's size, if that is more."""
 
     @abstractmethod

@@ -42,7 +42,7 @@ SEARCHES = SCHEMES | {
 def outcome(result, problem):
     tallies = {key: (tally.tries, tally.successes) for key, tally in result.tallies.items()}
     figures = result.objective, result.initial_objective, result.iterations, [record[1:] for record in result.history]
-    return to_json(problem.describe(result.solution)), figures, tallies
+    return to_json([problem.describe(result.solution), figures]), tallies
 
 
 @pytest.fixture
@@ -77,6 +77,17 @@ def test_a_generic_search_ends_exactly_as_an_unbroken_one(name, scheme, broken):
     first, *_, last = broken(recipe, 3, 9, 11, 17, 60)
     assert first.cancelled and not last.cancelled
     assert outcome(last, problem) == outcome(unbroken, problem) == outcome(*broken(recipe), problem)
+
+
+def test_whole_values_stay_whole_in_a_resumed_history(broken):
+    problem, objective, moves = instance("swap", seed=0, n=14)
+
+    class Whole(type(objective)):
+        def evaluate(self, places, run):
+            return np.int64(super().evaluate(places, run))
+
+    recipe = Recipe(problem, search_for(Whole(), 40, shake=moves()), seed=5)
+    assert outcome(broken(recipe, 20)[-1], problem) == outcome(recipe.run(), problem)
 
 
 @pytest.mark.parametrize("searcher", ["clarans", "pam", "kmedoids", "kmeans"])

@@ -1,5 +1,7 @@
+from .aligned import format_table as format_table, print_table as print_table
 from .app import main as main
-from .folder import OutputFolder as OutputFolder, print_json as print_json, result_document as result_document
+from .documents import print_json as print_json, result_document as result_document
+from .folder import OutputFolder as OutputFolder
 from .groups import OptionGroup as OptionGroup
 from .options import (
     CheckOption as CheckOption,
@@ -14,4 +16,4 @@ from .options import (
 )
 from .progress import exit_if_cancelled as exit_if_cancelled, run_recipe as run_recipe
 from .run_options import RunOptions as RunOptions
-from .summary import format_table as format_table, print_summary as print_summary, print_table as print_table
+from .summary import print_summary as print_summary

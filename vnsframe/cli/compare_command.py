@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from vnsframe.cli.aligned import print_table
+from vnsframe.cli.documents import print_json
 from vnsframe.cli.experiment_options import ExperimentArgument, ExperimentOptions
-from vnsframe.cli.folder import print_json
 from vnsframe.cli.progress import INTERRUPTED
-from vnsframe.cli.summary import print_table
 from vnsframe.errors import InputError
 from vnsframe.output.text import printable
 from vnsframe.output.versions import COMPARISON
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from vnsframe.experiments import Comparison
     from vnsframe.experiments.running.journal import Entry
+
+RESUMING = " The same command goes on from there."
 
 
 def compare(source: ExperimentArgument, options: ExperimentOptions) -> None:
@@ -35,8 +37,7 @@ def compare(source: ExperimentArgument, options: ExperimentOptions) -> None:
         for entry in with_progress(runner.entries(experiment), total):
             finished[entry.key] = entry
     if interrupted := len(finished) < total:
-        resume = " The same command goes on from there." if out else ""
-        print(f"Interrupted after {len(finished):,} of {total:,} runs.{resume}", file=sys.stderr)
+        print(f"Interrupted after {len(finished):,} of {total:,} runs.{RESUMING if out else ''}", file=sys.stderr)
 
     comparison = Comparison(experiment, finished)
     if folder and not interrupted:

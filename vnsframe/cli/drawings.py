@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from vnsframe.cli.folder import FILES
 from vnsframe.errors import ComponentError
 from vnsframe.interfaces import Component
-from vnsframe.registry.fields import parts
 from vnsframe.run import Run
+from vnsframe.slots import in_use
 
 if TYPE_CHECKING:
     from vnsframe.recipes.recipe import Recipe
@@ -25,8 +25,10 @@ class Drawings:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self.files: dict[str, Callable[..., Any]] = {}
-        self._collect(recipe.problem)
-        self._collect(recipe.search)
+        assert recipe.search.objective is not None
+        for whole in (recipe.problem, recipe.search):
+            for component, _ in in_use(whole, recipe.problem, recipe.search.objective):
+                self._collect(component)
 
     def images(self, run: Run[Any]) -> dict[str, bytes]:
         """The content of each file. A figure that fails is left out with a warning, so that the result is not lost."""
@@ -49,5 +51,3 @@ class Drawings:
                     "Use letters, digits, _ and -, and not the name of a usual file."
                 )
             self.files.setdefault(f"{name}.png", draw)
-        for part in parts(component):
-            self._collect(part)

@@ -13,7 +13,7 @@ from vnsframe.cli import options
 from vnsframe.cli.folder import OutputFolder
 from vnsframe.cli.groups import OptionGroup
 from vnsframe.errors import InputError
-from vnsframe.output.comparison_files import JOURNAL
+from vnsframe.output.comparison_files import JOURNAL_FILE
 from vnsframe.threads import usable_cores
 
 if TYPE_CHECKING:
@@ -60,13 +60,14 @@ class ExperimentOptions(OptionGroup):
 
         if not self.out:
             return None
-        files, inputs = [*report_files(experiment), *further], [source, *(self.plugins or ()), *input_files(experiment)]
-        return OutputFolder(
-            self.out, self.force, files, usual=False, resume=(self.out / JOURNAL).exists(), inputs=inputs
-        )
+        files = [*report_files(experiment), *further]
+        inputs = [source, *(self.plugins or ()), *input_files(experiment)]
+        resume = (self.out / JOURNAL_FILE).exists()
+        return OutputFolder(self.out, self.force, files, usual=False, resume=resume, inputs=inputs)
 
     def runner(self) -> Runner:
         from vnsframe.experiments.running.journal import Journal
         from vnsframe.experiments.running.runner import Runner
 
-        return Runner(Journal(self.out / JOURNAL) if self.out else None, self.jobs or usable_cores(), self.scheduler)
+        journal = Journal(self.out / JOURNAL_FILE) if self.out else None
+        return Runner(journal, self.jobs or usable_cores(), self.scheduler)

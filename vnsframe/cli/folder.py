@@ -1,20 +1,18 @@
-"""A result as a JSON document, and as a folder of files."""
+"""A result as a folder of files, and which files of an earlier result it replaces."""
 
 from __future__ import annotations
 
 import inspect
-import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import attrs
 from typer.main import get_current_context
 
-from vnsframe.output.comparison_files import TUNED, saved_comparison
-from vnsframe.output.files import to_json
+from vnsframe.cli.documents import KEYS, result_document
+from vnsframe.output.comparison_files import BEST_RECIPE, saved_comparison
+from vnsframe.output.files import at_home, read_mapping, to_json
 from vnsframe.output.locked_folder import LockedFolder
-from vnsframe.output.versions import RESULT
 from vnsframe.registry.registry import Registry
 from vnsframe.result import Result
 
@@ -28,50 +26,6 @@ FILES = {
     "convergence.png": "The best objective against time.",
 }
 CHECKPOINT_FILE = "checkpoint.json"
-KEYS = {
-    "format": "The version of this format.",
-    "objective": "The exact value of the best solution.",
-    "feasible": "Whether it is feasible. If none that was found is, it is the one that came nearest.",
-    "violation": "How far it is from feasible.",
-    "initial_objective": "The exact value of the start.",
-    "iterations": "How many the outermost search made.",
-    "seconds": "The time of the search, without reading the data.",
-    "cancelled": "Whether Ctrl-C or SIGTERM ended the run.",
-    "seed": "The seed that was given or drawn.",
-    "measures": "Further figures that the problem gives for the solution, by name.",
-    "tallies": "For each `neighbourhood` and `size`: its `tries`, `successes` and `seconds`.",
-    "figures": "The PNG files that the problem and the components drew, which `run --out` saves beside the others.",
-    "recipe": "The resolved recipe.",
-    "solution": "The best solution, as the problem describes it.",
-}
-
-
-def result_document(recipe: Recipe, result: Result[Any], figures: Iterable[str] = ()) -> dict[str, Any]:
-    """What `--json` prints and result.json holds."""
-    return {
-        "format": RESULT.version,
-        "objective": result.objective,
-        "feasible": result.feasible,
-        "violation": result.violation,
-        "initial_objective": result.initial_objective,
-        "iterations": result.iterations,
-        "seconds": result.seconds,
-        "cancelled": result.cancelled,
-        "seed": recipe.seed,
-        "measures": result.measures,
-        "tallies": [
-            {"neighbourhood": name, "size": size, **attrs.asdict(tally)}
-            for (name, size), tally in result.tallies.items()
-        ],
-        "figures": list(figures),
-        "recipe": recipe.resolved(),
-        "solution": recipe.problem.describe(result.solution),
-    }
-
-
-def print_json(document: Any) -> None:
-    """Put the document on standard output, with infinity as null."""
-    print(to_json(document))
 
 
 class OutputFolder(LockedFolder):
@@ -104,7 +58,7 @@ class OutputFolder(LockedFolder):
 
     def _claim(self, names: list[str], usual: bool, resume: bool) -> None:
         path = self.path
-        comparison = saved_comparison(path, TUNED[0] in names)
+        comparison = saved_comparison(path, BEST_RECIPE in names)
         if usual and not self._force:
             self.refuse_holding([CHECKPOINT_FILE], f"Go on with `vnsframe run --resume {path}`, or add --force.")
         self.expect(name for name in names if not (resume and name in comparison))
@@ -126,7 +80,7 @@ class OutputFolder(LockedFolder):
     def is_saved_recipe(self, source: str | Path) -> bool:
         """Whether this is the recipe of the result here, which its next version may replace."""
         file = self.path / "recipe.yaml"
-        same = _holds_result(self.path) and file.resolve() == Path(source).expanduser().resolve()
+        same = _holds_result(self.path) and file.resolve() == at_home(source).resolve()
         return same and file.is_file() and b"\nformat:" in b"\n" + file.read_bytes()
 
     def save(self, recipe: Recipe, result: Result[Any], document: Mapping[str, Any] | None = None) -> None:
@@ -151,16 +105,18 @@ def _saved_result(folder: Path, overwritten: set[str]) -> set[str]:
     """
     if not _holds_result(folder):
         return set()
-    lists = [(), *sorted((getattr(module, "FILES", ()) for module in _command_modules()), key=len)]
-    found = max(({name for name in (*FILES, *own) if (folder / name).is_file()} for own in lists), key=len)
+    of_commands = sorted((getattr(module, "FILES", ()) for module in _command_modules()), key=len)
+    present = [{name for name in (*FILES, *further) if (folder / name).is_file()} for further in ((), *of_commands)]
+    found = max(present, key=len)
     pictures = {file.name for file in folder.glob("*.png")}
     # A large document is slow to parse, and has nothing to decide if all the files go anyway.
     if found | pictures <= overwritten:
         return found
-    document = _read_document(folder / "result.json")
+    document = read_mapping(folder / "result.json")
     figures = document.get("figures")
     drawn = {name for name in pictures if isinstance(figures, list) and name in figures}
-    return drawn | (found if "solution" in document and not set(document) <= set(KEYS) else found.intersection(FILES))
+    is_a_plugins = "solution" in document and not set(document) <= set(KEYS)
+    return drawn | (found if is_a_plugins else found.intersection(FILES))
 
 
 def _derived_from(result: set[str], folder: Path) -> set[str]:
@@ -172,13 +128,6 @@ def _derived_from(result: set[str], folder: Path) -> set[str]:
 
 def _command_modules() -> list[Any]:
     return [inspect.getmodule(command) for command, plugin in Registry.load().commands.items() if plugin != "vnsframe"]
-
-
-def _read_document(file: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(file.read_bytes()))
-    except (ValueError, TypeError, RecursionError):
-        return {}
 
 
 def _holds_result(folder: Path) -> bool:

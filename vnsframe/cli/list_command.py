@@ -3,8 +3,8 @@
 import warnings
 
 from vnsframe.cli import options
-from vnsframe.cli.folder import print_json
-from vnsframe.cli.summary import print_table
+from vnsframe.cli.aligned import print_table
+from vnsframe.cli.documents import print_json
 from vnsframe.errors import InputError
 from vnsframe.registry.registry import Registry
 

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import logging
 import math
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import attrs
 import typer
 
+from vnsframe.cli.documents import print_json, result_document
 from vnsframe.cli.drawings import Drawings
-from vnsframe.cli.folder import CHECKPOINT_FILE, print_json, result_document
+from vnsframe.cli.folder import CHECKPOINT_FILE, OutputFolder
 from vnsframe.cli.progress import exit_if_cancelled, solve_recipe
 from vnsframe.cli.run_options import RunOptions
 from vnsframe.cli.summary import print_summary
 from vnsframe.errors import InputError
 from vnsframe.output.versions import RESULT
+from vnsframe.result import Result
 
 if TYPE_CHECKING:
     from vnsframe.recipes.recipe import Recipe
@@ -51,7 +54,7 @@ def run(
     recipe = options.load(source or saved["recipe"], first=seeded)
     every = every or saved.get("every")
     checkpoint = Checkpoint(folder.path / CHECKPOINT_FILE, every) if folder and every else None
-    given = _stored_start(start, recipe) if start else None
+    given = stored_start(start, recipe) if start else None
 
     drawings = Drawings(recipe) if folder else None
     if folder and drawings:
@@ -61,29 +64,34 @@ def run(
     run, result = solve_recipe(
         recipe, jobs=options.jobs, check=options.check, start=given, checkpoint=checkpoint, resume=earlier
     )
+    _report(recipe, result, drawings.images(run) if drawings else {}, folder, options.json)
+    if checkpoint and result.cancelled and not options.json:
+        plugins = [word for plugin in options.plugins or () for word in ("--plugin", str(plugin))]
+        print(f"To go on: {shlex.join(['vnsframe', 'run', '--resume', str(checkpoint.path.parent), *plugins])}")
+    exit_if_cancelled(result)
+    if not result.feasible:
+        raise InputError(f"No feasible solution was found. The nearest has a violation of {result.violation:g}.")
 
-    images = drawings.images(run) if drawings else {}
+
+def _report(
+    recipe: Recipe, result: Result[Any], images: dict[str, bytes], folder: OutputFolder | None, as_json: bool
+) -> None:
+    assert recipe.search.objective is not None
     finished = result.feasible and not result.cancelled
-    gap = run.problem.proven_gap(result.solution, recipe.search.objective) if finished else None
-    document = result_document(recipe, result, images) if folder or options.json else {}
+    gap = recipe.problem.proven_gap(result.solution, recipe.search.objective) if finished else None
+    document = result_document(recipe, result, images) if folder or as_json else {}
     document |= gap.document if gap else {}
     if folder:
         with folder.saving():
             folder.save(recipe, result, document)
             for name, content in images.items():
                 folder.write(name, content)
-    if options.json:
+    if as_json:
         print_json(document)
-    else:
-        print_summary(recipe, result, introduce=True, gap=gap)
-        if folder:
-            print(f"\nSaved in {folder.path}" + (f": see {', '.join(images)}." if images else "."))
-        if checkpoint and result.cancelled:
-            plugins = "".join(f" --plugin {plugin}" for plugin in options.plugins or ())
-            print(f"To go on: vnsframe run --resume {checkpoint.path.parent}{plugins}")
-    exit_if_cancelled(result)
-    if not result.feasible:
-        raise InputError(f"No feasible solution was found. The nearest has a violation of {result.violation:g}.")
+        return
+    print_summary(recipe, result, introduce=True, gap=gap)
+    if folder:
+        print(f"\nSaved in {folder.path}" + (f": see {', '.join(images)}." if images else "."))
 
 
 def _check_options(
@@ -99,7 +107,8 @@ def _check_options(
         raise InputError("--checkpoint needs a folder to save in. Add --out FOLDER.")
 
 
-def _stored_start(path: Path, recipe: Recipe) -> Any:
+def stored_start(path: Path, recipe: Recipe) -> Any:
+    """The solution of the result in this file or folder."""
     from vnsframe.recipes.stored import read_document, restored
 
     document = read_document(path / "result.json" if path.is_dir() else path, RESULT, "solution", "objective")
@@ -107,11 +116,11 @@ def _stored_start(path: Path, recipe: Recipe) -> Any:
     trial = search.new_run(recipe.problem, seed=recipe.seed)
     try:
         start = restored(recipe.problem, document["solution"], lambda: search.initial and search.initial.build(trial))
-        value = trial.objective.exact(start, trial)
-    except (LookupError, ValueError, TypeError) as error:
+        value = float(trial.objective.exact(start, trial))
+    except (LookupError, ValueError, TypeError, AttributeError, OverflowError) as error:
         reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"The solution in {path} cannot start this problem. {reason}") from error
-    if (was := document["objective"]) is not None and not math.isclose(value, was, rel_tol=1e-6):
+    if isinstance(was := document["objective"], int | float) and not math.isclose(value, was, rel_tol=1e-6):
         logging.getLogger(__name__).warning(f"The start had the value {was:g} in {path}, and has {value:g} here.")
     if document.get("feasible") and trial.score(start).violation:
         logging.getLogger(__name__).warning(f"The start was feasible in {path}, and is not here.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -13,6 +13,7 @@ from vnsframe.cli.folder import OutputFolder
 from vnsframe.cli.groups import OptionGroup
 from vnsframe.cli.progress import run_recipe
 from vnsframe.interfaces import Problem
+from vnsframe.registry.fields import texts_in
 from vnsframe.registry.registry import Registry
 from vnsframe.result import Result
 
@@ -56,19 +57,10 @@ class RunOptions(OptionGroup):
             source, overrides, problem=problem, registry=self.registry, seed=self.seed, seconds=self.seconds
         )
         for folder in self._folders:
-            folder.protect(_texts(recipe.resolved()))
+            folder.protect(texts_in(recipe.resolved()))  # A plugin need not declare which of them are paths.
             if not isinstance(source, Mapping) and not folder.is_saved_recipe(source):
                 folder.protect([source])
         return recipe
 
     def run(self, recipe: Recipe) -> Result[Any]:
         return run_recipe(recipe, jobs=self.jobs, check=self.check)
-
-
-def _texts(data: Any) -> Iterator[str]:
-    """Any of them may name a file, since a plugin need not declare its paths."""
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _texts(item)

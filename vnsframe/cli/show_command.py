@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from vnsframe.cli import options
-from vnsframe.cli.folder import print_json
-from vnsframe.cli.summary import print_table
+from vnsframe.cli.aligned import print_table
+from vnsframe.cli.documents import print_json
 from vnsframe.errors import InputError, suggest
 from vnsframe.output.text import printable
 from vnsframe.registry.registry import Registry

@@ -1,17 +1,17 @@
-"""Text for people: tables, and the summary of a result."""
+"""The summary of a result, for a terminal."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from vnsframe.cli.aligned import print_table
 from vnsframe.gap import Gap
 from vnsframe.interfaces import Component, Objective
 from vnsframe.output.text import counted, format_number, printable
-from vnsframe.registry.fields import parts
 from vnsframe.result import Result
 from vnsframe.run import Tally
+from vnsframe.slots import in_use
 
 if TYPE_CHECKING:
     from vnsframe.recipes.recipe import Recipe
@@ -19,53 +19,16 @@ if TYPE_CHECKING:
 MAX_SIZES_SHOWN = 12
 
 
-def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> None:
-    """Print what `format_table` gives."""
-    print(format_table(rows, header, right))
-
-
-def format_table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Iterable[int] = ()) -> str:
-    """Aligned columns, of which those numbered in `right` are flush right. Cells are never markup."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    rows, right = list(rows), set(right)
-    titles = header or [""] * max(map(len, rows), default=0)
-    columns = [
-        Column(Text(t), justify="right" if n in right else "left", overflow="fold") for n, t in enumerate(titles)
-    ]
-    table = Table(*columns, box=None, show_header=bool(header), pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(force_jupyter=False, color_system=None)
-    if not console.is_terminal:
-        console.width = 120
-    with console.capture() as captured:
-        console.print(table)
-    return "\n".join(line.rstrip() for line in captured.get().splitlines())
-
-
 def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = False, gap: Gap | None = None) -> None:
     """The objective of the start and of the result, the problem's measures, and how each neighbourhood fared.
 
     `introduce` first says what was solved, for a command that has given no account of its own.
     """
-    title, objective = recipe.objective_title, recipe.search.objective
-    assert objective is not None
-    lines = [*_explanations(recipe.problem, recipe.problem, objective), _aim(recipe)] if introduce else []
-    if lines := [*lines, *_explanations(recipe.search, recipe.problem, objective)]:
-        print(*map(printable, dict.fromkeys(lines)), "", sep="\n")
-    start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
-    if math.isinf(result.history[0].value) and math.isfinite(result.initial_objective):
-        start += ", which is infeasible"
-    figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
-    figures |= {name: value for name, value in result.measures.items() if name != title}
+    if lines := _introduction(recipe, with_problem=introduce):
+        print(*map(printable, lines), "", sep="\n")
     if result.violation:
         print("No feasible solution was found. The result is the one that came nearest.\n")
-        figures["violation of the result"] = result.violation
-    figures |= {"proven lower bound": gap.bound} if gap else {}
-    print_table([(name, format_number(value)) for name, value in figures.items()], right=[1])
+    print_table([(name, format_number(value)) for name, value in _figures(recipe, result, gap).items()], right=[1])
     if gap:
         print(f"\nThe result is {gap.wording}.")
     ending = "Interrupted after " if result.cancelled else ""
@@ -75,21 +38,35 @@ def print_summary(recipe: Recipe, result: Result[Any], *, introduce: bool = Fals
         print_table(rows, ["neighbourhood", "size", "tries", "successes", "seconds"], right=range(1, 5))
 
 
-def _aim(recipe: Recipe) -> str:
-    searcher, better = recipe.search.local_search, "higher" if recipe.maximises else "lower"
-    return f"Objective: {recipe.objective_title}; {better} is better." + (
-        f" Searcher: {searcher.name}." if searcher else ""
-    )
+def _figures(recipe: Recipe, result: Result[Any], gap: Gap | None) -> dict[str, float]:
+    title = recipe.objective_title
+    start = f"{recipe.start_title} (the start)" if recipe.start_title else "the start"
+    if math.isinf(result.history[0].value) and math.isfinite(result.initial_objective):
+        start += ", which is infeasible"
+    figures = {f"{title} of {start}": result.initial_objective, f"{title} of the result": result.objective}
+    figures |= {name: value for name, value in result.measures.items() if name != title}
+    if result.violation:
+        figures["violation of the result"] = result.violation
+    if gap:
+        figures["proven lower bound"] = gap.bound
+    return figures
 
 
-def _explanations(component: Component, problem: Any, objective: Objective[Any]) -> Iterator[str]:
-    """What the component and those that it holds say of themselves, each under the objective that it works for."""
-    held = list(parts(component))
-    objective = next((part for part in held if isinstance(part, Objective)), objective)
-    if line := component.explain(problem, objective):
-        yield line
-    for part in held:
-        yield from _explanations(part, problem, objective)
+def _introduction(recipe: Recipe, with_problem: bool) -> list[str]:
+    problem, search = recipe.problem, recipe.search
+    assert search.objective is not None
+    lines = []
+    if with_problem:
+        aim = f"Objective: {recipe.objective_title}; {'higher' if recipe.maximises else 'lower'} is better."
+        searcher = f" Searcher: {search.local_search.name}." if search.local_search else ""
+        lines += [*_explanations(problem, problem, search.objective), aim + searcher]
+    lines += _explanations(search, problem, search.objective)
+    return list(dict.fromkeys(lines))
+
+
+def _explanations(component: Component, problem: Any, objective: Objective[Any]) -> list[str]:
+    lines = (part.explain(problem, served) for part, served in in_use(component, problem, objective))
+    return [line for line in lines if line]
 
 
 def _tally_rows(tallies: dict[tuple[str, int], Tally]) -> list[tuple[str, ...]]:

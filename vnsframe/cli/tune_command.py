@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from vnsframe.cli.compare_command import comparison_document, print_comparison, records
+from vnsframe.cli.aligned import print_table
+from vnsframe.cli.compare_command import RESUMING, comparison_document, print_comparison, records
+from vnsframe.cli.documents import print_json
 from vnsframe.cli.experiment_options import ExperimentArgument, ExperimentOptions
-from vnsframe.cli.folder import print_json
 from vnsframe.cli.progress import INTERRUPTED
-from vnsframe.cli.summary import print_table
 from vnsframe.output.comparison_files import TUNED
 from vnsframe.output.text import printable
 from vnsframe.output.versions import TUNING
@@ -31,7 +31,7 @@ def tune(source: ExperimentArgument, options: ExperimentOptions) -> None:
         with options.runner() as runner:
             tuning = tuner.tune(runner, lambda news: print(printable(news), file=sys.stderr))
     except KeyboardInterrupt:
-        print("Interrupted." + " The same command goes on from there." * bool(folder), file=sys.stderr)
+        print(f"Interrupted.{RESUMING if folder else ''}", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     if folder:
         tuning.save(folder)

@@ -1,6 +1,7 @@
 """Acceptance rules. Those that tolerate a worse solution weigh an infeasible one by an adaptive penalty."""
 
 import math
+import sys
 from abc import abstractmethod
 from collections import deque
 from typing import Any
@@ -113,7 +114,7 @@ class RecordToRecord(_Tolerant):
 class LateAcceptance(_Tolerant):
     """Accept whatever is no worse than the current solution, or better than that of some iterations ago."""
 
-    length: int = attrs.field(default=20, validator=ge(1))
+    length: int = attrs.field(default=20, validator=[ge(1), lt(sys.maxsize)])
     """How many iterations to look back."""
 
     def tolerates(self, new: float, old: float, candidate: Scored[Any], run: Run[Any]) -> bool:

@@ -3,13 +3,14 @@
 import heapq
 import itertools
 import math
+import sys
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any, TypeVar
 
 import attrs
-from attrs.validators import ge, optional
+from attrs.validators import ge, le, optional
 
 from vnsframe.capabilities import ListsNeighbours, MoveTable, OffersMoves, TabulatesMoves
 from vnsframe.errors import InputError
@@ -40,7 +41,7 @@ class Stepping(LocalSearch[S]):
 class _Descent(Stepping[S]):
     """Steps to a better neighbour until there is none. Deltas only rank moves: the objective confirms each step."""
 
-    steps: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    steps: int | None = attrs.field(default=None, validator=optional([ge(1), le(sys.maxsize)]))
     """The most steps to take. By default it goes on to a local optimum."""
 
     def search(self, solution: S, neighbourhood: Any, k: int, run: Run[S]) -> S:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
-from attrs.validators import ge, gt, optional
+from attrs.validators import ge, gt, le, optional
 
 from vnsframe.capabilities import ListsNeighbours, TabulatesMoves
 from vnsframe.components.descent import ROUNDING, BestImprovement, Stepping, has, until_expired
@@ -21,6 +21,8 @@ from vnsframe.run import Run, Scored
 
 TENURES = (0.2, 5.0)
 """The range of the default tenure, as multiples of the square root of the number of moves. Longer ones roam further."""
+LONGEST_TENURE = 100_000_000
+"""Steps are counted in 32 bits."""
 RECENT_SOLUTIONS = 100
 """The default tenure where whole solutions are barred, which bars far less than a trait does."""
 SLOTS = 262_139
@@ -35,7 +37,7 @@ class Tabu(Stepping[S]):
     Where the neighbourhood does not name the traits of its moves, recent solutions are barred instead.
     """
 
-    tenure: int | None = attrs.field(default=None, validator=optional(ge(1)))
+    tenure: int | None = attrs.field(default=None, validator=optional([ge(1), le(LONGEST_TENURE)]))
     """For how many steps a step may not be undone, on average. By default each search draws one to suit its moves."""
     patience: int = attrs.field(default=300, validator=ge(1))
     """How many steps in a row without a better solution end it."""

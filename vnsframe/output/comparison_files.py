@@ -3,9 +3,9 @@
 import base64
 from pathlib import Path
 
-JOURNAL = "journal.jsonl"
+JOURNAL_FILE = "journal.jsonl"
 TABLES = ("runs.csv", "tables.md", "tables.tex")
-TUNED = ("best.yaml", "trials.csv")
+TUNED = BEST_RECIPE, TRIALS = "best.yaml", "trials.csv"
 PAGE = "report.html"
 SIGNATURE = b"nor compiling is timed. Made by vnsframe"
 """From the foot of the page, as every release has written it."""
@@ -18,10 +18,10 @@ def saved_comparison(folder: Path, tuning: bool = False) -> set[str]:
     if SIGNATURE in page:
         pictures = (file for file in folder.glob("*.png") if file.is_file() and 0 < file.stat().st_size < len(page))
         names = [*TABLES, PAGE, *(file.name for file in pictures if base64.b64encode(file.read_bytes()) in page)]
-    elif (folder / JOURNAL).exists():
+    elif (folder / JOURNAL_FILE).exists():
         names = [*TABLES] if (folder / "result.json").exists() else [*TABLES, PAGE]
     else:
         names = []
-    if tuning and (best := folder / TUNED[0]).is_file() and best.read_bytes().startswith(TUNED_SIGNATURE.encode()):
+    if tuning and (best := folder / BEST_RECIPE).is_file() and best.read_bytes().startswith(TUNED_SIGNATURE.encode()):
         names += TUNED
     return {name for name in names if (folder / name).is_file()}

@@ -1,4 +1,4 @@
-"""Writing files that are whole or absent, and the JSON in them."""
+"""Paths, files that are whole or absent, and the JSON in them."""
 
 import glob
 import json
@@ -9,6 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+
+def at_home(name: str | Path) -> Path:
+    """The path with a leading ~ expanded. A file's name may begin with one too, which `Path.expanduser` refuses."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 @contextmanager
@@ -35,6 +40,15 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     """Write the whole file or leave it as it was. Text becomes UTF-8."""
     with replacing(path) as temporary:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """The JSON object in a file; empty if the file holds anything else."""
+    try:
+        data = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}
 
 
 def to_json(data: Any) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from vnsframe.errors import InputError
+from vnsframe.output.files import at_home
 from vnsframe.output.swap import WORKSPACE, settle, swapping
 
 LOCK = ".vnsframe-lock"
@@ -69,8 +70,8 @@ class LockedFolder:
         held = [(name, file.stat()) for name in self.replaced if (file := self._place / name).exists()]
         for source in inputs if held else ():
             try:
-                status = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
-            except (OSError, ValueError, RuntimeError):  # Such as the name of a data set.
+                status = os.fstat(0) if source == "-" else at_home(source).stat()
+            except (OSError, ValueError):  # Such as the name of a data set.
                 continue
             for name, other in held:
                 if os.path.samestat(status, other):

@@ -33,5 +33,8 @@ def untagged(data: Any) -> Any:
     [(tag, contents)] = data.items()
     if tag in ("array", "scalar"):
         dtype, shape, values = contents
-        return np.array(values, dtype).reshape(shape)[... if tag == "array" else ()]
-    return deque(*untagged(contents)) if tag == "deque" else (_COLLECTIONS | {"dict": dict})[tag](untagged(contents))
+        array = np.array(values, dtype).reshape(shape)
+        return array if tag == "array" else array[()]
+    if tag == "deque":
+        return deque(*untagged(contents))
+    return dict(untagged(contents)) if tag == "dict" else _COLLECTIONS[tag](untagged(contents))

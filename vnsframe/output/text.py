@@ -29,7 +29,7 @@ def format_cell(value: Any, digits: int = 4) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Such as `1 row` or `1,200 rows`."""
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str], limit: int = 20) -> str:

@@ -17,6 +17,7 @@ import cattrs
 
 from vnsframe.errors import InputError, suggest
 from vnsframe.interfaces import Component, Stop
+from vnsframe.output.files import at_home
 from vnsframe.recipes.dump import IN_MEMORY, describe_type
 from vnsframe.recipes.overrides import Leftover, spelling
 from vnsframe.recipes.yaml_text import plain
@@ -175,7 +176,7 @@ def _locate(data: Any) -> Any:
 
 
 def _absolute(data: Any) -> Path:
-    return (getattr(data, "folder", None) or Path.cwd()) / Path(data).expanduser()
+    return (getattr(data, "folder", None) or Path.cwd()) / at_home(data)
 
 
 def _strictly(cls: type, *accepted: type) -> Any:

@@ -1,8 +1,8 @@
 """Saving a run as it goes, and going on with it.
 
-The whole state is noted only between iterations. Where that is all there is to a search, a resumed run repeats what
-followed, and ends as an unbroken one does; the best that had been found since is held in reserve until it has
-caught up. Any other search goes on from that best.
+Between iterations, a note is taken of the run's whole state. If the components keep all their state in `run.memory`,
+a resumed run goes back to the last note, repeats what followed, and so ends as an unbroken one does. Until it has
+caught up, the best solution that was found after the note is held in reserve. Any other search goes on from that best.
 """
 
 from __future__ import annotations
@@ -11,10 +11,12 @@ import contextlib
 import functools
 import json
 import math
+import numbers
 import sys
 import threading
 import time
 import warnings
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -34,14 +36,22 @@ from vnsframe.run import Record, Run, Scored, Tally
 from vnsframe.vns import VNS
 
 PAUSE, PAUSE_PER_SECOND = 0.02, 50
-"""The seconds between two notes of the state: at least, and for each second that a note takes. They are made again."""
+"""The seconds between notes of the state: at least, and for each second that one takes. A resumed run repeats them."""
 SOLUTIONS = ("start", "current", "best")
 MAY_CHANGE = ("stop", "format", "start_title")
 """The keys in which a resumed recipe may differ."""
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
-    return read_document(path, CHECKPOINT, "recipe", "every", "state")
+    """Its state goes straight into a run, so any change to it since it was written is refused."""
+    document = read_document(path, CHECKPOINT, "checksum")
+    if document.pop("checksum") != _checksum(document):
+        raise InputError(f"{path} is damaged, or has been edited.")
+    return document
+
+
+def _checksum(document: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(document).encode())
 
 
 @attrs.frozen
@@ -132,28 +142,35 @@ class _Keeper(Stop):
         with self._lock:
             if (noted := self._noted) is None:
                 return
-            latest = self._latest()
-            best, history, iteration = latest["best"], latest["history"], latest["iteration"]
-            state: dict[str, Any] = noted | {"latest": best, "reached": iteration, "seconds": self._run.seconds}
-            if not self._repeats(noted):
-                state |= self._progress() | {
-                    "current": best,
-                    "best": best,
-                    "iteration": iteration,
-                    "records": len(history),
-                }
-            scored: dict[str, Scored[Any]] = {name: state[name] for name in (*SOLUTIONS, "latest")}
-            solutions = {id(one.solution): one.solution for one in scored.values()}
-            self._stored = {key: self._stored.get(key) or (one, self._store(one)) for key, one in solutions.items()}
-            for name, one in scored.items():
-                state[name] = {
-                    "value": float(one.value),
-                    "violation": one.violation,
-                    **self._stored[id(one.solution)][1],
-                }
-            state["history"] = [[seconds, count, float(value)] for seconds, count, value in history]
-            document = {"format": CHECKPOINT.version, "recipe": self._recipe, "every": self._checkpoint.every}
-            write_atomically(self._checkpoint.path, json.dumps(document | {"state": state}))
+            document = {
+                "format": CHECKPOINT.version,
+                "recipe": self._recipe,
+                "every": self._checkpoint.every,
+                "state": self._as_data(self._state(noted)),
+            }
+            write_atomically(self._checkpoint.path, json.dumps(document | {"checksum": _checksum(document)}))
+
+    def _state(self, noted: dict[str, Any]) -> dict[str, Any]:
+        """What a resumed run starts from: the note if it would repeat what followed, and else the latest best."""
+        latest = self._latest()
+        best, history, iteration = latest["best"], latest["history"], latest["iteration"]
+        state = noted | {"latest": best, "reached": iteration, "seconds": self._run.seconds, "history": history}
+        if self._repeats(noted):
+            return state
+        moved_on = {"current": best, "best": best, "iteration": iteration, "records": len(history)}
+        return state | self._progress() | moved_on
+
+    def _as_data(self, state: dict[str, Any]) -> dict[str, Any]:
+        """The four solutions are often the same one, which is then written once."""
+        scored: dict[str, Scored[Any]] = {name: state[name] for name in (*SOLUTIONS, "latest")}
+        solutions = {id(one.solution): one.solution for one in scored.values()}
+        self._stored = {key: self._stored.get(key) or (one, self._store(one)) for key, one in solutions.items()}
+        data = state | {"solutions": [stored for _, stored in self._stored.values()]}
+        for name, one in scored.items():
+            position = list(solutions).index(id(one.solution))
+            data[name] = {"value": float(one.value), "violation": one.violation, "solution": position}
+        data["history"] = [[seconds, iteration, _as_number(value)] for seconds, iteration, value in state["history"]]
+        return data
 
     def call_on_reserve(self) -> None:
         """A run that ends before it has caught up must not lose what it once had."""
@@ -204,11 +221,13 @@ class _Keeper(Stop):
             raise InputError(f"{path} is of a run with another `{differing[0]}`. Only the stopping rules may change.")
         began, owners = run.clock(), self._owners()
         try:
-            run.start, run.current, run.best = (self._scored(state[name]) for name in SOLUTIONS)
+            solutions = [self._load(stored) for stored in state["solutions"]]
+            run.start, run.current, run.best = (self._scored(state[name], solutions) for name in SOLUTIONS)
             run.opened, run.k, run.iteration, run.bound = (state[n] for n in ("opened", "k", "iteration", "bound"))
-            history = [Record(seconds, int(iteration), value) for seconds, iteration, value in state["history"]]
+            history = [Record(*record) for record in state["history"]]
             run.history = history[: state["records"]]
-            self._reserve = {"best": self._scored(state["latest"]), "history": history, "iteration": state["reached"]}
+            latest = self._scored(state["latest"], solutions)
+            self._reserve = {"best": latest, "history": history, "iteration": state["reached"]}
             run.tallies = {(name, size): Tally(*counts) for name, size, *counts in state["tallies"]}
             run.rng = _generator(_seeds(run), **state["generator"])
             for name, memory in state["memories"].items():
@@ -218,13 +237,18 @@ class _Keeper(Stop):
         except (LookupError, ValueError, TypeError) as error:
             raise InputError(f"{path} does not fit this problem and its data. {error}") from error
 
-    def _scored(self, stored: dict[str, Any]) -> Scored[Any]:
-        scored = self._run.score(self._load(stored))
+    def _scored(self, stored: dict[str, Any], solutions: list[Any]) -> Scored[Any]:
+        scored = self._run.score(solutions[stored["solution"]])
         if not math.isclose(scored.value, stored["value"], rel_tol=1e-5, abs_tol=1e-12):
             raise InputError(f"A solution that had the value {stored['value']:g} now has {scored.value:g}.")
         if not math.isclose(scored.violation, stored["violation"], rel_tol=1e-5):
             raise InputError(f"A solution that had the violation {stored['violation']:g} now has {scored.violation:g}.")
         return scored
+
+
+def _as_number(value: Any) -> float:
+    """A whole number stays one, so that a resumed run shows it as an unbroken one does."""
+    return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -1,23 +1,20 @@
 """Solutions and documents, back from the JSON that they were saved as."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from vnsframe.errors import InputError
 from vnsframe.interfaces import Problem
+from vnsframe.output.files import read_mapping
 from vnsframe.output.versions import Format
 
 
 def read_document(path: Path, kind: Format, *keys: str) -> dict[str, Any]:
     """A saved document of a format that this release knows, which has these keys."""
-    try:
-        document = dict(json.loads(path.read_bytes()))
-    except FileNotFoundError:
-        raise InputError(f"There is no {kind.name} at {path}.") from None
-    except (ValueError, TypeError, RecursionError):
-        document = {}
+    if not path.is_file():
+        raise InputError(f"There is no {kind.name} at {path}.")
+    document = read_mapping(path)
     kind.check(document.get("format", 1), path)
     if not {"format", *keys} <= set(document):
         raise InputError(f"{path} is damaged, or is not a {kind.name}.")
@@ -36,6 +33,8 @@ def restored(problem: Problem[Any], described: Any, example: Callable[[], Any]) 
             raise InputError(f"It has {len(described):,} entries, and a solution here has {len(like):,}.")
         if isinstance(like, np.ndarray):
             return np.array(described, like.dtype)
-        if type(like) in (list, tuple, set, frozenset, str) or isinstance(like, int | float):
-            return described if isinstance(like, int | float) else type(like)(described)
+        if type(like) in (list, tuple, set, frozenset, str):
+            return type(like)(described)
+        if isinstance(like, int | float):
+            return described
     raise InputError(f"The problem '{problem.name}' needs `describe` and `restore`, to and from JSON data.")

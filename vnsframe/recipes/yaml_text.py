@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +84,7 @@ def parse_yaml(content: str | bytes, origin: str, folder: Path, *, numbered: boo
     except DuplicateKeyError as error:
         key = str(error.problem).split('"')[1]
         raise InputError(f"{place(error.problem_mark)}: The key '{key}' is given twice.") from None
-    except (YAMLError, ValueError, TypeError, KeyError) as error:
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
         reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise InputError(f"{place(getattr(error, 'problem_mark', None))}: This is not valid YAML: {reason}.") from None
 
@@ -105,6 +105,15 @@ def plain(data: Any) -> Any:
     if isinstance(data, list):
         return [plain(item) for item in data]
     return str(data) if isinstance(data, Text) else data
+
+
+def map_texts(data: Any, change: Callable[[str], str]) -> Any:
+    """A copy of the data with each string changed, but for the keys."""
+    if isinstance(data, dict):
+        return {key: map_texts(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [map_texts(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
 
 
 def _check_limits(root: Node, origin: str) -> None:

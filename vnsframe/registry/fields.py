@@ -9,6 +9,7 @@ import textwrap
 import types
 import typing
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -89,6 +90,25 @@ def walk(component: Component) -> Iterator[Component]:
     yield component
     for part in parts(component):
         yield from walk(part)
+
+
+def field_values(component: Component) -> list[Any]:
+    """The values of its parameters or, if it is no attrs class, of its attributes."""
+    if not attrs.has(cls := type(component)):
+        return list(getattr(component, "__dict__", {}).values())
+    return [getattr(component, field.name) for field in parameters(cls).values()]
+
+
+def texts_in(data: Any) -> Iterator[str]:
+    """The strings and paths in components and their containers, at any depth."""
+    if isinstance(data, str | Path):
+        yield str(data)
+    elif isinstance(data, Component):
+        yield from texts_in(field_values(data))
+    elif isinstance(data, dict | list | tuple):
+        for item in data.values() if isinstance(data, dict) else data:
+            if not isinstance(item, int | float):  # A long list of numbers is common.
+                yield from texts_in(item)
 
 
 def components_of(module: types.ModuleType) -> list[type[Component]]:

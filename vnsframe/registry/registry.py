@@ -7,8 +7,8 @@ import inspect
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterable
-from importlib.metadata import entry_points
+from collections.abc import Callable, Container, Iterable
+from importlib.metadata import distribution, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,6 +17,7 @@ import pluggy
 
 from vnsframe.errors import InputError, suggest
 from vnsframe.interfaces import Component
+from vnsframe.output.files import at_home
 from vnsframe.registry import hooks
 from vnsframe.registry.fields import components_of, provides, works_on
 
@@ -35,10 +36,14 @@ class Registry:
         """Why each plugin that was left out could not be loaded."""
 
     @classmethod
-    def load(cls, plugins: Iterable[str | Path | ModuleType] = ()) -> Registry:
-        """The installed plugins, and these Python files or modules."""
+    def load(
+        cls, plugins: Iterable[str | Path | ModuleType] = (), *, installed: Container[str] | None = None
+    ) -> Registry:
+        """The installed plugins, or those of them that are named, and these Python files or modules."""
         registry = cls()
         for entry in entry_points(group="vnsframe"):
+            if installed is not None and entry.name not in installed:
+                continue
             try:
                 registry._register(entry.load(), entry.name)
             except Exception as error:
@@ -46,7 +51,7 @@ class Registry:
         for plugin in dict.fromkeys(plugins):
             name = plugin.__name__ if isinstance(plugin, ModuleType) else str(plugin)
             try:
-                registry._add(plugin if isinstance(plugin, ModuleType) else _import_file(Path(plugin)), name)
+                registry._add(plugin if isinstance(plugin, ModuleType) else import_file(Path(plugin)), name)
             except Exception as error:
                 raise InputError(f"The plugin '{name}' could not be loaded: {_explain(error, name)}") from error
         return registry
@@ -100,7 +105,7 @@ class Registry:
 
     def find_recipe(self, source: str | Path, folder: Path = Path()) -> Path:
         """The file at this path from the folder, else the bundled recipe of this name, with or without `.yaml`."""
-        if (file := folder / Path(source).expanduser()).exists() and not file.is_dir():
+        if (file := folder / at_home(source)).exists() and not file.is_dir():
             return file
         named = [path for path in self.recipes if str(source) in (path.name, path.stem)]
         if len(named) > 1:
@@ -156,13 +161,19 @@ class Registry:
         warnings.warn(f"The plugin '{name}' could not be loaded: {self.failures[name]}", RuntimeWarning, stacklevel=2)
 
 
+@functools.cache
+def bundled_packages() -> frozenset[str]:
+    """The packages that are installed as part of vnsframe."""
+    return frozenset(entry.module.partition(".")[0] for entry in distribution("vnsframe").entry_points)
+
+
 def _component(cls: Any) -> type[Component]:
     if not (isinstance(cls, type) and issubclass(cls, Component) and hasattr(cls, "kind")):
         raise TypeError(f"{cls!r} is not a subclass of one of the component interfaces")
     return cls
 
 
-def _import_file(path: Path) -> ModuleType:
+def import_file(path: Path) -> ModuleType:
     """Run a file as a module, without leaving compiled code beside it."""
     module = ModuleType(FILE_MODULE + path.stem)
     module.__file__ = str(path.absolute())

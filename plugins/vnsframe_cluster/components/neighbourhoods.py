@@ -12,7 +12,6 @@ from attrs.validators import ge, gt, optional
 from vnsframe import InputError, Objective, Run
 from vnsframe_cluster.components.regions import Region, SiteNeighbourhood, promising_sites
 from vnsframe_cluster.model.clustering import Clustering
-from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 
@@ -57,8 +56,6 @@ class Knn(SiteNeighbourhood):
         return math.ceil(min(self.share * n_sites / problem.n_clusters * (1 - 1e-12), n_sites))  # 1.1 * 100 > 110.
 
     def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
-        if isinstance(problem, FreeClustering) and self.scope == "data":
-            return None  # Means go wherever their rows draw them.
         sites = "rows" if problem.space.shared else "sites"
         if self.radius is not None:
             near = f"the {sites} within {self.radius:g} of a centre"

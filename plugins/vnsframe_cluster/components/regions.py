@@ -115,6 +115,11 @@ class SiteSearch(LocalSearch[Solution]):
         )
         return f"The searcher '{self.name}' descends the {cost}; {title} decides whether its result is kept."
 
+    def explores(self, neighbourhood: Any, problem: Clustering) -> bool:
+        """Free centres go wherever their clients draw them, so it makes no difference which sites are named."""
+        is_free = self.needs is None and not isinstance(problem, SiteClustering)
+        return not (is_free and getattr(neighbourhood, "scope", None) == "data")
+
     def search(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Solution:
         problem = solution.problem
         if problem.n_fixed == problem.n_clusters:

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.framework import toys
-from vnsframe.cli.folder import FILES, KEYS
+from vnsframe.cli.documents import KEYS
+from vnsframe.cli.folder import FILES
 from vnsframe.cli.progress import solve_recipe
 from vnsframe.output.files import replacing
 

@@ -93,3 +93,10 @@ def test_a_figure_that_fails_does_not_lose_the_result(vnsframe):
 @pytest.mark.parametrize("name", ["a/b", "convergence"])
 def test_a_figure_needs_a_plain_name_of_its_own(vnsframe, name):
     assert f"'less' names a figure '{name}'" in vnsframe.error(f"{RUN} --out out --set local_search.figure={name}")
+
+
+@pytest.mark.parametrize(("recipe", "used"), [("paper-hcvns", False), ("paper-hcvns-literal", True)])
+def test_a_neighbourhood_that_the_searcher_ignores_is_neither_drawn_nor_listed(vnsframe, recipe, used):
+    free = "--set problem.type=means --set problem.data=blobs-90 --set local_search=kmeans --set stop.iterations=2"
+    printed = vnsframe(f"run {recipe} {free} --out out").out
+    assert ("knn" in printed, "KN =" in printed, "neighbourhood.png" in further_files()) == (used, used, used)

@@ -12,8 +12,9 @@ import attrs
 from vnsframe.components.stopping import Iterations, Seconds, Target
 from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.plan.charts import Chart, read_charts
+from vnsframe.experiments.plan.packer import Packer
 from vnsframe.experiments.plan.sections import Section, moved, refusal
-from vnsframe.experiments.plan.tasks import Packer, Task
+from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.plan.variants import Variant, distinct, instance_variants, on_instance, recipe_variants
 from vnsframe.interfaces import Problem
 from vnsframe.output.versions import EXPERIMENT
@@ -68,13 +69,9 @@ class Experiment:
 
     def check_measure(self, task: Task, measures: Iterable[str]) -> None:
         """Refuse to rank by what a run lacks. Only a finished run tells which measures its problem offers."""
-        offered = [
-            *measures,
-            "seconds",
-            "iterations",
-            "time to best",
-            *["time to target"] * (self.target(task) is not None),
-        ]
+        offered = [*measures, "seconds", "iterations", "time to best"]
+        if self.target(task) is not None:
+            offered.append("time to target")
         if self.measure is None:
             raise InputError(
                 "The recipes differ in their objective or problem, so their objectives cannot be compared. "
@@ -118,15 +115,29 @@ class Plan:
         shared = len({(task.instance, task.goal) for task in tasks}) == len(instances)
         measure = top.value("measure", str, "objective" if shared else None)
         charts = read_charts(top.section("figures"), [one.name for one in self.instances], measure or "objective")
-        maximise = top.value("maximise", bool)
-        if measure == "objective":
-            if len(directions := {task.maximise for task in tasks}) > 1:
-                raise InputError("One objective is maximised and another minimised, so they cannot be compared.")
-            if maximise not in (None, maximise := directions.pop()):
-                message = "The objective itself says whether it is maximised; `maximise` is for another `measure`."
-                raise refusal(top.placed("maximise"), message)
-        title, grid = top.value("title", str, Path(top.key).stem), (tuple(recipes), tuple(instances), tuple(seeds))
-        return Experiment(title, *grid, self.seconds, measure, bool(maximise), charts, tuple(tasks), self._packer.files)
+        return Experiment(
+            title=top.value("title", str, Path(top.key).stem),
+            recipes=tuple(recipes),
+            instances=tuple(instances),
+            seeds=tuple(seeds),
+            seconds=self.seconds,
+            measure=measure,
+            maximise=self._maximises(measure, tasks),
+            charts=charts,
+            tasks=tuple(tasks),
+            files=self._packer.files,
+        )
+
+    def _maximises(self, measure: str | None, tasks: list[Task]) -> bool:
+        said = self.top.value("maximise", bool)
+        if measure != "objective":
+            return bool(said)
+        if len({task.maximise for task in tasks}) > 1:
+            raise InputError("One objective is maximised and another minimised, so they cannot be compared.")
+        if said not in (None, tasks[0].maximise):
+            message = "The objective itself says whether it is maximised; `maximise` is for another `measure`."
+            raise refusal(self.top.placed("maximise"), message)
+        return tasks[0].maximise
 
     def task(self, recipe: Variant, instance: Variant) -> Task:
         """With the seed 0. Variants are known by their names."""
@@ -193,7 +204,9 @@ def _instance_sections(top: Section) -> list[Section]:
 
 def _seeds(top: Section) -> Any:
     seeds = top.value("seeds", int | list[int], DEFAULT_SEEDS)
-    if not (seeds > 0 if isinstance(seeds, int) else seeds and min(seeds) >= 0 and len(set(seeds)) == len(seeds)):
+    is_count = isinstance(seeds, int) and seeds > 0
+    is_list = isinstance(seeds, list) and min(seeds, default=-1) >= 0 and len(set(seeds)) == len(seeds)
+    if not (is_count or is_list):
         raise refusal(top.placed("seeds"), "'seeds' must be a count from 1, or a list of distinct seeds from 0.")
     return seeds
 

@@ -1,35 +1,60 @@
-"""Knowing an object again in another session, so that the journal can hold runs that were composed in Python."""
+"""Knowing a file, an object or a class again later, so that the journal never passes off an old run as a new one."""
 
+import contextlib
 import functools
 import hashlib
 import secrets
 import sys
 import types
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import attrs
 
+from vnsframe.output.files import at_home
+from vnsframe.registry.registry import bundled_packages
+
+DIGITS = 32
+"""How many hexadecimal digits of a hash are kept."""
 _WRAPPED = ("fget", "func", "args", "keywords", "__func__", "__self__", "__wrapped__")
 """Where wrappers of functions keep what they wrap."""
 _METHODS = (property, functools.cached_property, classmethod, staticmethod, types.FunctionType)
 
 
-def fingerprint(value: Any, known: frozenset[str]) -> str:
+def file_fingerprint(name: str) -> str | None:
+    """Of its contents. None if there is no such file."""
+    with contextlib.suppress(OSError, ValueError):
+        if (path := at_home(name)).is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:DIGITS]
+    return None
+
+
+def fingerprint(value: Any) -> str:
     """It changes with the object's data, with the user's code in it, and with the globals that the code reads.
 
-    Code from installed libraries, and from the `known` packages, goes by its name.
+    Code from vnsframe and from installed libraries goes by its name. Data that cannot be read never counts as the same.
     """
-    digest = hashlib.sha256()
-    for token in _Reader(known).tokens(value):
-        digest.update(token.encode(errors="replace") + b"\0")
-    return digest.hexdigest()[:32]
+    return _Reader(unreadable=secrets.token_hex()).digest(value)
+
+
+def class_fingerprint(cls: type) -> str:
+    """Of a plugin's class. A global that cannot be read, such as a lock, must not keep its runs from being resumed."""
+    return _Reader(unreadable="").digest(cls)
 
 
 @attrs.frozen
 class _Reader:
-    known: frozenset[str]
+    unreadable: str
+    """What stands for an object that cannot be pickled."""
     seen: dict[int, tuple[int, Any]] = attrs.Factory(dict)
+
+    def digest(self, value: Any) -> str:
+        digest = hashlib.sha256()
+        for token in self.tokens(value):
+            digest.update(token.encode(errors="replace") + b"\0")
+        return digest.hexdigest()[:DIGITS]
 
     def tokens(self, value: Any) -> Iterator[str]:
         if value is None or isinstance(value, bool | int | float | str | bytes):
@@ -46,10 +71,10 @@ class _Reader:
 
     def _parts(self, value: Any) -> Any:
         if isinstance(value, types.ModuleType):
-            own = [] if self._is_library(value.__name__) else vars(value).items()
+            own = [] if _is_library(value.__name__) else vars(value).items()
             return value.__name__, {name: item for name, item in own if not name.startswith("__")}
         named = isinstance(value, type | types.FunctionType) and "<locals>" not in value.__qualname__
-        if named and self._is_library(value.__module__):
+        if named and _is_library(value.__module__):
             return value.__module__, value.__qualname__, getattr(value, "__wrapped__", None)
         if isinstance(value, type):
             members = {n: m for n, m in vars(value).items() if isinstance(m, _METHODS) or not n.startswith("_")}
@@ -69,21 +94,31 @@ class _Reader:
         if attrs.has(cls := type(value)):
             fields = (field for field in attrs.fields(cls) if field.init and not field.alias.startswith("_"))
             return cls, [getattr(value, field.name) for field in fields]
-        if hasattr(value, "__dict__") and (hasattr(cls, "kind") or not self._is_library(cls.__module__)):
+        if hasattr(value, "__dict__") and (hasattr(cls, "kind") or not _is_library(cls.__module__)):
             cached = {name for name in vars(value) if isinstance(getattr(cls, name, None), functools.cached_property)}
             return cls, {name: item for name, item in vars(value).items() if name not in cached}
-        return [_hashed(value)]
+        return [self._hashed(value)]
 
-    def _is_library(self, module: str | None) -> bool:
-        file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
-        package = (module or "").partition(".")[0]
-        installed = "-packages" in file and package != "__main__"
-        return installed or package in self.known or package in sys.stdlib_module_names
+    def _hashed(self, value: Any) -> str:
+        import joblib
+
+        try:
+            return joblib.hash(value, "sha1")
+        except Exception:
+            return self.unreadable
+
+
+def _is_library(module: str | None) -> bool:
+    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
+    package = (module or "").partition(".")[0]
+    installed = "-packages" in file and package != "__main__"
+    return installed or package in bundled_packages() or package in sys.stdlib_module_names
 
 
 def _is_written(name: str, member: Any) -> bool:
     """Not what attrs and Python add to a class. attrs keeps the cached properties of a class in its `__getattr__`."""
     generated = getattr(getattr(member, "__code__", None), "co_filename", "").startswith("<attrs")
+    generated = generated or name.startswith("__annotate")
     return (name == "__getattr__" or not generated) and not isinstance(member, types.MemberDescriptorType)
 
 
@@ -92,13 +127,3 @@ def _names(code: types.CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from _names(constant)
-
-
-def _hashed(value: Any) -> str:
-    """What cannot be known again must never be taken for what it was before."""
-    import joblib
-
-    try:
-        return joblib.hash(value, "sha1")
-    except Exception:
-        return secrets.token_hex()

@@ -41,7 +41,7 @@ def recipe_variants(section: Section, registry: Registry) -> Iterator[Variant]:
     changes = {key: value for key, value in section.data.items() if key not in ("recipe", "type", "grid")}
     base = changed({}, changes) if source is None else changed(_read_recipe(source, registry), _dotted(changes))
     for name, point in section.grid_points():
-        yield Variant(name, str(section.key), changed(base, point), _cells(point))
+        yield Variant(name, str(section.key), changed(base, point), as_cells(point))
 
 
 def _dotted(changes: Mapping[Any, Any], prefix: str = "") -> dict[Any, Any]:
@@ -75,7 +75,7 @@ def instance_variants(section: Section) -> Iterator[Variant]:
     if (best_known := section.value("best_known", float)) is not None and section.grid_size() > 1:
         raise refusal(section.placed("best_known"), "One `best_known` cannot hold for a whole grid of instances.")
     for name, point in section.grid_points():
-        yield Variant(name, str(section.key), keys | point, _cells(point), best_known)
+        yield Variant(name, str(section.key), keys | point, as_cells(point), best_known)
 
 
 def on_instance(recipe: Variant, instance: Variant, registry: Registry) -> tuple[Mapping[str, Any], Section]:
@@ -91,7 +91,8 @@ def on_instance(recipe: Variant, instance: Variant, registry: Registry) -> tuple
     return changed(data, keys, "problem"), Section(instance.name, limits)
 
 
-def _cells(point: dict[Any, Any]) -> dict[str, Any]:
+def as_cells(point: dict[Any, Any]) -> dict[str, Any]:
+    """For a table: numbers as they are, and anything else as text."""
     return {str(key): value if isinstance(value, int | float) else written(value) for key, value in point.items()}
 
 

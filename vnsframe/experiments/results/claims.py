@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vnsframe.experiments.plan.experiment import Experiment
-from vnsframe.output.comparison_files import PAGE, TABLES, TUNED, saved_comparison
+from vnsframe.output.comparison_files import BEST_RECIPE, PAGE, TABLES, saved_comparison
 from vnsframe.output.locked_folder import LockedFolder
 
 
@@ -24,7 +24,7 @@ def input_files(experiment: Experiment) -> set[str]:
 def claimed(path: Path, experiment: Experiment, further: Sequence[str] = ()) -> Iterator[LockedFolder]:
     """Python has no `--force`, so it replaces an earlier comparison and nothing else."""
     with LockedFolder(path) as folder:
-        folder.replaced = saved_comparison(path, TUNED[0] in further)
+        folder.replaced = saved_comparison(path, BEST_RECIPE in further)
         others = (name for name in (*report_files(experiment), *further) if name not in folder.replaced)
         folder.refuse_holding(others, "Choose another folder.")
         folder.protect(input_files(experiment))

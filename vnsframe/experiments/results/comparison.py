@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +18,9 @@ from vnsframe.experiments.results.claims import claimed
 from vnsframe.experiments.results.targets import hits, lead, time_to
 from vnsframe.experiments.running.journal import Entry, Journal
 from vnsframe.experiments.running.runner import Runner
-from vnsframe.output.comparison_files import JOURNAL
+from vnsframe.output.comparison_files import JOURNAL_FILE
 from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.output.text import counted
 from vnsframe.recipes.overrides import Overrides
 from vnsframe.recipes.recipe import Source
 
@@ -42,12 +43,23 @@ def compare(
     if isinstance(source, Experiment) and (overrides or plugins):
         raise InputError("This experiment is loaded already. Give the overrides and plugins to `load_experiment`.")
     experiment = source if isinstance(source, Experiment) else load_experiment(source, overrides, plugins=plugins)
-    with contextlib.nullcontext() if out is None else claimed(Path(out), experiment) as folder:
-        with Runner(Journal(folder.path / JOURNAL) if folder else None, jobs, scheduler) as runner:
-            comparison = Comparison(experiment, {entry.key: entry for entry in runner.entries(experiment)})
+    with running(experiment, out, jobs, scheduler) as (runner, folder):
+        comparison = Comparison.of(experiment, runner)
         if folder:
             comparison.save(folder)
     return comparison
+
+
+@contextlib.contextmanager
+def running(
+    experiment: Experiment, out: str | Path | None, jobs: int, scheduler: str | None, further: Sequence[str] = ()
+) -> Iterator[tuple[Runner, LockedFolder | None]]:
+    """A runner, and the folder of its journal, claimed for the report and these further files."""
+    with (
+        contextlib.nullcontext() if out is None else claimed(Path(out), experiment, further) as folder,
+        Runner(Journal(folder.path / JOURNAL_FILE) if folder else None, jobs, scheduler) as runner,
+    ):
+        yield runner, folder
 
 
 @attrs.frozen(slots=False)
@@ -56,6 +68,11 @@ class Comparison:
 
     experiment: Experiment
     entries: dict[str, Entry] = attrs.field(repr=False)
+
+    @classmethod
+    def of(cls, experiment: Experiment, runner: Runner) -> Comparison:
+        """Make the runs that are missing."""
+        return cls(experiment, {entry.key: entry for entry in runner.entries(experiment)})
 
     @functools.cached_property
     def finished(self) -> list[tuple[Task, Entry]]:
@@ -71,7 +88,7 @@ class Comparison:
         """What was run, and what it is judged by."""
         experiment = self.experiment
         counts = {"recipe": experiment.recipes, "instance": experiment.instances, "seed": experiment.seeds}
-        grid = " × ".join(f"{len(items):,} {word}{'s' * (len(items) != 1)}" for word, items in counts.items())
+        grid = " × ".join(counted(len(items), word) for word, items in counts.items())
         budget = "" if experiment.seconds is None else f", {experiment.seconds:g} s a run"
         better = "higher" if experiment.maximise else "lower"
         return f"{grid}{budget}, compared by {self.measure_title} ({better} is better)."
@@ -114,29 +131,36 @@ class Comparison:
         """The tidy table: one row for each run. A failed run has an `error`, and no figures."""
         import pandas as pd
 
-        recipes = {recipe.name: recipe for recipe in self.experiment.recipes}
-        instances = {instance.name: instance for instance in self.experiment.instances}
-        constrained = any(entry.violation for _, entry in self.finished)
-        rows = []
-        for task, entry in self.finished:
-            row: dict[str, Any] = {"recipe": task.recipe, "instance": task.instance, "seed": task.seed}
-            row |= {name: getattr(entry, name) for name in ("objective", "seconds", "initial_objective")}
-            row["iterations"] = None if entry.error else entry.iterations
-            own = {"time to best": math.nan if entry.error else entry.history[-1][0]}
-            if (target := self.experiment.target(task)) is not None:
-                own["time to target"] = time_to(entry, target, -1 if task.maximise else 1)
-            if constrained:
-                own["violation"] = math.nan if entry.error else entry.violation
-            for extra in (own, entry.measures, recipes[task.recipe].point, instances[task.instance].point):
-                row |= {f"{name} (2)" if name in row else name: value for name, value in extra.items()}
-            if best := self.quality.best_known(task.instance):
-                value = math.nan if entry.violation else row.get(self.quality.measure, math.nan)
-                row["gap %"] = 100 * self.quality.sign * (value - best) / abs(best)
-            rows.append(row | {"error": entry.error})
+        recipe_points = {recipe.name: recipe.point for recipe in self.experiment.recipes}
+        instance_points = {instance.name: instance.point for instance in self.experiment.instances}
+        rows = [
+            self._row(task, entry, recipe_points[task.recipe], instance_points[task.instance])
+            for task, entry in self.finished
+        ]
         first = ["recipe", "instance", "seed", "objective", "seconds", "initial_objective", "iterations"]
         names = dict.fromkeys([*first, self.measure, *(name for row in rows for name in row)])
         table = pd.DataFrame(rows, columns=[*(name for name in names if name != "error"), "error"])
         return table.astype({"iterations": "Int64"})
+
+    def _row(self, task: Task, entry: Entry, *grid_points: dict[str, Any]) -> dict[str, Any]:
+        row: dict[str, Any] = {"recipe": task.recipe, "instance": task.instance, "seed": task.seed}
+        row |= {name: getattr(entry, name) for name in ("objective", "seconds", "initial_objective")}
+        row["iterations"] = None if entry.error else entry.iterations
+        row["time to best"] = math.nan if entry.error else entry.history[-1][0]
+        if (target := self.experiment.target(task)) is not None:
+            row["time to target"] = time_to(entry, target, -1 if task.maximise else 1)
+        if self._any_infeasible:
+            row["violation"] = math.nan if entry.error else entry.violation
+        for further in (entry.measures, *grid_points):
+            row |= {f"{name} (2)" if name in row else name: value for name, value in further.items()}
+        if best := self.quality.best_known(task.instance):
+            value = math.nan if entry.violation else row.get(self.quality.measure, math.nan)
+            row["gap %"] = 100 * self.quality.sign * (value - best) / abs(best)
+        return row | {"error": entry.error}
+
+    @functools.cached_property
+    def _any_infeasible(self) -> bool:
+        return any(entry.violation for _, entry in self.finished)
 
     @functools.cached_property
     def failures(self) -> pd.DataFrame:
@@ -215,7 +239,7 @@ class Comparison:
         table["sd"] = table["sd"].mask(table["sd"] < 1e-12 * table["mean"].abs(), 0.0)  # Rounding, not spread.
         ranks = {name: mean_ranks(rows) for name, rows in self.standings.by_instance().items()}
         table["rank"] = [ranks[instance][recipe] if instance in ranks else np.nan for instance, recipe in table.index]
-        if any(entry.violation for _, entry in self.finished):
+        if self._any_infeasible:
             table["infeasible"] = (self.runs["violation"] > 0).groupby(keys, sort=False).sum()
         if known := [(i, r, value) for i, r in table.index if (value := self.best_known(i)) is not None]:
             table["hits"] = pd.Series({(i, r): hits(groups.get_group((i, r)), best, self.sign) for i, r, best in known})

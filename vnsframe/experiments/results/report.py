@@ -12,6 +12,7 @@ from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.results import statistics, tables
 from vnsframe.experiments.results.paper_table import paper_table
 from vnsframe.experiments.results.plotter import Plotter, chart_table
+from vnsframe.output.comparison_files import PAGE
 from vnsframe.output.locked_folder import LockedFolder
 from vnsframe.output.pages import fill_page
 from vnsframe.output.style import data_address, image
@@ -39,7 +40,7 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
     pictures = {chart.name: image(plotter.chart(chart), "png") for chart in comparison.experiment.charts}
     for name, picture in pictures.items():
         yield f"{name}.png", picture
-    yield "report.html", _page(comparison, plotter, pictures)
+    yield PAGE, _page(comparison, plotter, pictures)
 
 
 def _check_charts(comparison: Comparison) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import attrs
 
 from vnsframe.output.versions import JOURNAL
 
-LATER = ("violation", "solution", "machine")
+LATER = ("violation", "solution", "machine", "inputs")
 """The keys that the lines of release 0.1.0 lack."""
 
 
@@ -36,6 +37,8 @@ class Entry:
     solution: Any = attrs.field(default=None, repr=False)
     """As the problem describes it."""
     machine: str = ""
+    inputs: dict[str, str] = attrs.Factory(dict)
+    """The fingerprints of the files that the run read, beyond those that its key stands for."""
 
 
 @attrs.frozen
@@ -43,16 +46,16 @@ class Journal:
     path: Path
 
     def read(self) -> dict[str, Entry]:
-        """The last entry under each key. A line that a kill or a full disk has torn is passed over."""
+        """The last entry under each key. A damaged line, as a kill or a full disk leaves, is passed over."""
         entries, names = {}, attrs.fields_dict(Entry)
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             try:
                 data = json.loads(line)
                 if (version := data["format"]) == JOURNAL.version:
-                    entries[data["key"]] = Entry(
-                        **{name: data[name] for name in names if name in data or name not in LATER}
-                    )
-            except (ValueError, TypeError, KeyError):
+                    entry = Entry(**{name: data[name] for name in names if name in data or name not in LATER})
+                    if _is_whole(entry):
+                        entries[entry.key] = entry
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 continue
             JOURNAL.check(version, self.path)
         return entries
@@ -66,3 +69,13 @@ class Journal:
             file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
             file.flush()
             os.fsync(file.fileno())
+
+
+def _is_whole(entry: Entry) -> bool:
+    """Whether its fields have their types. A field that is far from its type raises an error instead."""
+    texts = [entry.key, entry.error or "", entry.worker, entry.machine, *entry.inputs.values()]
+    numbers = [entry.objective, entry.initial_objective, entry.seconds, entry.violation, *entry.measures.values()]
+    numbers += [number for seconds, value in entry.history for number in (seconds, value)]
+    counted = type(entry.iterations) is int and 0 <= entry.iterations <= sys.maxsize
+    typed = set(map(type, texts)) == {str} and set(map(type, numbers)) <= {int, float}
+    return typed and counted and bool(entry.error or (entry.error is None and entry.history))

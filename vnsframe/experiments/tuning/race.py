@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ class Race:
 
     def comparison(self, recipes: list[Variant], count: int) -> Comparison:
         """On the first blocks."""
-        blocks, seeds = set(self.blocks[:count]), self.plan.seeds[: -(-count // len(self.instances))]
+        blocks, seeds = set(self.blocks[:count]), self.plan.seeds[: math.ceil(count / len(self.instances))]
         whole = self.plan.experiment(recipes, self.instances[:count], seeds)
         part = attrs.evolve(whole, tasks=tuple(task for task in whole.tasks if (task.instance, task.seed) in blocks))
-        return Comparison(part, {entry.key: entry for entry in self.runner.entries(part)})
+        return Comparison.of(part, self.runner)

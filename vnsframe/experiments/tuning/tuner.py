@@ -5,40 +5,31 @@ Optuna's study is not stored. Its proposals follow from a seed and the results, 
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
 from vnsframe.errors import InputError, suggest
 from vnsframe.experiments.plan.experiment import DEFAULT_SEEDS, Plan, check_size
-from vnsframe.experiments.plan.sections import refusal, written
-from vnsframe.experiments.plan.variants import Variant, changed
-from vnsframe.experiments.results.claims import claimed
-from vnsframe.experiments.results.comparison import Comparison
-from vnsframe.experiments.running.journal import Journal
+from vnsframe.experiments.plan.sections import Section, refusal, written
+from vnsframe.experiments.plan.variants import Variant, as_cells, changed
+from vnsframe.experiments.results.comparison import Comparison, running
 from vnsframe.experiments.running.runner import Runner
 from vnsframe.experiments.tuning.domains import read_domains
+from vnsframe.experiments.tuning.outcome import Tuning
 from vnsframe.experiments.tuning.race import WIDEST_GAIN, Race, Showing
-from vnsframe.output.comparison_files import JOURNAL, TUNED, TUNED_SIGNATURE
-from vnsframe.output.locked_folder import LockedFolder
+from vnsframe.output.comparison_files import TUNED
 from vnsframe.recipes.dump import describe_value
 from vnsframe.recipes.overrides import Overrides
 from vnsframe.recipes.recipe import Source, load_recipe
-from vnsframe.recipes.yaml_text import dump_yaml, plain
-
-if TYPE_CHECKING:
-    import pandas as pd
+from vnsframe.recipes.yaml_text import plain
 
 DEFAULT_TRIALS, DEFAULT_BATCH = 40, 4
 HELD_BACK = 3
 """By default, one instance in so many is kept for the test."""
-FEWEST_PAIRS = 6
-"""With fewer, no two-sided Wilcoxon p is below 0.05."""
 COMPANIONS = 20
 """With how many settings of the other keys a value is tried, before it is refused as one that never works."""
 
@@ -54,67 +45,11 @@ def tune(
 ) -> Tuning:
     """Tune the recipe of an experiment. With `out`, resume from the journal there, and save the result there."""
     tuner = Tuner(Plan(source, overrides, plugins))
-    with contextlib.nullcontext() if out is None else claimed(Path(out), tuner.whole, TUNED) as folder:
-        with Runner(Journal(folder.path / JOURNAL) if folder else None, jobs, scheduler) as runner:
-            tuning = tuner.tune(runner)
+    with running(tuner.whole, out, jobs, scheduler, TUNED) as (runner, folder):
+        tuning = tuner.tune(runner)
         if folder:
             tuning.save(folder)
     return tuning
-
-
-@attrs.frozen(slots=False)
-class Tuning:
-    parameters: dict[str, Any]
-    """The best value of each key; empty if nothing beat the original."""
-    recipe: dict[str, Any] = attrs.field(repr=False)
-    """The resolved recipe with those values."""
-    trials: pd.DataFrame = attrs.field(repr=False)
-    comparison: Comparison = attrs.field(repr=False)
-    """Of the original and the tuned recipe, on what was held back."""
-    unseen: bool = attrs.field(repr=False)
-    """Whether instances were held back, and not just seeds."""
-
-    @functools.cached_property
-    def _gains(self) -> Any:
-        return self.comparison.standings.gains("tuned", "original", relative=True)
-
-    @property
-    def p(self) -> float:
-        """Of the Wilcoxon test on the relative differences of all the pairs of runs."""
-        from vnsframe.experiments.results.statistics import wilcoxon
-
-        return wilcoxon(self._gains)
-
-    @property
-    def better(self) -> str | None:
-        """`tuned` or `original`, if the difference is significant."""
-        from vnsframe.experiments.results.statistics import LEVEL, signed_ranks
-
-        return None if self.p >= LEVEL else "tuned" if signed_ranks(self._gains).sum() > 0 else "original"
-
-    @property
-    def verdict(self) -> str:
-        if not self.parameters:
-            return "No trial beat the original recipe."
-        gains, held = self._gains, "instances and seeds" if self.unseen else "seeds (there is no instance to spare)"
-        finding = (
-            f"the {self.better} recipe is significantly better" if self.better else "neither is significantly better"
-        )
-        counts = f"{sum(gains > 0)} wins, {sum(gains == 0)} ties and {sum(gains < 0)} losses for the tuned recipe"
-        sentences = [f"On unseen {held}, {finding}: {counts}, p = {self.p:.2g}."]
-        if unusable := int((self.comparison.standings.grades["tuned"] > 0).sum()):
-            sentences.append(f"But {unusable} of its {len(gains)} runs failed, were infeasible or missed the target.")
-        if len(gains) < FEWEST_PAIRS:
-            sentences.append(f"It takes {FEWEST_PAIRS} pairs to be significant: raise `test_seeds`.")
-        return " ".join(sentences)
-
-    def save(self, folder: LockedFolder) -> None:
-        from vnsframe.experiments.results.tables import to_csv
-
-        with folder.saving():
-            self.comparison.save(folder)
-            folder.write(TUNED[0], f"{TUNED_SIGNATURE}. {self.verdict}\n{dump_yaml(self.recipe)}")
-            folder.write(TUNED[1], to_csv(self.trials))
 
 
 class Tuner:
@@ -126,22 +61,11 @@ class Tuner:
         if len(plan.recipes) != 1:
             raise refusal(plan.top.placed("recipes"), f"Tuning takes one recipe, not {len(plan.recipes):,}.")
         self.domains = read_domains(section.section("parameters"))
-        defaults = {"trials": DEFAULT_TRIALS, "batch": DEFAULT_BATCH, "test_seeds": DEFAULT_SEEDS, "seed": 0}
-        counts = {name: section.value(name, int, default) for name, default in defaults.items()}
-        for name, count in counts.items():
-            if not (least := int(name != "seed")) <= count < 2**32:
-                raise refusal(section.placed(name), f"'{name}' must be a whole number from {least}.")
-        self.trials, self.batch, test_seeds, self.seed = counts.values()
+        self.trials, self.batch = _count(section, "trials", DEFAULT_TRIALS), _count(section, "batch", DEFAULT_BATCH)
+        self.seed, test_seeds = _count(section, "seed", 0, least=0), _count(section, "test_seeds", DEFAULT_SEEDS)
         self.test_seeds = range(max(plan.seeds) + 1, max(plan.seeds) + 1 + test_seeds)
 
-        names = [instance.name for instance in plan.instances]
-        held = list(map(str, section.value("test", list[Any], names[::-HELD_BACK] if len(names) > 1 else [])))
-        if unknown := [name for name in held if name not in names]:
-            raise refusal(section.placed("test"), f"There is no instance '{unknown[0]}'. {suggest(unknown[0], names)}")
-        self.training = [instance for instance in plan.instances if instance.name not in held]
-        self.held_back = [instance for instance in plan.instances if instance.name in held]
-        if not self.training:
-            raise refusal(section.placed("test"), "`test` holds back every instance, so none is left to tune on.")
+        self.training, self.held_back = _split(plan.instances, section)
         check_size(self.trials + 1, len(self.training), list(plan.seeds))
         check_size(2, len(self.held_back or self.training), test_seeds)
 
@@ -166,9 +90,8 @@ class Tuner:
             for trial, point, entrant in zip(trials, points, entrants, strict=True):
                 showing = showings[entrant.name]
                 study.tell(trial, reached := before + showing.gain)
-                cells = {str(key): v if isinstance(v, int | float) else written(v) for key, v in point.items()}
                 figures = {"runs": showing.runs, "score": 100 * reached, "error": showing.error}
-                rows.append({"trial": trial.number + 1, **cells, **figures})
+                rows.append({"trial": trial.number + 1, **as_cells(point), **figures})
                 if showing.finished and reached > score:
                     leader, best, score = entrant, point, reached
             tell(f"{len(rows):,} of {self.trials:,} trials. Best so far: {leader.name}, score {100 * score:.4g}.")
@@ -178,7 +101,7 @@ class Tuner:
         tuned = self._variant("tuned", best)
         test = self.plan.experiment([self.original, tuned], self.held_back or self.training, self.test_seeds)
         test = attrs.evolve(test, charts=())
-        comparison = Comparison(test, {entry.key: entry for entry in runner.entries(test)})
+        comparison = Comparison.of(test, runner)
         found = describe_value(plain(best))
         return Tuning(found, self._resolved(tuned), pd.DataFrame(rows), comparison, bool(self.held_back))
 
@@ -230,6 +153,23 @@ class Tuner:
             if isinstance(resolved["stop"], dict) and "target" not in (variant.data.get("stop") or {}):
                 resolved["stop"].pop("target", None)
         return resolved | {"seed": variant.data.get("seed")}
+
+
+def _split(instances: Sequence[Variant], section: Section) -> tuple[list[Variant], list[Variant]]:
+    """The instances to tune on, and those that are held back."""
+    names = [instance.name for instance in instances]
+    held = list(map(str, section.value("test", list[Any], names[::-HELD_BACK] if len(names) > 1 else [])))
+    if unknown := [name for name in held if name not in names]:
+        raise refusal(section.placed("test"), f"There is no instance '{unknown[0]}'. {suggest(unknown[0], names)}")
+    if not (training := [instance for instance in instances if instance.name not in held]):
+        raise refusal(section.placed("test"), "`test` holds back every instance, so none is left to tune on.")
+    return training, [instance for instance in instances if instance.name in held]
+
+
+def _count(section: Section, name: str, default: int, least: int = 1) -> int:
+    if not least <= (count := section.value(name, int, default)) < 2**32:
+        raise refusal(section.placed(name), f"'{name}' must be a whole number from {least}.")
+    return count
 
 
 def _study(seed: int) -> Any:

@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+import sys
 
 import pytest
 
@@ -52,6 +53,50 @@ def test_only_what_has_changed_runs_again(trial, folder, journal):
         assert len(added_by(trial(), journal)) == 12
 
 
+READING = """
+import functools
+from rates import RATE
+OFFSET = int(Path("offset.txt").read_text())
+LOCK = __import__("threading").Lock()
+
+@functools.cache
+def toll():
+    return int(Path("toll.txt").read_text())
+
+class Charged(Away):
+    def evaluate(self, solution, run):
+        from late import FEE
+        with LOCK, Path("log.txt").open("a") as log:
+            log.write("asked")
+        extra = int(Path(f"extra-{run.problem.state['goal']}.txt").read_text())
+        return RATE * super().evaluate(solution, run) + OFFSET + toll() + FEE + extra
+"""
+
+
+def test_a_run_is_made_again_if_any_file_that_its_code_reads_has_changed(trial, folder, journal, monkeypatch, caplog):
+    files = dict.fromkeys(["offset.txt", "toll.txt", "extra-7.txt", "extra-400.txt"], "1")
+    files |= {"rates.py": "RATE = 1", "late.py": "FEE = 1", "walk.py": (folder / "walk.py").read_text() + READING}
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    monkeypatch.syspath_prepend(folder)
+    journal.parent.mkdir()
+    journal.touch()
+
+    def repeated():
+        """As by a new command."""
+        for module in ("rates", "late"):
+            sys.modules.pop(module, None)
+        experiment = trial("recipes={a: {recipe: walk.yaml, objective: charged}}", "seeds=2")
+        return [instance for _, instance in added_by(experiment, journal)]
+
+    everything = ["near", "near", "far", "far"]
+    assert (repeated(), repeated()) == (everything, [])
+    for name in ("extra-400.txt", "toll.txt", "offset.txt", "rates.py", "late.py"):
+        (folder / name).write_text(files[name] + "0")
+        assert (repeated(), repeated()) == (["far", "far"] if "400" in name else everything, []), name
+    assert "files changed: extra-400.txt." in caplog.text
+
+
 def test_a_moved_folder_keeps_its_runs(trial, folder, tmp_path_factory, monkeypatch):
     compare(trial(), out="out")
     moved = shutil.copytree(folder, tmp_path_factory.mktemp("elsewhere") / "copy")
@@ -69,7 +114,7 @@ def test_a_failed_run_is_recorded_and_tried_again(trial, folder, journal):
 
 
 def test_infinity_survives_the_journal(journal):
-    Journal(journal).append(Entry("key", objective=math.inf, measures={"a": -math.inf}))
+    Journal(journal).append(Entry("key", objective=math.inf, measures={"a": -math.inf}, history=[[0, math.inf]]))
     entry = Journal(journal).read()["key"]
     assert (entry.objective, entry.measures) == (math.inf, {"a": -math.inf})
 
