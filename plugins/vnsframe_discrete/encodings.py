@@ -47,7 +47,8 @@ class Discrete(Problem[np.ndarray]):
         if not (hasattr(type(self), name) or hasattr(self, name)):
             raise InputError(f"The problem '{self.name}' needs a `{name}`, as a field or a property.")
         if not (isinstance(count := getattr(self, name), numbers.Integral) and least <= int(count) <= most):
-            raise InputError(f"The `{name}` of '{self.name}' is {count!r}, not a whole number from {least} to {most:,}.")
+            wanted = f"a whole number from {least} to {most:,}"
+            raise InputError(f"The `{name}` of '{self.name}' is {count!r}, not {wanted}.")
 
 
 class Permutation(Discrete):

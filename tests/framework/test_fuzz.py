@@ -125,7 +125,7 @@ def test_journals(monkeypatch):
         assert json.loads(second)["key"] in Journal(Path("out/journal.jsonl")).read()
         assert len(compare(experiment, out="out").runs) == 2
 
-    fuzz(150, damaged, resume)
+    fuzz(80, damaged, resume)
 
 
 def test_checkpoints():

@@ -11,9 +11,11 @@ SCHEMES = ["reduced-vns", "basic-vns", "general-vns", "skewed-vns", "vnd", "ils"
 
 
 @pytest.mark.parametrize("name", RECIPES)
-def test_a_bundled_recipe_runs_and_its_resolved_form_repeats_it(name):
-    recipe = load_recipe(name, ["stop={iterations: 2}"], registry=REGISTRY, seed=0)
-    result = recipe.run()
+def test_a_bundled_recipe_passes_every_check_and_its_resolved_form_repeats_it(name):
+    is_usual = read_yaml(REGISTRY.find_recipe(name))["problem"].get("n_clusters") == 15
+    fewer_rows = ["problem.data=blobs-200"] if is_usual else []
+    recipe = load_recipe(name, ["stop={iterations: 2}", *fewer_rows], registry=REGISTRY, seed=0)
+    result = recipe.run(check=True)
     sign = -1 if recipe.search.objective.maximise else 1
     assert sign * result.objective <= sign * result.initial_objective < math.inf
     assert load_recipe(recipe.resolved(), registry=REGISTRY).run(threads=2).objective == result.objective

@@ -43,6 +43,16 @@ def test_a_poor_qap_recipe_becomes_significantly_better_on_unseen_instances():
     assert set(tuned.comparison.runs.instance) == {"qap0", "qap3"} and tuned.comparison.runs.seed.min() == 2
 
 
+def test_a_feasible_recipe_is_tuned_to_beat_an_infeasible_one_of_higher_profit():
+    problem, objective, moves = instance("knapsack", seed=0, n=20)
+    idle = search_for(objective, 0, shake=moves())
+    section = {"parameters": {"stop.iterations": [0, 40, 300]}, "trials": 8}
+    tuned = tune({"recipes": {"idle": idle}, "instances": {"one": problem}, "seeds": 4, "tune": section})
+    assert (tuned.parameters, tuned.better) == ({"stop.iterations": 300}, "tuned")
+    original, best = (runs for _, runs in tuned.comparison.runs.groupby("recipe"))
+    assert original.objective.max() > best.objective.max() and original.violation.any() and not best.violation.any()
+
+
 def test_losers_drop_out_early_and_the_saved_recipe_is_the_winner(command, folder):
     status, out, _ = command(*COMMAND, "--out", "out", "--json")
     document = json.loads(out)
