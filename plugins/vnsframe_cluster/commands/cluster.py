@@ -81,7 +81,7 @@ def cluster(
         method=method,
         metric=metric,
         categorical=categorical or None,
-        column_weights=_column_weights(column_weights or ()),
+        column_weights=parse_column_weights(column_weights or ()),
         label=label,
         scale=scale,
         **attrs.asdict(siting, filter=lambda _, value: value is not None),
@@ -106,7 +106,7 @@ def cluster(
     cli.exit_if_cancelled(answer.result)
 
 
-def _column_weights(given: Sequence[str]) -> dict[str, float] | None:
+def parse_column_weights(given: Sequence[str]) -> dict[str, float] | None:
     """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
     weights: dict[str, float] = {}
     for text in given:

@@ -104,7 +104,7 @@ def _parse_header(header: str | None) -> bool | int | None:
     words = {"yes": True, "true": True, "no": False, "false": False, "none": False}
     if header is None:
         return None
-    if header.isdecimal():
+    if re.fullmatch("[0-9]{1,9}", header):
         return int(header) or False
     if header.lower() not in words:
         raise InputError(f"--header must be yes, no or a row number, not '{header}'.")

@@ -1,7 +1,8 @@
 """What the text in a cell means: a number, a missing value or a word."""
 
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _CODES = (
 """Listed, because any three letters before a number would take in part numbers too."""
 _CURRENCY = rf"[$€£¥₹₩₽₺₪₫₴₦₱฿]|(?:R|US|AU?|CA?|NZ|HK|S|MX|NT)\$|(?:{_CODES})(?![0-9]+$)|zł|Kč|kr\.?|Rs\.?(?= )|[円元]"
 _UNIT = rf"[{_SPACES}]?(?:%|°[CF]?|[℃℉]|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
+_MAY_BE_NUMBER = "[0-9０-９:]|(?i:inf)"
 
 
 class AmbiguousError(InputError):
@@ -41,11 +43,13 @@ _QUANTITY = {
     mark: re.compile(rf"[-+−]?(?:({_CURRENCY})[{_SPACES}]?-?)?(?:{number})({_UNIT})?")
     for mark, number in _NUMBER.items()
 }
+_ANY_QUANTITY = re.compile("|".join([r"-?[0-9]++[.,]?[0-9]*+", *(pattern.pattern for pattern in _QUANTITY.values())]))
+"""The plainest numbers come first, for speed."""
 
 
 def is_number(cell: str) -> bool:
     """Whether a trimmed cell is a number, with either decimal mark and perhaps a unit."""
-    return any(pattern.fullmatch(cell) for pattern in _QUANTITY.values())
+    return _ANY_QUANTITY.fullmatch(cell) is not None
 
 
 def unit_of(cell: str, decimals: str = ".,") -> str:
@@ -78,19 +82,37 @@ class Numbers(NamedTuple):
 
 def stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells as text without surrounding spaces."""
-    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null(_constant(""))
 
 
 def trimmed(column: pa.ChunkedArray, marks: Sequence[str] = MISSING) -> pa.ChunkedArray:
     """The stripped cells, with null for each of the marks."""
     text = stripped(column)
-    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(marks)), None, text)
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), _constant(tuple(marks))), _constant(None), text)
 
 
-def factorise(cells: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
-    """Each cell's position among the distinct texts (-1 if it is null), and those texts in order of appearance."""
+@functools.lru_cache(maxsize=100)
+def _constant(texts: str | tuple[str, ...] | None) -> pa.Scalar | pa.Array:
+    """Converting one for Arrow takes longer than using it on a short column."""
+    return pa.array(texts, pa.string()) if isinstance(texts, tuple) else pa.scalar(texts, pa.string())
+
+
+def for_distinct(cells: pa.ChunkedArray, convert: Callable[[pa.ChunkedArray], pa.Array]) -> pa.ChunkedArray:
+    """A slow conversion, made once for each distinct cell."""
     coded = cells.dictionary_encode().combine_chunks()
-    return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist()
+    return pa.chunked_array([convert(pa.chunked_array([coded.dictionary])).take(coded.indices)])
+
+
+class Distinct(NamedTuple):
+    codes: np.ndarray
+    """Each cell's position among the texts, or -1 if it is null."""
+    texts: list[str]
+    """In order of appearance."""
+
+
+def factorise(cells: pa.ChunkedArray) -> Distinct:
+    coded = cells.dictionary_encode().combine_chunks()
+    return Distinct(coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_pylist())
 
 
 def parse(column: pa.ChunkedArray, decimal: str, missing: Sequence[str] = ()) -> Numbers:
@@ -106,13 +128,21 @@ def parse(column: pa.ChunkedArray, decimal: str, missing: Sequence[str] = ()) ->
 
 
 def _parse(column: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbers:
-    if (not is_text(column) or decimal == ".") and (numbers := _cast(column)):
+    """The quick ways come first: plain numbers, and then those with gaps or decimal commas."""
+    if not is_text(column) or decimal == ".":
+        if numbers := _cast(column):
+            return numbers
+    elif numbers := _cast_with_commas(column):
         return numbers
     text = trimmed(column, marks)
-    grouped = decimal == "," and pc.any(pc.match_substring(text, ".")).as_py()
-    if not grouped and (numbers := _cast(text if decimal == "." else pc.replace_substring(text, ",", "."))):
+    if numbers := _cast(text) if decimal == "." else _cast_with_commas(text):
         return numbers
+    if not pc.any(pc.match_substring_regex(text, _MAY_BE_NUMBER)).as_py():
+        return Numbers(np.broadcast_to(np.nan, len(text)), text.is_valid().to_numpy())
+    return _parse_quantities(text, decimal, marks)
 
+
+def _parse_quantities(text: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbers:
     if pc.any(pc.match_substring_regex(text[:1000], "^[０-９－]")).as_py():
         text = pc.utf8_normalize(text, "NFKC")  # Full-width digits, as typed in East Asia.
     text, flagged = _without_flags(_with_leading_minus(text), marks)
@@ -170,6 +200,11 @@ def _cast(column: pa.ChunkedArray) -> Numbers | None:
         return Numbers(column.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(column), bool))
     except pa.ArrowInvalid:
         return None
+
+
+def _cast_with_commas(column: pa.ChunkedArray) -> Numbers | None:
+    """A point separates thousands here, so it is made to fail."""
+    return _cast(pc.replace_substring(pc.replace_substring(column, ".", "_"), ",", "."))
 
 
 def find_decimal(columns: Sequence[pa.ChunkedArray], *, either: bool, point_is_usual: bool = False) -> str:

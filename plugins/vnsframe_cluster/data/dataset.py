@@ -89,6 +89,8 @@ class Dataset:
         """The clustered columns of these rows, as the file has them."""
 
         def cells(feature: Feature, column: int, coded: np.ndarray) -> list[Any]:
+            if feature.truths:
+                return [{"false": False, "true": True}.get(cell.lower()) for cell in self._texts(column, rows)]
             if feature.is_number:
                 return self.table.numbers(column).values[rows].tolist()
             return [None if gap else cell for cell, gap in zip(self._texts(column, rows), np.isnan(coded), strict=True)]

@@ -1,17 +1,18 @@
 """Dates and times as numbers: days since 1970."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vnsframe_cluster.data.cells import Numbers
+from vnsframe_cluster.data.cells import Numbers, for_distinct
 
 Order = Literal["year", "day", "month"]
 """Which part of a date is written first."""
 
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
 _WITH_MONTH = rf"^([0-9]{{1,2}}[- ]{_MONTH}|{_MONTH} [0-9]{{1,2}}),?[- ][0-9]{{4}}\b"
 _LOOKS = _WITH_MONTH + r"|^([0-9]{4}([-/.][0-9]{1,2}){2}(\b|T)|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})\b"
@@ -23,8 +24,9 @@ def look_like_dates(cells: pa.ChunkedArray) -> bool:
 
 
 def possible_orders(cells: pa.ChunkedArray) -> list[Order]:
-    """The orders under which most cells are dates: none, one, or two if the cells leave it open."""
-    if not pc.any(pc.match_substring_regex(cells, _YEAR_LAST)).as_py():
+    """The orders under which most of the distinct cells are dates: none, one, or two if the cells leave it open."""
+    cells = pa.chunked_array([cells.unique()])
+    if not _any(cells, _YEAR_LAST):
         return ["year"] if as_days(cells, "year").found else []
     by_day, by_month = as_days(cells, "day"), as_days(cells, "month")
     if by_day.found != by_month.found:
@@ -35,18 +37,48 @@ def possible_orders(cells: pa.ChunkedArray) -> list[Order]:
 
 def as_days(cells: pa.ChunkedArray, order: Order) -> Numbers:
     """A date that begins with its year is read under any order. A time without a date is on the first day of 1970."""
+    days = for_distinct(cells, lambda distinct: pa.array(_days(distinct, order))).to_numpy()
+    return Numbers(days, np.isnan(days) & cells.is_valid().to_numpy())
+
+
+def _days(cells: pa.ChunkedArray, order: Order) -> np.ndarray:
     import pandas as pd
 
     if order != "year":
         cells = pc.replace_substring_regex(cells, _YEAR_LAST, r"\3-\2-\1" if order == "day" else r"\3-\1-\2")
     cells = pc.replace_substring_regex(cells, r"^([0-9]{1,2}:)", r"1970-01-01 \1")
+    shift: Any = 0
+    if _any(cells, "(?i)[a-su-y]"):  # ISO 8601 has no letters but T and Z.
+        cells, shift = _without_half_days(_without_month_names(pc.replace_substring_regex(cells, " (UTC|GMT)$", "")))
     dated = pc.if_else(pc.match_substring_regex(cells, "^[0-9]{4}[-/.]"), cells, None)
     moments = pd.to_datetime(dated.to_pandas(), format="ISO8601", utc=True, errors="coerce")
-    if (named := pc.match_substring_regex(cells, _WITH_MONTH).fill_null(False).to_numpy()).any():
-        spelt = pd.to_datetime(cells.to_pandas().where(named), format="mixed", utc=True, errors="coerce")
-        moments = spelt.where(named, moments)
-    days = ((moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1).as_unit("s")).to_numpy(float)
-    return Numbers(days, np.isnan(days) & cells.is_valid().to_numpy())
+    since = moments - pd.Timestamp(0, tz="UTC").as_unit("s")
+    return (since / pd.Timedelta(days=1).as_unit("s")).to_numpy(float) + shift
+
+
+def _without_month_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`31 Jan 2024` and `January 31, 2024` become `2024-1-31`."""
+    if not _any(cells, _WITH_MONTH):
+        return cells
+    cells = pc.replace_substring_regex(cells, rf"^({_MONTH}) ([0-9]{{1,2}})\b", r"\2 \1")
+    parts = pc.extract_regex(cells, rf"^(?P<d>[0-9]+)[- ](?P<m>{_MONTH}),?[- ](?P<y>[0-9]{{4}}),?(?P<time>.*)$")
+    day, name, year, time = parts.flatten()
+    month = pc.add(pc.index_in(pc.utf8_lower(pc.utf8_slice_codeunits(name, 0, 3)), pa.array(_MONTHS)), 1)
+    date = pc.binary_join_element_wise(year, month.cast(pa.string()), day, "-")
+    return pc.coalesce(pc.binary_join_element_wise(date, time, ""), cells)
+
+
+def _without_half_days(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, np.ndarray]:
+    """The cells without AM and PM, and the days to add for them. 12:30 AM is half past midnight."""
+    afternoon, twelve = (
+        pc.match_substring_regex(cells, pattern, ignore_case=True).to_numpy() / 2
+        for pattern in ("[0-9] ?pm$", " 12(:[0-9.]+)+ ?[ap]m$")
+    )
+    return pc.replace_substring_regex(cells, "(?i) ?[ap]m$", ""), afternoon - twelve
+
+
+def _any(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def format_day(days: float) -> str:

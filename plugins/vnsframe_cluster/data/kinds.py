@@ -11,6 +11,12 @@ from vnsframe_cluster.data.table import Kind, Table
 def kind_of(table: Table, column: int) -> Kind:
     if column in table.declared:
         return table.declared[column]
+    if column not in table.guessed:
+        table.guessed[column] = _guess(table, column)
+    return table.guessed[column]
+
+
+def _guess(table: Table, column: int) -> Kind:
     if not _is_wordy(table, column):
         return Kind.NUMBER
     return Kind.DATE if look_like_dates(table.texts(column, 1000).drop_null()) else Kind.TEXT

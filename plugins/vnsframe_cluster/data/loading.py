@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import Any
 
@@ -13,28 +12,24 @@ import numpy as np
 import pyarrow as pa
 
 from vnsframe import InputError
-from vnsframe.output import listed
 from vnsframe_cluster.data.array_columns import LARGE_ARRAY, ArrayColumns
-from vnsframe_cluster.data.cells import AmbiguousError, factorise, is_number, stripped
-from vnsframe_cluster.data.costs import pivot
+from vnsframe_cluster.data.cells import is_number
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
-from vnsframe_cluster.data.loads import amounts, by_destination
+from vnsframe_cluster.data.loads import amounts, by_name
+from vnsframe_cluster.data.long_tables import first_rows, pivot
 from vnsframe_cluster.data.opened import Opened
 from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
 from vnsframe_cluster.data.roles import choose_columns, remarks_on, weight_column
-from vnsframe_cluster.data.scaling import fit_scale
+from vnsframe_cluster.data.scaling import fit_scale, with_column_weights
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import SCALES, NoSheetError, TableOptions
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.validation import as_weights
-
-_UNWEIGHTED = ("haversine", "geo", "seuclidean", "mahalanobis", "canberra", "hamming")
-"""Metrics under which multiplying a column changes nothing, or makes nonsense."""
 
 
 def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
@@ -43,8 +38,6 @@ def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
         raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
     with naming(source) as name:
         content = read(source, options, matrix=metric.values == "costs")
-        if hasattr(source, "iloc"):
-            _refuse_labels_like_positions(list(source.columns), content, options)
         return attrs.evolve(_from_content(content, options, metric), source=name)
 
 
@@ -71,8 +64,6 @@ def open_source(source: Source, options: TableOptions) -> Opened:
     """Read a file, a DataFrame or an array now, so that it need not be read again."""
     with naming(source) as name:
         content = read(source, options)
-        if hasattr(source, "iloc"):
-            _refuse_labels_like_positions(list(source.columns), content, options)
         return Opened(name, _as_table(content, options) if isinstance(content, Table) else content)
 
 
@@ -101,24 +92,6 @@ def naming(source: Source) -> Iterator[str]:
         yield name
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
-
-
-def _refuse_labels_like_positions(labels: list[Any], content: Content, options: TableOptions) -> None:
-    """pandas labels columns with whole numbers from 0, where positions count from 1."""
-    labelled = {label: column for column, label in enumerate(labels) if isinstance(label, numbers.Integral)}
-    by_number = not isinstance(content, Table) or content.header is None
-    names = [f"column_{column + 1}" if by_number else str(label) for column, label in enumerate(labels)]
-    for option in ("columns", "ignore", "weight", "label", "categorical", "column_weights"):
-        given = None if option == "categorical" and options.category_mask else getattr(options, option)
-        for number in given if isinstance(given, list | tuple | Mapping) else [given]:
-            if isinstance(number, numbers.Integral) and number in labelled and 1 <= abs(int(number)) <= len(labels):
-                column = int(number) - 1 if int(number) > 0 else len(labels) + int(number)
-                if column != labelled[number]:
-                    raise AmbiguousError(
-                        f"In `{option}`, {number} could be a column's label or its position from 1. Write "
-                        f"'{names[labelled[number]]}' for the column labelled {number}, or '{names[column]}' for "
-                        f"the one at that position."
-                    )
 
 
 def _by_schema(schema: Schema, source: Source, options: TableOptions, name: str) -> Dataset:
@@ -214,7 +187,7 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
     counts = weights if options.row_weights is None else as_weights(options.row_weights, len(table))
     schema = fit_scale(schema, columns, table, options, metric, counts)
     if options.column_weights:
-        schema = _with_column_weights(schema, table, options.column_weights, metric)
+        schema = with_column_weights(schema, table, options.column_weights, metric)
     table.notes += remarks_on(table, used, reasons, name, metric.name)
     return Dataset(
         values=table.array if table.array is not None and schema.keeps_every_cell else schema.rows(columns),
@@ -226,23 +199,6 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
         classes=None if label is None else _classes(table, label),
         left_out={table.names[column]: why for column, why in reasons.items()},
     )
-
-
-def _with_column_weights(schema: Schema, table: Table, given: Any, metric: Metric) -> Schema:
-    if not isinstance(given, Mapping):
-        raise InputError(f"`column_weights` must map columns to weights, as in {{age: 2}}, not {given!r:.60}.")
-    if schema.metric in _UNWEIGHTED or metric.values == "boolean":
-        raise InputError(f"The metric {schema.metric} cannot weight columns.")
-    weights = {feature.position: 1.0 for feature in schema.features}
-    for reference, weight in given.items():
-        if not isinstance(weight, numbers.Real) or not 0 < float(weight) < np.inf:
-            raise InputError(f"The weight of '{reference}' must be a number above 0, not {weight!r}.")
-        if not (columns := [column for column in table.find(reference) if column in weights]):
-            raise InputError(f"'{reference}' has a weight, but is not clustered; {listed(schema.names)} are.")
-        weights |= dict.fromkeys(columns, float(weight))
-    table.notes.append(f"Weighted the columns: {listed([f'{name} × {weight:g}' for name, weight in given.items()])}.")
-    features = (attrs.evolve(feature, weight=weights[feature.position]) for feature in schema.features)
-    return attrs.evolve(schema, features=tuple(features))
 
 
 def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
@@ -269,8 +225,15 @@ def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dat
         weights=amounts(clients, 1, "weight") if weight is not None else None,
         classes=_classes(clients, 1 + kept.index(label)) if label is not None else None,
         demand=None if demand is None else amounts(clients, 1 + kept.index(demand), "demand"),
-        by_site={role: by_destination(table, columns[1], column, sites, role) for role, column in roles.items()},
+        by_site={role: _by_site(table, columns[1], column, sites, role) for role, column in roles.items()},
     )
+
+
+def _by_site(table: Table, destination: int, column: int, sites: list[str], role: str) -> np.ndarray:
+    """An amount such as a capacity, which every row to that site gives."""
+    given = amounts(table, column, role)
+    first = first_rows(table, destination, given, column, "destination")
+    return by_name(dict(zip(table.distinct(destination).texts, given[first], strict=True)), sites)
 
 
 def _numbered_matrix(costs: Costs, options: TableOptions) -> Dataset:
@@ -289,4 +252,4 @@ def _sites(names: list[str], *, has_header: bool) -> Schema:
 
 
 def _classes(table: Table, column: int) -> np.ndarray:
-    return factorise(stripped(table.columns[column]))[0].astype(np.int64)
+    return table.distinct(column).codes.astype(np.int64)

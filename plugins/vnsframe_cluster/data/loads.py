@@ -25,20 +25,10 @@ def amounts(table: Table, column: int, what: str, empty_rows: Any = False) -> np
     return found
 
 
-def by_destination(table: Table, destination: int, column: int, sites: list[str], role: str) -> np.ndarray:
-    """An amount for each site of a long table, such as its capacity, which every row to that site gives."""
-    from vnsframe_cluster.data.cells import factorise, stripped
-
-    given, (codes, names) = amounts(table, column, role), factorise(stripped(table.columns[destination]))
-    first = given[np.unique(codes, return_index=True)[1]]
-    table.refuse(given != first[codes], column, "differs from the first row of the same destination.")
-    return _by_name(dict(zip(names, first, strict=True)), sites)
-
-
 def read_capacity(sites: Dataset | None, given: str | Mapping[Any, float]) -> np.ndarray:
     """From a column of the sites' table, or from their names."""
     if sites is not None and isinstance(given, Mapping):
-        return _by_name({str(name): value for name, value in given.items()}, sites.site_names())
+        return by_name({str(name): value for name, value in given.items()}, sites.site_names())
     return read_site_column(sites, str(given), "capacity")
 
 
@@ -56,7 +46,7 @@ def read_site_column(sites: Dataset | None, column: str, role: str) -> np.ndarra
         raise InputError(f"{sites.source}: {error}") from None
 
 
-def _by_name(given: Mapping[str, Any], sites: list[str]) -> np.ndarray:
+def by_name(given: Mapping[str, Any], sites: list[str]) -> np.ndarray:
     """A site that is not named has no capacity of its own."""
     for name in given.keys() - set(sites):
         raise InputError(f"There is no site '{name}' to give a capacity. {suggest(name, sites[:1000]):.200}")

@@ -174,7 +174,7 @@ def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
     numbers = values[~np.isnan(values)] if np.isnan(values.min()) else values
     if not len(numbers) and not words.any():
         return "empty"
-    whole = all((part == np.rint(part)).all() for part in (numbers[:100], numbers))
+    whole = all(((part == np.rint(part)) & (np.abs(part) < 1e100)).all() for part in (numbers[:100], numbers))
     if name and whole and _IDENTIFIER.fullmatch(name):
         return "an identifier, by its name"
     if name and _DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
@@ -212,7 +212,7 @@ def _is_classes(table: Table, column: int) -> bool:
         return False
     values, words = table.numbers(column)[:2]
     numbers = values[~np.isnan(values)]
-    small = not words.any() and ((numbers % 1 == 0) & (np.abs(numbers) < 1000)).all()
+    small = not words.any() and ((numbers == np.rint(numbers)) & (np.abs(numbers) < 1000)).all()
     return bool(small) and len(np.unique(numbers)) <= len(numbers) / 2
 
 

@@ -1,7 +1,13 @@
-"""Whether and how the columns are scaled. A row's weight counts as that many copies of it."""
+"""Whether and how the columns are scaled and weighted. A row's weight counts as that many copies of it."""
 
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
 import numpy as np
 
+from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster.data.kinship import common_scale, repeats
 from vnsframe_cluster.data.parallel import shared_out
@@ -12,8 +18,11 @@ from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.model.metric import Metric
 
+_OR_STANDARD = " To weigh them equally, use `scale='standard'`."
 MOST_AXES = 3
 """Up to so many columns that clients share with separate sites are a place."""
+_UNWEIGHTED = ("haversine", "geo", "seuclidean", "mahalanobis", "canberra", "hamming")
+"""Metrics under which multiplying a column changes nothing, or makes nonsense."""
 
 
 def fit_scale(
@@ -64,7 +73,21 @@ def fit_scale(
     return schema
 
 
-_OR_STANDARD = " To weigh them equally, use `scale='standard'`."
+def with_column_weights(schema: Schema, table: Table, given: Any, metric: Metric) -> Schema:
+    if not isinstance(given, Mapping):
+        raise InputError(f"`column_weights` must map columns to weights, as in {{age: 2}}, not {given!r:.60}.")
+    if schema.metric in _UNWEIGHTED or metric.values == "boolean":
+        raise InputError(f"The metric {schema.metric} cannot weight columns.")
+    weights = {feature.position: 1.0 for feature in schema.features}
+    for reference, weight in given.items():
+        if not isinstance(weight, numbers.Real) or not 0 < float(weight) < np.inf:
+            raise InputError(f"The weight of '{reference}' must be a number above 0, not {weight!r}.")
+        if not (columns := [column for column in table.find(reference) if column in weights]):
+            raise InputError(f"'{reference}' has a weight, but is not clustered; {listed(schema.names)} are.")
+        weights |= dict.fromkeys(columns, float(weight))
+    table.notes.append(f"Weighted the columns: {listed([f'{name} × {weight:g}' for name, weight in given.items()])}.")
+    features = (attrs.evolve(feature, weight=weights[feature.position]) for feature in schema.features)
+    return attrs.evolve(schema, features=tuple(features))
 
 
 def _why_standardised(varying: list[Column], schema: Schema, table: Table) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe.output import listed
+from vnsframe_cluster.data.categories import category_codes
 from vnsframe_cluster.data.costs import complete_matrix
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.parallel import shared_out
@@ -16,6 +17,8 @@ from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import Reading
 
 _CELLS_IN_CACHE = 1 << 17
+_LARGEST = np.float64(1e150)
+"""The squares of larger numbers overflow."""
 
 
 @attrs.frozen
@@ -57,7 +60,7 @@ class Schema:
         columns = shared_out(lambda pair: pair[0].encode(table, pair[1]), located, len(table))
         if self.metric == "precomputed":
             columns, note = complete_matrix(columns)
-            table.notes += [note] * bool(note)
+            table.notes += [note] if note else []
         for (feature, column), values in zip(located, columns, strict=True):
             self._check(table, column, feature, values)
         return columns
@@ -80,7 +83,7 @@ class Schema:
         )
 
     def with_scale(self, scale: str, measured: list[tuple[float, float]]) -> Schema:
-        """With each column's offset and spread, as `measure` gives them."""
+        """With each column's offset and spread."""
         features = (
             attrs.evolve(feature, offset=offset, spread=spread or 1.0)
             for feature, (offset, spread) in zip(self.features, measured, strict=True)
@@ -113,8 +116,8 @@ class Schema:
         adopted = source.unscaled(values)[:, columns]
         for cells, feature, column in zip(adopted.T, self.features, columns, strict=True):
             earlier = source.features[column]
-            if known := feature.levels or feature.categories:
-                codes = feature.codes(list(earlier.levels or earlier.categories or ()))
+            if known := feature.labels:
+                codes = category_codes(earlier.labels, known)
                 recoded = {old: new for old, new in enumerate(codes) if new < len(known)}
                 cells[:] = [recoded.get(code, np.nan) for code in cells.round()]
         return self.rows(list(adopted.T))
@@ -137,9 +140,14 @@ class Schema:
         if self.metric == "precomputed":
             table.refuse(np.isnan(values), column, "is not a cost. Write inf for a site that cannot be reached.")
         else:
-            table.refuse(
-                np.isinf(values), column, "is infinite. Correct it; or, if these are costs, use `metric='precomputed'`."
-            )
+            self._check_size(table, column, values)
         if self.metric == "haversine":
             kind, limit = ("latitude", 90) if feature is self.features[0] else ("longitude", 360)
             table.refuse(np.abs(values) > limit, column, f"is not a {kind} in degrees.")
+
+    @staticmethod
+    def _check_size(table: Table, column: int, values: np.ndarray) -> None:
+        if (huge := np.abs(values) > _LARGEST).any():
+            advice = "Correct it; or, if these are costs, use `metric='precomputed'`."
+            table.refuse(np.isinf(values), column, f"is infinite. {advice}")
+            table.refuse(huge, column, "is too large to measure. If it marks a missing value, give it as `missing`.")

@@ -15,7 +15,7 @@ import pyarrow as pa
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
 from vnsframe_cluster.data.array_columns import ArrayColumns
-from vnsframe_cluster.data.cells import MISSING, Numbers, is_number, parse, trimmed
+from vnsframe_cluster.data.cells import MISSING, Distinct, Numbers, factorise, is_number, parse, stripped, trimmed
 from vnsframe_cluster.data.table_options import Columns, Reading
 
 
@@ -65,7 +65,10 @@ class Table:
     reading: Reading = attrs.field(factory=Reading)
     names: list[str] = attrs.field(init=False)
     """A distinct name for each column."""
+    guessed: dict[int, Kind] = attrs.field(init=False, factory=dict)
+    """The types that have been guessed so far."""
     _numbers: dict[int, Numbers] = attrs.field(init=False, factory=dict)
+    _distinct: dict[int, Distinct] = attrs.field(init=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:
         typed = [" ".join(name.split()) for name in self.header or [""] * len(self.columns)]
@@ -97,6 +100,12 @@ class Table:
         if column not in self._numbers:
             self._numbers[column] = parse(self.columns[column], self.decimal, self.missing)
         return self._numbers[column]
+
+    def distinct(self, column: int) -> Distinct:
+        """The cells as text without surrounding spaces. A null is an empty text."""
+        if column not in self._distinct:
+            self._distinct[column] = factorise(stripped(self.columns[column]))
+        return self._distinct[column]
 
     def marks(self, column: int) -> tuple[str, ...]:
         """What stands for a missing cell in a column of text. A format with types has a null of its own."""

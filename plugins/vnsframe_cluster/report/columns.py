@@ -55,8 +55,7 @@ def _read(table: Table, sample: Table, column: int, holds_classes: bool) -> tupl
     """Each distinct text is read once. A word among numbers counts as missing."""
     kind = Kind.CATEGORY if holds_classes else kind_of(sample, column)
     if kind in (Kind.NUMBER, Kind.ELEMENT):
-        numbers = table.numbers(column)
-        return Feature(table.names[column], column, unit=numbers.unit), numbers.values
+        return Feature.of(sample, column, takes_categories=False), table.numbers(column).values
     places, texts = factorise(stripped(table.columns[column]))
     distinct = attrs.evolve(sample, columns=[as_text(list(texts))] * len(table.columns))
     if kind is not Kind.DATE and kind_of(distinct, column) is not kind:

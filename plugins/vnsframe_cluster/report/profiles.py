@@ -115,7 +115,9 @@ class NumberProfile(Profile):
             return f"{name} is {least}" if least == most else f"{name} runs from {least} to {most}"
         if self._is_yes_or_no:
             value = int(own > others)
-            return self._of_share(str(value), *(share if value else 1 - share for share in (own, others)))
+            return self._of_share(
+                self.feature.format(value), *(share if value else 1 - share for share in (own, others))
+            )
         word = (("lower", "higher"), ("earlier", "later"))[bool(self.feature.date_order)][int(own > others)]
         mean = "mean" if self._groups.weights is None else "weighted mean"
         return f"{word.title() if opening else word} {name} ({mean} {self.format(own)}, others {self.format(others)})"

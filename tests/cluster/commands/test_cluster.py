@@ -204,4 +204,16 @@ def test_each_interface_is_told_its_own_option(vnsframe, customers):
     vnsframe(f"{recipe} --set problem.header=True")
     with pytest.raises(InputError, match="Say `header=True` or `header=False`"):
         cluster("doubt.csv", 2)
-    assert "use `scale='none'`." in repr(cluster(customers, 2))
+    assert "use `scale='none'`." in repr(cluster(customers, 2, ignore="id"))
+
+
+@pytest.mark.parametrize(
+    ("file", "options"), [("a.parquet", ""), ("a.parquet", "--ignore gold"), ("a.csv", "--columns 1,2")]
+)
+def test_true_and_false_keep_their_words(vnsframe, customers, file, options):
+    frame = customers[["age"]].assign(gold=customers.plan == "gold")
+    frame.to_parquet("a.parquet"), frame.to_csv("a.csv", index=False)
+    result = vnsframe.json(f"cluster {file} -k 3 {options} --out result")
+    assert "gold is True in 100% of its rows" in result["clusters"]["description"][0]
+    assert "ignore" in options or result["solution"]["centres"][0][1] is True
+    assert pd.read_csv("result/rows.csv").gold.equals(frame.gold)

@@ -60,6 +60,14 @@ def test_faults_in_a_workbook_are_named(read):
         read(workbook(Sales=SALES)[:200])
 
 
+def test_a_sheet_that_spans_too_many_cells_is_refused(read):
+    book = openpyxl.Workbook()
+    book.active["XFD1048576"] = 1
+    book.save(stream := io.BytesIO())
+    with pytest.raises(InputError, match="spans 17,179,869,184 cells"):
+        read(stream.getvalue())
+
+
 def test_parquet_keeps_its_numbers_and_carries_other_types(read):
     frame = pd.DataFrame({"x": [0.1, None], "n": [3, 9], "day": pd.Timestamp(DAY), "tags": [[1], [2, 3]], "kind": "a"})
     dataset = read(frame.astype({"kind": "category"}).set_axis([5, 3]).to_parquet())

@@ -1,9 +1,13 @@
+import bz2
 import gzip
 import io
+import lzma
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 
@@ -11,6 +15,14 @@ from vnsframe import InputError
 from vnsframe_cluster.data import TableOptions, load
 from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.metrics.lookup import as_metric
+
+
+def zipped(members):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
 
 CLEAN = "name,x,y\nZürich,1.5,20\nBern,-2.25,1300\nSão Paulo,3,40.5\nOslo,0.125,7\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -23,6 +35,10 @@ FORMS = {
     "windows-1252": GERMAN.encode("cp1252"),
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zstandard": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
+    "zip from a Mac": zipped({"a/": "", "a/b.csv": CLEAN, "__MACOSX/a/._b.csv": "x", "a/.DS_Store": "x"}),
     "decimal commas": GERMAN,
     "decimal commas and tabs": GERMAN.replace(";", "\t"),
     "quoted decimal commas": "".join(f'"{line}"\n'.replace(";", '","') for line in GERMAN.splitlines()),
@@ -149,6 +165,8 @@ def test_missing_cells_keep_their_rows(read):
         ('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "quote"),
         ("x,y\n1,5,2,5\n3,5,4,5\n1,1,2,2\n", "2 column names, but the rows below have 4"),
         ("", "empty"),
+        ("x,y\n1,-1.797e308\n3,4\n", "row 2, column 'y'.*too large.*`missing`"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "must hold one file, but has 2: a.csv, b.csv"),
         ("x,y\n", "no rows"),
         ("a,b\nx,y\nz,y\n", "No column is left"),
         (bytes(range(256)), "not text"),
@@ -341,3 +359,21 @@ def test_units_and_currencies_are_read(read, form, header):
 @pytest.mark.parametrize("form", ["ABC {}", "CAD{}", "{}°N", "Rs{}"])
 def test_codes_are_not_amounts(read, form):
     assert read("code,x\n" + "".join(f"{form.format(n)},1.5\n" for n in (12, 47, 31))).schema.names == ["x"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%d.%m.%Y %H:%M",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%d %b %Y %H:%M",
+        "%d-%b-%Y %I:%M%p",
+        "%B %d, %Y, %I:%M %p",
+        "%Y-%m-%d %H:%M:%S UTC",
+    ],
+)
+def test_dates_and_times_are_days_however_they_are_written(read, form):
+    moments = pd.to_datetime(["2024-01-31 00:30", "2023-09-02 12:30", "2024-05-17 19:05", "2024-01-31 00:30"])
+    found = read("when;x\n" + "".join(f"{moment:{form}};1\n" for moment in moments) + ";1\n", columns="when").values
+    np.testing.assert_allclose(found[:, 0], [*(moment.timestamp() / 86_400 for moment in moments), np.nan], 1e-12)

@@ -21,7 +21,7 @@ from vnsframe_cluster.data.table_options import Reading, TableOptions
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_CHARACTERS, _SAMPLE_LINES = 20_000, 50
+_SAMPLE_CHARACTERS, _SAMPLE_LINES, _SAMPLE_CELLS = 20_000, 50, 200
 _LONG_LINE, _SAMPLE_LONG_LINES = 2000, 12
 _END = "\n\n\n"
 """Blank lines added to the text. Only an unclosed quote takes them into a cell."""
@@ -49,7 +49,7 @@ class _Reading(NamedTuple):
     def score(self) -> tuple[float, int]:
         """Numbers count for a dialect, and so do rows of the usual width; numbers left unsplit count against it."""
         rows = self.full_rows
-        cells = [cell for row in rows for cell in row]
+        cells = [cell for row in rows for cell in row[:_SAMPLE_CELLS]]
         numbers = [cell for cell in cells if is_number(cell)]
         if self.width == 1 and not _could_be_one_column(cells):
             return 0, 0
@@ -127,7 +127,7 @@ def _split(text: str, sep: str, width: int, skip: int) -> list[pa.ChunkedArray]:
         if not faults:
             raise InputError(f"The text is not a table: {error}") from None
         row = faults[0]
-        line = text.split("\n").index(row.text.partition("\n")[0], text.count("\n", 0, start)) + 1
+        line = _line_of(row.text, text, start)
         raise InputError(
             f"Line {line} has {row.actual_columns} cell(s) where the others have {width}: {row.text[:60]!r}. "
             "Look for a missing or extra separator or quote; or, if the line is no row of the table, delete it."
@@ -135,6 +135,12 @@ def _split(text: str, sep: str, width: int, skip: int) -> list[pa.ChunkedArray]:
     if len(columns[-1]) and (last := columns[-1][-1].as_py()).endswith(_END):
         raise InputError(f"The quote before {last[:40]!r} is never closed.")
     return columns
+
+
+def _line_of(row: str, text: str, start: int) -> int:
+    """Arrow counts rows, and not lines. It drops a byte-order mark before the first."""
+    found = re.compile(rf"(?m)^\ufeff?{re.escape(row.partition(chr(10))[0])}$").search(text, start)
+    return text.count("\n", 0, found.start() if found else start) + 1
 
 
 def _choose_reading(text: str, options: TableOptions) -> _Reading:
@@ -181,7 +187,7 @@ def _mend_preamble(row: list[str], reading: _Reading) -> list[str]:
     """Uncomment a header as NumPy writes it, and rejoin a title that was split at its spaces."""
     if row and row[0] == "#" and len(row) == reading.width + 1:
         return row[1:]
-    if len(row) == reading.width and row[0].startswith("# "):
+    if row and len(row) == reading.width and row[0].startswith("# "):
         return [row[0][2:], *row[1:]]
     is_title = len(row) not in (reading.width, reading.width - 1) and 2 * sum(map(is_word, row)) > len(row)
     return [" ".join(row)] if reading.sep == " " and is_title else row
@@ -197,15 +203,20 @@ def _has_row_names(columns: list[pa.ChunkedArray], clearly_split: bool) -> bool:
 
 def _squared(text: str) -> str:
     """Pad the rows of a lower triangle that stop at the diagonal, each one cell longer than the last."""
+
+    def lines_of(text: str, sep: str) -> list[str]:
+        return (_squeezed(text) if sep == " " else text).strip("\n").split("\n")
+
     for sep in _SEPARATORS:
-        sample = _sample(text).strip("\n")
-        counts = [len(row) for row in _records(_squeezed(sample) if sep == " " else sample, sep)]
+        counts = [len(row) for row in _records("\n".join(lines_of(_sample(text), sep)), sep)]
         if len(counts) > 2 and set(np.diff(counts[1:])) == {1}:
-            lines = (_squeezed(text) if sep == " " else text).strip("\n").split("\n")
+            lines = lines_of(text, sep)
             counts = [len(row) for row in _records("\n".join(lines), sep)]
-            gap = " ?" if sep == " " else sep
+            gap, width = " ?" if sep == " " else sep, max(counts)
+            if width * len(lines) > 4 * len(text):  # A triangle fills half of its square.
+                break
             first = 1 if counts[0] > counts[1] else 0  # A header is left as it is.
-            padded = [line + gap * (max(counts) - count) for line, count in zip(lines, counts, strict=False)]
+            padded = [line + gap * (width - count) for line, count in zip(lines, counts, strict=False)]
             return "\n".join([*lines[:first], *padded[first:]])
     return text
 

@@ -16,14 +16,14 @@ from vnsframe_cluster.data.readers.delimited import read_delimited
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.margins import without_margins
 from vnsframe_cluster.data.readers.triangles import with_every_place
-from vnsframe_cluster.data.readers.unpacking import decode, read_bytes
+from vnsframe_cluster.data.readers.unpacking import ZIP, decode, read_bytes
 from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import NoSheetError, TableOptions
 
 Source = Any
 """A path, `-` for standard input, a file's bytes, a DataFrame, an array, or one that is `Opened`."""
 Content = Table | Costs | np.ndarray
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 
 
 def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_encoding: str | None = None) -> Content:
@@ -32,6 +32,9 @@ def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_e
         return source.content
     if isinstance(source, str | PathLike | bytes):
         content = _read_file(source, options, matrix, usual_encoding)
+    elif hasattr(source, "iloc"):
+        content = typed.read_pandas(source)
+        typed.refuse_labels_like_positions(list(source.columns), content, options)
     else:
         content = typed.read_frame(source) if hasattr(source, "columns") else typed.read_array(np.asarray(source))
     if not isinstance(content, Table):

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from vnsframe import InputError
 from vnsframe_cluster.data.costs import check_pairs, shortest_paths
 from vnsframe_cluster.data.table import Kind, Table
 
+_DIMENSION = re.compile(r"(?m)^ *DIMENSION *: *([0-9]{1,18}) *$")
 _METRICS = {"EUC": "euclidean", "CEIL": "euclidean", "MAN": "manhattan", "MAX": "chebyshev", "ATT": "att", "GEO": "geo"}
 
 
@@ -23,23 +25,23 @@ class Costs(NamedTuple):
 
 
 def is_tsplib(text: str) -> bool:
-    return bool(re.search(r"^ *DIMENSION *: *[0-9]+ *$", text[:2000], re.MULTILINE)) and "_SECTION" in text[:2000]
+    return bool(_DIMENSION.search(text[:2000])) and "_SECTION" in text[:2000]
 
 
 def read_tsplib(text: str) -> Table | Costs:
     said = dict(re.findall(r"(?m)^ *([A-Z_]+) *: *(\S+)", text[:2000]))
-    dimension, distance = int(said["DIMENSION"]), said.get("EDGE_WEIGHT_TYPE", "EUC_2D")
+    dimension, distance = int(_DIMENSION.findall(text[:2000])[0]), said.get("EDGE_WEIGHT_TYPE", "EUC_2D")
     if distance == "EXPLICIT":
-        numbers = _section(text, "EDGE_WEIGHT_SECTION")[1].replace(":", "").split()
+        numbers = _words(_section(text, "EDGE_WEIGHT_SECTION")[1]).flatten()
         return Costs(_matrix(numbers, dimension, said.get("EDGE_WEIGHT_FORMAT", "")), "TSPLIB, explicit distances")
     if (metric := _METRICS.get(re.sub("_[23]D$", "", distance))) is None:
         raise InputError(f"The TSPLIB distance {distance} is not supported; {', '.join(_METRICS)} and EXPLICIT are.")
 
     above, section = _section(text, "NODE_COORD_SECTION")
-    rows = [line.split() for line in section.splitlines() if line.strip(" :")]
-    if len(rows) != dimension or {len(row) for row in rows} not in ({3}, {4}):
+    rows = _words(section)
+    if len(rows) != dimension or rows.value_lengths().unique().to_pylist() not in ([3], [4]):
         raise InputError(f"The TSPLIB file declares {dimension:,} points, but its {len(rows):,} rows do not give them.")
-    columns = [pa.chunked_array([column]) for column in zip(*rows, strict=True)]
+    columns = [pa.chunked_array([pc.list_element(rows, column)]) for column in range(len(rows[0]))]
     return Table(
         columns,
         ["id", *"xyz"][: len(columns)],
@@ -56,10 +58,16 @@ def _section(text: str, name: str) -> tuple[int, str]:
     head, found, rest = text.partition(name)
     if not found:
         raise InputError(f"The TSPLIB file has no {name}.")
-    return head.count("\n") + 1, re.split(r"(?m)^\s*[A-Z]", rest, maxsplit=1)[0]
+    return head.count("\n") + 1, re.split(r"\n[ \t]*[A-Z]", rest, maxsplit=1)[0]
 
 
-def _matrix(numbers: list[str], size: int, layout: str) -> np.ndarray:
+def _words(section: str) -> pa.ListArray:
+    """Those of each line that has any."""
+    lines = pc.ascii_trim(pc.split_pattern(pa.array([section]), "\n").flatten(), ": \t")
+    return pc.ascii_split_whitespace(lines.filter(pc.not_equal(lines, "")))
+
+
+def _matrix(numbers: pa.Array, size: int, layout: str) -> np.ndarray:
     if not (parts := re.fullmatch("FULL_MATRIX|(UPPER|LOWER)(_DIAG)?_(ROW|COL)", layout)):
         raise InputError(f"The TSPLIB file has explicit distances, but the EDGE_WEIGHT_FORMAT '{layout}'.")
     check_pairs(size, size)
@@ -67,7 +75,7 @@ def _matrix(numbers: list[str], size: int, layout: str) -> np.ndarray:
     if len(numbers) != count:
         raise InputError(f"The TSPLIB file declares {count:,} distances, but gives {len(numbers):,}.")
     try:
-        given = np.array(numbers, float)
+        given = numbers.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     except ValueError as error:
         raise InputError(f"A TSPLIB distance is not a number: {error}.") from None
     if parts[1]:
@@ -92,7 +100,7 @@ def read_or_library(text: str, name: str) -> Costs | None:
     except ValueError:
         rows = np.empty((0, 3))
     ends = rows[:, :2]
-    if len(rows) == edges and 1 <= p <= vertices and ((ends >= 1) & (ends <= vertices) & (ends % 1 == 0)).all():
+    if len(rows) == edges and 1 <= p <= vertices and ((ends >= 1) & (ends <= vertices) & (ends == np.rint(ends))).all():
         costs = shortest_paths(vertices, ends.astype(np.int64) - 1, rows[:, 2])
         return Costs(costs, "OR-Library graph, shortest paths", p)
     if name.startswith("pmed"):

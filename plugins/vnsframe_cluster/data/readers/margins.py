@@ -8,7 +8,10 @@ from itertools import product
 import numpy as np
 import pyarrow.compute as pc
 
+from vnsframe import InputError
+from vnsframe.output import counted, listed
 from vnsframe_cluster.data.cells import is_number, is_text, is_word
+from vnsframe_cluster.data.readers.subtotals import find_subtotals
 from vnsframe_cluster.data.table import Table
 
 _TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt)\b.{0,10}", re.IGNORECASE)
@@ -60,8 +63,33 @@ def without_footer(text: str, sep: str, width: int) -> tuple[str, list[str]]:
 
 
 def without_margins(table: Table) -> Table:
-    """Drop the notes that fill rows below the data, and the rows at either end that sum it up."""
+    """Drop the notes that fill rows below the data, and the rows that sum it up: in groups, or at either end."""
     end, notes = _end_of_rows(table)
+    table = _without_subtotals(_without_summaries(table.take(np.arange(end)) if notes else table))
+    table.notes += [_skipped(notes)] if notes else []
+    return table
+
+
+def _without_subtotals(table: Table) -> Table:
+    rows, doubts = find_subtotals(table)
+    if not 0 < len(rows) < len(table):
+        return table
+    first = listed([str(table.row_number(row)) for row in rows[:5]]) + (" and others" if len(rows) > 5 else "")
+    table.notes.append(f"Left out {counted(len(rows), 'row')} of subtotals or totals: row {first}.")
+    others = np.delete(np.arange(len(table)), rows)
+    rest = table.take(others)
+    body = others[_between_summaries(rest, len(rest))]
+    for row, column in doubts.items():
+        if body[0] <= row <= body[-1]:
+            raise InputError(
+                f"{table.place(row, column)}: {table.quote(row, column)} looks like the subtotal in row "
+                f"{table.row_number(rows[0])}, but does not add up. Correct it, delete it or rename it."
+            )
+    return _without_summaries(rest)
+
+
+def _without_summaries(table: Table) -> Table:
+    end = len(table)
     body = _between_summaries(table, end)
     if len(body) == len(table):
         return table
@@ -69,7 +97,6 @@ def without_margins(table: Table) -> Table:
         if any(cells := _cells(table, row)):
             what = "a summary" if _statistic(cells) else "the total"
             table.notes.append(f"Left out row {table.row_number(row)}, which is {what} of the others.")
-    table.notes += [_skipped(notes)] if notes else []
     return table.take(np.arange(body.start, body.stop))
 
 

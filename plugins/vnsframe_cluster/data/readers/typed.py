@@ -1,6 +1,9 @@
 """Sources that declare their types: Parquet, DataFrames and arrays."""
 
 import io
+import numbers
+from collections.abc import Mapping
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -10,10 +13,11 @@ from pyarrow import types
 
 from vnsframe import InputError
 from vnsframe_cluster.data.array_columns import LARGE_ARRAY
-from vnsframe_cluster.data.cells import is_word
+from vnsframe_cluster.data.cells import AmbiguousError, is_word
 from vnsframe_cluster.data.kinds import as_text
 from vnsframe_cluster.data.readers.unpacking import check_size
 from vnsframe_cluster.data.table import Kind, Table
+from vnsframe_cluster.data.table_options import TableOptions
 
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _LISTS = (types.is_list, types.is_large_list, types.is_fixed_size_list)
@@ -22,7 +26,7 @@ _LISTS = (types.is_list, types.is_large_list, types.is_fixed_size_list)
 def read_npy(data: bytes) -> np.ndarray:
     try:
         array = np.load(io.BytesIO(data), allow_pickle=False)
-    except (ValueError, EOFError, MemoryError) as error:
+    except (ValueError, EOFError, MemoryError, SyntaxError, TokenError) as error:
         raise InputError(f"The array cannot be read: {error}") from None
     return read_array(array)
 
@@ -40,9 +44,18 @@ def read_parquet(data: bytes) -> Table:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         check_size(sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)))
+        check_size(file.metadata.num_rows * file.metadata.num_columns)  # A run of equal cells takes almost no room.
         stored = file.read()
-    except (pa.ArrowException, OSError) as error:
+        stored.validate(full=True)
+        return _as_pandas_wrote(stored)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, OverflowError) as error:
         raise InputError(f"The Parquet file cannot be read: {error}") from None
+
+
+def _as_pandas_wrote(stored: pa.Table) -> Table:
+    """With the index and the categories that pandas describes beside the columns, if it wrote them."""
     pandas = stored.schema.pandas_metadata or {}
     described = {column["field_name"]: column for column in pandas.get("columns", ())}
     columns = []
@@ -57,15 +70,17 @@ def read_parquet(data: bytes) -> Table:
     return table
 
 
-def read_frame(frame: Any) -> Table | np.ndarray:
-    """pandas' own, or any frame that Arrow can import. An index of labels follows the columns."""
-    if not hasattr(frame, "iloc"):
-        try:
-            stored = pa.table(frame)
-        except (pa.ArrowException, TypeError, ValueError) as error:
-            raise InputError(f"The DataFrame cannot be read: {error}") from None
-        return _table(stored.columns, stored.column_names, "DataFrame")
+def read_frame(frame: Any) -> Table:
+    """Any frame that Arrow can import, such as that of polars."""
+    try:
+        stored = pa.table(frame)
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(f"The DataFrame cannot be read: {error}") from None
+    return _table(stored.columns, stored.column_names, "DataFrame")
 
+
+def read_pandas(frame: Any) -> Table | np.ndarray:
+    """An index of labels follows the columns."""
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     if numbered and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes):
         return read_array(frame.to_numpy(np.float32 if set(frame.dtypes) == {np.dtype(np.float32)} else float))
@@ -75,17 +90,35 @@ def read_frame(frame: Any) -> Table | np.ndarray:
     if labelled:
         series.append(frame.index.to_flat_index().map(str).to_series())
         names.append("index" if frame.index.name is None else str(frame.index.name))
-        names[-1] += " (index)" * (names[-1] in names[:-1])
+        if names[-1] in names[:-1]:
+            names[-1] += " (index)"
     columns = list(map(_from_pandas, series))
     table = _table([column for column, _ in columns], None if numbered else names, "DataFrame")
     table.declared = {column: kind for column, kind in table.declared.items() if columns[column][1]}
-    if frame.shape[0] == frame.shape[1] and list(frame.columns) == list(
-        frame.index
-    ):  # A matrix: its names are those of places, and say nothing of a role.
+    if frame.shape[0] == frame.shape[1] and list(frame.columns) == list(frame.index):
+        # A matrix: its names are those of places, and say nothing of a role.
         table.declared = dict.fromkeys(range(frame.shape[1]), Kind.ELEMENT) | table.declared
     if labelled:
         table.declared[frame.shape[1]] = Kind.NAME
     return table
+
+
+def refuse_labels_like_positions(labels: list[Any], content: Table | np.ndarray, options: TableOptions) -> None:
+    """pandas labels columns with whole numbers from 0, where positions count from 1."""
+    labelled = {label: column for column, label in enumerate(labels) if isinstance(label, numbers.Integral)}
+    by_number = not isinstance(content, Table) or content.header is None
+    names = [f"column_{column + 1}" if by_number else str(label) for column, label in enumerate(labels)]
+    for option in ("columns", "ignore", "weight", "label", "categorical", "column_weights"):
+        given = None if option == "categorical" and options.category_mask else getattr(options, option)
+        for number in given if isinstance(given, list | tuple | Mapping) else [given]:
+            if isinstance(number, numbers.Integral) and number in labelled and 1 <= abs(int(number)) <= len(labels):
+                column = int(number) - 1 if int(number) > 0 else len(labels) + int(number)
+                if column != labelled[number]:
+                    raise AmbiguousError(
+                        f"In `{option}`, {number} could be a column's label or its position from 1. Write "
+                        f"'{names[labelled[number]]}' for the column labelled {number}, or '{names[column]}' for "
+                        f"the one at that position."
+                    )
 
 
 def _from_pandas(series: Any) -> tuple[pa.ChunkedArray, bool]:
@@ -134,9 +167,9 @@ def _plain(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Kind | None]:
         return cells, Kind.RANK if own.ordered else Kind.CATEGORY
     if types.is_float16(own):
         return column.cast(pa.float32()), None
-    if types.is_integer(own) or types.is_floating(own):
+    if types.is_integer(own) or types.is_floating(own) or types.is_boolean(own):
         return column, None
-    if types.is_boolean(own) or types.is_null(own):
+    if types.is_null(own):
         return column.cast(pa.int8()), None
     if types.is_decimal(own):
         return column.cast(pa.string()), None

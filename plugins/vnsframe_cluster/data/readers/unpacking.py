@@ -1,20 +1,35 @@
 """From a path or a stream to bytes and to text, within the limit on size."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import re
 import sys
+import zipfile
 import zlib
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import pyarrow as pa
 
 from vnsframe import InputError
+from vnsframe.output import listed
 
 MAX_BYTES = 4 << 30
+ZIP = b"PK\x03\x04"
+_OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh[1-9]1AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"[(]\xb5/\xfd": lambda stream: pa.input_stream(stream, "zstd"),
+}
+"""By the pattern of a stream's first bytes."""
 _HELD_ON_TRUST = 1 << 28
-"""A gzip that gives more than this is measured before it is held, and so is unzipped twice."""
+"""A stream that gives more than this is measured before it is held, and so is unpacked twice."""
 _PIECE = 1 << 20
 _WORDS = 200
 """How many words an encoding is guessed from: more are surer, and slower to find."""
@@ -28,15 +43,13 @@ def check_size(size: int) -> None:
 
 
 def read_bytes(source: str | PathLike[str]) -> bytes:
-    """The content of a file, or of standard input for `-`, unzipped."""
+    """The content of a file, or of standard input for `-`, unpacked."""
     try:
         if str(source) == "-":
-            data = _drain(sys.stdin.buffer)
-        else:
-            check_size(Path(source).stat().st_size)
-            data = Path(source).read_bytes()
-        return _unzipped(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
+            return _unpacked(_drain(sys.stdin.buffer))
+        check_size(Path(source).stat().st_size)
+        return _unpacked(Path(source).read_bytes())
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{getattr(error, 'strerror', None) or error}.") from None
 
 
@@ -48,19 +61,38 @@ def _drain(stream: BinaryIO) -> bytes:
     return data.getvalue()
 
 
-def _unzipped(data: bytes) -> bytes:
-    """A gzip records its size only modulo 4 GiB, so it has to be counted."""
-    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-        held = io.BytesIO()
+def _unpacked(data: bytes) -> bytes:
+    """A compressed stream does not record its whole size, so that has to be counted."""
+    if data.startswith(ZIP):
+        return _only_member(data)
+    if not (opener := next((own for magic, own in _OPENERS.items() if re.match(magic, data)), None)):
+        return data
+    held, size = io.BytesIO(), 0
+    with opener(io.BytesIO(data)) as stream:
         while piece := stream.read(_PIECE):
-            check_size(stream.tell())
-            if stream.tell() <= _HELD_ON_TRUST:
+            check_size(size := size + len(piece))
+            if size <= _HELD_ON_TRUST:
                 held.write(piece)
-        if (size := stream.tell()) == held.tell():
-            return held.getvalue()
-        held.close()
-        stream.seek(0)
+    if size == held.tell():
+        return held.getvalue()
+    held.close()
+    with opener(io.BytesIO(data)) as stream:
         return stream.read(size)
+
+
+def _only_member(data: bytes) -> bytes:
+    """The one file in a zip archive. A workbook is such an archive too, and stays whole."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        check_size(sum(member.file_size for member in archive.infolist()))
+        names = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|(^|/)\.[^/]*$", name)]
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            return data
+        if len(names) == 1:
+            return archive.read(names[0])
+    except (zipfile.BadZipFile, RuntimeError, ValueError) as error:  # A password or an unknown method is the second.
+        raise InputError(f"The file is not a readable workbook or zip archive: {error}.") from None
+    raise InputError(f"The zip archive must hold one file, but has {len(names):,}: {listed(names, 5)}. Unzip it.")
 
 
 def decode(data: bytes, encoding: str | None, usual: str | None = None) -> tuple[str, str | None]:
@@ -79,7 +111,7 @@ def decode(data: bytes, encoding: str | None, usual: str | None = None) -> tuple
             encoding = guess = usual or encoding
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff"), guess
-    except (LookupError, UnicodeError) as error:
+    except (LookupError, ValueError) as error:
         raise InputError(f"The text cannot be read as {encoding} ({error}). Give its `encoding`.") from None
 
 

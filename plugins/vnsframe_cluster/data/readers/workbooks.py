@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSuppo
 from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster.data.cells import find_decimal, is_number
+from vnsframe_cluster.data.named import MOST_CELLS
 from vnsframe_cluster.data.readers.headers import crop, find_layout
 from vnsframe_cluster.data.readers.unpacking import check_size
 from vnsframe_cluster.data.table import Table
@@ -36,7 +37,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
         name, rows, merges = _choose_sheet(workbook, options.sheet)
         merges = _merges_of_ods(data, name) if merges is None else merges
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
-        raise InputError(f"The file is not a readable workbook ({error}). If it is a zip archive, unzip it.") from None
+        raise InputError(f"The file is not a readable workbook ({error}).") from None
     _unmerge(rows, merges, across_from=len(rows))
     sample = _sample(rows)
     header, body, notes = find_layout(sample, options.header)
@@ -87,6 +88,8 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> tuple
             merges = sheet.merged_cell_ranges
         except MergedCellsNotSupported:
             sheet, merges = workbook.get_sheet_by_name(name, load_merged_cells=False), None
+        if sheet.end and (cells := (sheet.end[0] + 1) * (sheet.end[1] + 1)) > MOST_CELLS:
+            raise InputError(f"Sheet '{name}' spans {cells:,} cells from A1; the limit is {MOST_CELLS:,}.")
         rows = sheet.to_python(skip_empty_area=False)
         if sum(any(map(is_number, row)) for row in _sample(rows)) > 2:
             return name, rows, merges
@@ -100,7 +103,8 @@ def _merges_of_ods(data: bytes, name: str) -> list[Merge]:
         return []
 
     def count(element: ElementTree.Element, what: str) -> int:
-        return int(element.get(f"{_ODS}number-{what}", 1))
+        given = element.get(f"{_ODS}number-{what}", "")
+        return int(given) if re.fullmatch("[0-9]{1,9}", given) else 1
 
     merges, top = [], 0
     sheets = (own for own in ElementTree.fromstring(content).iter(f"{_ODS}table") if own.get(f"{_ODS}name") == name)
@@ -138,5 +142,6 @@ def _text(cells: list[str]) -> pa.ChunkedArray:
 
 def _numbers(cells: list[float]) -> pa.ChunkedArray:
     numbers = np.array(cells)
-    whole = (numbers % 1 == 0).all() and np.abs(numbers).max() < 2**53  # Arrow would write a long ID with an exponent.
+    # Arrow would write a long ID with an exponent.
+    whole = (numbers == np.rint(numbers)).all() and np.abs(numbers).max() < 2**53
     return pa.chunked_array([numbers.astype(np.int64) if whole else numbers])
