@@ -99,7 +99,13 @@ class Model:
             raise InputError(f"{file} is not a result of `vnsframe cluster`, or is damaged.") from None
 
     def metric(self, registry: Registry | None = None) -> Metric:
-        return as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
+        metric = as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
+        if metric.values != "costs":
+            try:
+                metric.nearest(centre := np.array(self.centres[:1], float), centre)
+            except (ValueError, TypeError, LookupError) as error:
+                raise InputError(f"The result is damaged: its metric does not fit its centres. {error}") from None
+        return metric
 
     def assign(self, source: Any, options: TableOptions, metric: Metric) -> Assigned:
         """Read new rows with this model's schema, and warn of any whose cluster is in doubt."""

@@ -73,7 +73,7 @@ def test_values_keep_their_units_and_dates_and_ranks_are_spoken_of_as_such(tmp_p
 def test_only_all_is_a_hundred_per_cent_and_only_none_is_zero():
     kinds = pd.DataFrame({"kind": ["a"] * 999 + ["b"] * 1000 + ["a"]})
     assert descriptions(kinds, [0] * 1000 + [1] * 1000)[0] == "kind is a in >99% of its rows (others <1%)."
-    assert descriptions(kinds == "b", [0] * 1000 + [1] * 1000)[0] == "kind is 0 in >99% of its rows (others <1%)."
+    assert descriptions(kinds == "b", [0] * 1000 + [1] * 1000)[0] == "kind is False in >99% of its rows (others <1%)."
 
 
 def test_a_cluster_in_the_middle_is_told_by_its_range_and_a_random_one_by_nothing():
