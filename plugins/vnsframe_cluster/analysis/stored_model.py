@@ -59,6 +59,8 @@ class Model:
     """The fields as the user gave them, for a new run."""
     radii: list[float] | None = None
     """The distance of each cluster's farthest member."""
+    has_load_limits: bool = False
+    has_outliers: bool = False
 
     @classmethod
     def of(cls, found: Findings) -> Model:
@@ -74,6 +76,8 @@ class Model:
             metric_name=space.metric.name if given else None,
             given_params=parameters_of(given) if given and given.name == found.dataset.schema.metric else {},
             radii=np.nan_to_num(found.statistics["max_distance"]).tolist(),
+            has_load_limits=bool(problem.limits and problem.limits.on_loads),
+            has_outliers=bool(problem.limits and problem.limits.outliers),
         )
 
     @property
@@ -113,6 +117,8 @@ class Model:
         labels, distances = self._nearest(dataset, metric)
         flags = self._flags(dataset, labels, distances, metric)
         warn_of_unreached(dataset, distances)
+        if self.has_load_limits:
+            warnings.warn("Each row gets its nearest centre, so the limits on the loads may not hold.", stacklevel=1)
         for flag, count in Counter(flags[flags != ""]).most_common(MOST_WARNINGS):
             first = dataset.table.row_number(int((flags == flag).argmax()))
             warnings.warn(f"{count:,} row(s), from row {first}, are flagged: {flag}.", stacklevel=1)
@@ -130,6 +136,8 @@ class Model:
         """For each row that was assigned, why its cluster should not be trusted; or else an empty text."""
         flags = np.full(len(labels), "", object)
         flags[self._far_rows(dataset, labels, distances, metric)] = "far from every cluster; "
+        if self.has_outliers and self.radii:
+            flags[(labels >= 0) & (distances > max(self.radii) * (1 + 1e-9))] += "outlier; "
         for feature, codes in zip(self.schema.features, dataset.values.T, strict=True):
             if feature.categories is not None:
                 flags[codes >= len(feature.categories)] += f"unseen category in {feature.name}; "

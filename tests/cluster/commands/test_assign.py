@@ -7,6 +7,23 @@ import pandas as pd
 import pytest
 
 
+@pytest.fixture
+def towns(tmp_path):
+    """Three groups of 10, 30 and 20 places, of which every fifth is a site."""
+    rng, group = np.random.default_rng(0), np.repeat([0, 1, 2], [10, 30, 20])
+    frame = pd.DataFrame(rng.normal(0, 0.4, (60, 2)) + group[:, None] * [2, 3] + [50, 0], columns=["lat", "lon"])
+    frame = frame.assign(name=[f"town {row}" for row in range(60)], people=rng.integers(1, 9, 60))
+    frame.to_csv(tmp_path / "towns.csv", index=False)
+    frame[::5].assign(room=21).to_csv(tmp_path / "sites.csv", index=False)
+    return frame
+
+
+def stored(vnsframe, line):
+    """The result, which is also left in first.json. A whole folder takes longer to write."""
+    Path("first.json").write_text(text := vnsframe(f"{line} --json").out)
+    return json.loads(text)
+
+
 @pytest.mark.parametrize(
     "options", ["", "--method means", "--metric gower", "--metric mahalanobis", "--metric cosine --scale minmax"]
 )
@@ -84,19 +101,19 @@ def test_the_sheet_is_kept_where_the_new_file_has_it(vnsframe, customers):
             second.to_excel(book, sheet_name="new", index=False)
 
     save(customers)
-    labels = vnsframe.json("cluster book.xlsx --sheet new -k 3 --out result")["solution"]["labels"]
+    labels = stored(vnsframe, "cluster book.xlsx --sheet new -k 3")["solution"]["labels"]
     for file in ("book.xlsx", "customers.csv"):
-        assert vnsframe.json(f"assign {file} --using result")["labels"] == labels
+        assert vnsframe.json(f"assign {file} --using first.json")["labels"] == labels
     save(customers.assign(age="tbc"))
-    assert "'tbc' (and 59 more) is not a number" in vnsframe.error("assign book.xlsx --using result")
+    assert "'tbc' (and 59 more) is not a number" in vnsframe.error("assign book.xlsx --using first.json")
 
 
 def test_a_code_page_is_kept_for_a_file_too_short_to_show_it(vnsframe):
     Path("old.csv").write_bytes("x,town\n1,Москва\n2,Москва\n8,Я\n9,Я\n".encode("cp1251"))
-    vnsframe("cluster old.csv -k 2 --metric gower --out result")
+    stored(vnsframe, "cluster old.csv -k 2 --metric gower")
     for encoding in ("cp1251", "utf-8"):
         Path("new.csv").write_bytes("x,town\n8,Я\n".encode(encoding))
-        assert vnsframe.json("assign new.csv --using result")["flags"] == [""]
+        assert vnsframe.json("assign new.csv --using first.json")["flags"] == [""]
 
 
 @pytest.mark.parametrize(
@@ -112,28 +129,70 @@ def test_a_category_is_known_however_another_program_writes_it(vnsframe, trained
     pd.DataFrame({"code": np.repeat(trained, 3), "x": [1, 2, 3, 3, 4, 5]}).to_parquet("old.parquet")
     pd.DataFrame({"code": new, "x": [4, 2]}).to_parquet("new.parquet")
     named = "--categorical code" * (trained[0] is not True)
-    labels = vnsframe.json(f"cluster old.parquet -k 2 --metric gower {named} --out result")["solution"]["labels"]
-    assert vnsframe.json("assign new.parquet --using result")["labels"] == [labels[0], labels[-1]]
+    labels = stored(vnsframe, f"cluster old.parquet -k 2 --metric gower {named}")["solution"]["labels"]
+    assert vnsframe.json("assign new.parquet --using first.json")["labels"] == [labels[0], labels[-1]]
 
 
 def test_another_unit_is_refused(vnsframe):
     Path("kg.csv").write_text("mass,len\n1 kg,1\n2 kg,2\n50 kg,9\n52 kg,8\n")
-    vnsframe("cluster kg.csv -k 2 --out result")
+    stored(vnsframe, "cluster kg.csv -k 2")
     Path("g.csv").write_text("mass,len\n2000 g,2\n")
-    assert "'mass' is in g, but was in kg" in vnsframe.error("assign g.csv --using result")
+    assert "'mass' is in g, but was in kg" in vnsframe.error("assign g.csv --using first.json")
 
 
 def test_unseen_categories_and_far_rows_are_flagged(vnsframe, customers):
-    vnsframe("cluster customers.csv -k 3 --metric gower --out result")
+    stored(vnsframe, "cluster customers.csv -k 3 --metric gower")
     Path("new.csv").write_text("age,spend,plan\n45,50000,GOLD\n45,50000,silver\n450,50000,gold\n")
-    printed = vnsframe("assign new.csv --using result")
+    printed = vnsframe("assign new.csv --using first.json")
     flags = pd.read_csv(io.StringIO(printed.out)).flag.fillna("").tolist()
     assert (flags[0], flags[2]) == ("", "far from every cluster") and "unseen category in plan" in flags[1]
     assert "from row 4" in printed.err
 
 
 def test_a_start_keeps_the_parameters_that_were_given_and_fits_the_others_anew(vnsframe, customers):
-    vnsframe("cluster customers.csv -k 3 --metric minkowski --set problem.metric_params.p=3 --out given")
-    assert vnsframe.json("cluster customers.csv --start given")["model"]["metric_params"]["p"] == 3
-    vnsframe("cluster customers.csv -k 3 --metric gower --out fitted")
-    assert vnsframe.json("cluster customers.csv --start fitted")["recipe"]["problem"]["metric"]["ranges"] is None
+    stored(vnsframe, "cluster customers.csv -k 3 --metric minkowski --set problem.metric_params.p=3")
+    assert vnsframe.json("cluster customers.csv --start first.json")["model"]["metric_params"]["p"] == 3
+    stored(vnsframe, "cluster customers.csv -k 3 --metric gower")
+    assert vnsframe.json("cluster customers.csv --start first.json")["recipe"]["problem"]["metric"]["ranges"] is None
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--metric haversine --columns lat,lon",
+        "--metric dtw --scale standard",
+        "--metric cosine --method means",
+        "--weight people --scale robust",
+        "--weight people --metric seuclidean",
+        "--sites sites.csv --ignore people",
+    ],
+)
+def test_rows_get_their_cluster_again_under_each_kind_of_distance_and_weight(vnsframe, towns, options):
+    labels = stored(vnsframe, f"cluster towns.csv -k 3 {options}")["solution"]["labels"]
+    towns[::-2].to_csv("new.csv", index=False)
+    assert vnsframe.json("assign new.csv --using first.json")["labels"] == labels[::-2]
+
+
+@pytest.mark.parametrize("options", ["", "--method means", "--metric gower"])
+def test_a_row_as_far_out_as_the_outliers_is_flagged(vnsframe, towns, options):
+    labels = stored(vnsframe, f"cluster towns.csv -k 3 --outliers 4 {options}")["solution"]["labels"]
+    assigned = vnsframe.json("assign towns.csv --using first.json")
+    assert ["outlier" in flag for flag in assigned["flags"]] == [label < 0 for label in labels]
+    assert all(label in (-1, again) for label, again in zip(labels, assigned["labels"], strict=True))
+
+
+@pytest.mark.parametrize("limit", ["--size-max 21", "--balance 0", "--capacity room"])
+def test_limits_hold_at_separate_sites_and_assign_says_that_it_does_not_keep_them(vnsframe, towns, limit):
+    line = f"cluster towns.csv -k 3 --sites sites.csv --ignore people {limit}"
+    solution = stored(vnsframe, line)["solution"]
+    assert max(solution["sizes"]) <= 21 and set(solution["sites"]) <= set(towns.name[::5])
+    printed = vnsframe("assign towns.csv --using first.json --json")
+    assert "limits on the loads may not hold" in printed.err
+    assert sum(json.loads(printed.out)["distances"]) < solution["cost"]
+
+
+@pytest.mark.parametrize("method", ["medoids", "means"])
+def test_a_start_serves_a_range_of_k_on_both_sides_of_its_own(vnsframe, customers, method):
+    stored(vnsframe, f"cluster customers.csv -k 4 --method {method}")
+    later = vnsframe.json("cluster customers.csv -k 2..5 --start first.json")
+    assert ([trial["k"] for trial in later["trials"]], later["solution"]["sizes"]) == ([2, 3, 4, 5], [30, 20, 10])

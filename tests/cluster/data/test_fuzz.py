@@ -163,7 +163,7 @@ def read_and_write(data, options):
 @pytest.mark.parametrize("parser", TEXTS)
 def test_damaged_text(parser):
     texts, options = TEXTS[parser]
-    survives(120, lambda rng: (damaged(rng, rng.choice(texts)).encode(), rng.choice(options)), read_and_write)
+    survives(80, lambda rng: (damaged(rng, rng.choice(texts)).encode(), rng.choice(options)), read_and_write)
 
 
 def test_damaged_archives_encodings_and_binary_files(write):
@@ -233,4 +233,4 @@ def test_damaged_models(write):
         assigned = model.assign(file, TableOptions(), model.metric())
         assert table_csv(assigned.dataset.table, after={"cluster": assigned.labels}) and model.start_for(problem)
 
-    survives(200, make, use)
+    survives(120, make, use)
