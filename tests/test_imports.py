@@ -47,7 +47,7 @@ LAYERS = {
         "estimators choose_k upgrades",
         "report",
         "analysis",
-        "commands plugin",
+        "commands plugin warm_ups",
     ],
     "vnsframe_location": [
         "kernels amounts units gis",
@@ -110,7 +110,9 @@ def test_the_framework_knows_nothing_of_clustering_and_the_solver_nothing_of_its
 
 
 def test_only_the_compiler_touches_numba():
-    users = {FILES[module].parent.name for module, tree in TREES.items() for used, _ in imports(tree) if "numba" in used}
+    users = {
+        FILES[module].parent.name for module, tree in TREES.items() for used, _ in imports(tree) if "numba" in used
+    }
     assert users == {"compiler"}
 
 

@@ -42,9 +42,10 @@ def vnsframe_components() -> list[type[Component]]:
 @hookimpl
 def vnsframe_commands() -> list[Callable[..., Any]]:
     from vnsframe.cli.compare_command import compare
+    from vnsframe.cli.compile_command import compile_
     from vnsframe.cli.list_command import list_
     from vnsframe.cli.run_command import run
     from vnsframe.cli.show_command import show
     from vnsframe.cli.tune_command import tune
 
-    return [run, compare, tune, list_, show]
+    return [run, compare, tune, list_, show, compile_]

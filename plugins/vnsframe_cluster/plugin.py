@@ -55,3 +55,10 @@ def vnsframe_commands() -> Iterable[Callable[..., Any]]:
 @hookimpl
 def vnsframe_recipes() -> Iterable[Path]:
     return sorted((Path(__file__).parent / "recipes").glob("*.yaml"))
+
+
+@hookimpl
+def vnsframe_warm_ups() -> Iterable[Callable[[], object]]:
+    from vnsframe_cluster.warm_ups import WARM_UPS
+
+    return WARM_UPS

@@ -22,8 +22,10 @@ from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.free_clustering import FreeClustering
 from vnsframe_cluster.model.limits import Limits
+from vnsframe_cluster.model.measures import adjusted_rand_index
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.proof import proven_gap
+from vnsframe_cluster.model.refusals import check_limits
 from vnsframe_cluster.model.site_clustering import SiteClustering
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space, build_space
@@ -107,10 +109,14 @@ class _Described(TableOptions, Clustering):
 
     def prepare(self) -> None:
         super().prepare()
-        if self.limits and (dataset := self.dataset) and isinstance(self.data, str | os.PathLike):
-            self.limits.check(lambda row: f"The row '{dataset.row_names(np.array([row]))[0]}'")
-        elif self.limits:
-            self.limits.check()
+        if self.limits:
+            check_limits(self.limits, self.client_name)
+
+    def client_name(self, row: int) -> str:
+        """How a sentence of an error begins that is about this client."""
+        if self.dataset is None:
+            return f"{self.nouns[0].title()} {row} (from 0)"
+        return f"The {self.nouns[0]} '{self.dataset.row_names(np.array([row]))[0]}'"
 
     def violation(self, solution: Solution) -> float:
         return solution.violation
@@ -137,9 +143,7 @@ class _Described(TableOptions, Clustering):
     def measures(self, solution: Solution) -> dict[str, float]:
         if self._read.classes is None:
             return super().measures(solution)
-        from sklearn.metrics import adjusted_rand_score
-
-        agreement = float(adjusted_rand_score(self._read.classes, solution.labels))
+        agreement = adjusted_rand_index(self._read.classes, solution.labels)
         return super().measures(solution) | {"adjusted Rand index": agreement}
 
     @property
@@ -326,9 +330,7 @@ class Means(_Described, FreeClustering):
             if self.dataset.is_matrix:
                 raise InputError("Means need coordinates, but the file holds a cost matrix. Use medoids.")
             if (own := self.dataset.schema.metric) != self.metric:
-                raise InputError(
-                    f"The file declares the metric {own}. Use medoids, or name the columns with --columns."
-                )
+                raise InputError(f"The file declares the metric {own}. Use medoids, or name the `columns`.")
             self.dataset.refuse_missing("Means")
         metric = Sqeuclidean() if self.metric == "euclidean" else self._reading_metric
         return self._space_of(self._read.values, metric, self._weights)

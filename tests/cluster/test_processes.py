@@ -163,3 +163,51 @@ def test_a_plugins_kernel_is_cached_until_a_file_beside_it_changes(tmp_path):
         return int(done.stdout), "Compiling" in done.stderr
 
     assert [answer(1), answer(1), answer(2)] == [(1, True), (1, False), (2, True)]
+
+
+def test_after_compile_no_search_compiles():
+    script = """
+import gc, numba, numpy as np, pandas as pd
+from vnsframe import Registry
+from vnsframe_cluster import HCVNS, VNSKMeans, VNSKMedoids
+
+def versions():
+    kernels = [found for found in gc.get_objects() if isinstance(found, numba.core.dispatcher.Dispatcher)]
+    return {kernel.__name__: len(kernel.signatures) for kernel in kernels if "vnsframe_cluster" in kernel.__module__}
+
+for job, plugin in Registry.load().warm_ups.items():
+    if plugin == "vnsframe_cluster":
+        job()
+before, rng = versions(), np.random.default_rng(1)
+assert len(before) > 50 and all(before.values()), before
+for rows in (rng.normal(size=(90, 3)), rng.random((200, 70), np.float32), pd.DataFrame(rng.integers(9, size=(99, 60)))):
+    for limits in ({}, {"size_max": 60}, {"outliers": 3}):
+        VNSKMeans(4, max_iter=3, **limits).fit(rows).predict(rows)
+        VNSKMedoids(4, max_iter=3, metric="cosine", **limits).fit(rows).transform(rows)
+    HCVNS(4, local_search="kmeans").fit(rows)
+assert versions() == before
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_kernels_that_an_image_holds_are_used_though_their_folder_cannot_be_written(tmp_path):
+    install = Install(tmp_path)
+    assert install.compiles()
+    elsewhere = f"import os; os.environ['NUMBA_CACHE_DIR'] = {str(tmp_path / 'cache')!r}"
+    assert not install.compiles(first=elsewhere)
+
+
+def test_a_kernel_compiles_again_if_a_routine_of_another_folder_has_changed(tmp_path):
+    (tmp_path / "far").mkdir()
+    (tmp_path / "outer.py").write_text(
+        "from vnsframe_cluster import kernel\nfrom far.inner import given\n@kernel\ndef answer():\n    return given()\n"
+    )
+
+    def answer(value):
+        inner = f"from vnsframe_cluster import routine\n@routine\ndef given():\n    return {value}\n"
+        (tmp_path / "far/inner.py").write_text(inner)
+        command = [sys.executable, "-B", "-c", "import outer; print(outer.answer())"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    assert [answer(1), answer(2.5)] == ["1\n", "2.5\n"]

@@ -34,3 +34,9 @@ def vnsframe_commands() -> Iterable[Callable[..., Any]]:
 def vnsframe_upgrades() -> Iterable[Callable[[dict[str, Any]], dict[str, Any]]]:
     """Functions that give a recipe's data in today's form. They see each recipe of an older `format`, or of none."""
     return ()
+
+
+@hookspec
+def vnsframe_warm_ups() -> Iterable[Callable[[], object]]:
+    """Small jobs that between them run all the code that the plugin compiles on first use, for `vnsframe compile`."""
+    return ()

@@ -71,6 +71,11 @@ class Registry:
         """Each upgrade of older recipes, with the name of its plugin."""
         return self._collect("vnsframe_upgrades", lambda upgrade: upgrade)
 
+    @functools.cached_property
+    def warm_ups(self) -> dict[Callable[[], object], str]:
+        """Each job that compiles code ahead of its use, with the name of its plugin."""
+        return self._collect("vnsframe_warm_ups", lambda job: job)
+
     @property
     def kinds(self) -> list[str]:
         """The framework's kinds of component in the order of a recipe, and then those that plugins bring."""

@@ -8,7 +8,7 @@ import numpy as np
 from attrs.validators import ge, le, lt
 
 from vnsframe import VNS, Component, Initial, InputError, LocalSearch, Neighbourhood, Run
-from vnsframe_cluster.components.pacing import Converged
+from vnsframe_cluster.components.headway import Headway
 from vnsframe_cluster.components.starts import Random
 from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
@@ -63,7 +63,7 @@ class Unlimited(Initial[Solution]):
         if not problem.space.unreachable:
             draft.recentre(run.rng)
         if self.sample is not None and n_rows > VAST * problem.sample_size and not draft.violation:
-            run.memory(Converged, list[bool]).append(True)
+            Headway.of(run).converged = True
         return draft.freeze()
 
 

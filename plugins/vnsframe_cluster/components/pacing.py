@@ -10,7 +10,7 @@ import attrs
 from attrs.validators import ge
 
 from vnsframe import Acceptance, Change, Outcome, Run, Scored, Stop
-from vnsframe_cluster.components.sample import Sample
+from vnsframe_cluster.components.headway import Headway
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.sums import ClientSum
 
@@ -107,19 +107,18 @@ class Converged(Stop):
     """Whether the search opens with `sample`. The window then shrinks where the data is much larger than the sample."""
 
     def progress(self, run: Run[Any]) -> float:
-        if run.proved or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
-            return 1.0
-        if run.memory(Converged, list):  # An opening has met this rule already.
+        headway = Headway.of(run)
+        if headway.converged or run.proved or (run.best.value == 0 and isinstance(run.objective, ClientSum)):
             return 1.0
         gain, window = run.memory(self, lambda: self._fitted(run.problem))
         if window:
             return run.stalled(gain) / window
-        sample = run.memory(Sample, dict[str, int])  # It does the searching, unless it leaves rows far out.
-        if sample.get("searching"):
+        # There is no window, since a sample does the searching. All rows are shaken only if some lie far out.
+        if headway.sampling:
             return 0.0
-        if not sample.get("far", True):
+        if not headway.far_rows:
             return 1.0
-        return min(run.stalled(gain), run.iteration - sample.get("ended", 0)) / SHORTEST_WINDOW
+        return min(run.stalled(gain), run.iteration - headway.sampled_at) / SHORTEST_WINDOW
 
     def _fitted(self, problem: Clustering) -> tuple[float, int]:
         n_clients, n_sites = len(problem.space.weights), len(problem.space.candidates)

@@ -8,6 +8,7 @@ import numpy as np
 from attrs.validators import ge, optional
 
 from vnsframe import VNS, Run, StagedSearch
+from vnsframe_cluster.components.headway import Headway
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.parts import Part
 from vnsframe_cluster.model.solutions import Solution
@@ -24,6 +25,13 @@ def _has_far_rows(solution: Solution, run: Run[Solution]) -> bool:
     draft, weights = solution.edit(run), solution.problem.space.weights
     far = np.flatnonzero((nearest := draft.nearest) > FAR * draft.cost / weights.sum())
     return bool(np.sum(weights[far] * nearest[far]) > WORTH_A_CENTRE * draft.losses.min())
+
+
+def descended(search: VNS[Solution], solution: Solution, run: Run[Solution]) -> Solution:
+    """The solution after one descent by the search's own searcher."""
+    if search.local_search is None:
+        return solution
+    return search.local_search.search(solution, search.neighbourhood[0] if search.neighbourhood else None, 1, run)
 
 
 def needs_sampling(problem: Clustering, size: int) -> bool:
@@ -49,8 +57,8 @@ class Sample(StagedSearch[Solution]):
         problem, each = solution.problem, self.each.within(neighbourhood)
         if not needs_sampling(problem, size := self.size or problem.sample_size):
             return
-        state = run.memory(Sample, dict[str, int])
-        state["searching"] = True
+        headway = Headway.of(run)
+        headway.sampling = True
         while not run.expired:
             guide = solution.edit(run).cost
             for lifted in self._search(each, solution, Part.sample(solution, size, run), run):
@@ -58,10 +66,10 @@ class Sample(StagedSearch[Solution]):
             solution = lifted
             if not solution.edit(run).cost < POOR_GUIDE * guide:
                 break
-        state["searching"] = False
+        headway.sampling = False
         if each.local_search is not None and not run.expired:
-            solution = each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
-            state.update(ended=run.iteration + 1, far=_has_far_rows(solution, run))
+            solution = descended(each, solution, run)
+            headway.sampled_at, headway.far_rows = run.iteration + 1, _has_far_rows(solution, run)
             yield solution
 
     def _search(self, each: VNS[Solution], start: Solution, part: Part, run: Run[Solution]) -> Iterator[Solution]:

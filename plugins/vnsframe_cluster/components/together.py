@@ -8,7 +8,8 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import VNS, InputError, Run, Scored, StagedSearch
-from vnsframe_cluster.components.pacing import Converged
+from vnsframe_cluster.components.headway import Headway
+from vnsframe_cluster.components.sample import descended
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.solutions import Solution
 from vnsframe_cluster.model.space import Space
@@ -48,7 +49,7 @@ class Together(StagedSearch[Solution]):
         for rule in each.stop:
             rule.begin(whole)
         whole.report(whole.score(solution))
-        whole.report(whole.score(self._descended(each, solution, whole)))
+        whole.report(whole.score(descended(each, solution, whole)))
         yield whole.best.solution
 
         endless = attrs.evolve(each, stop=(), opening=())
@@ -60,7 +61,7 @@ class Together(StagedSearch[Solution]):
             lane = lanes[number]
             lane.current = lane.best = whole.best
             if number == 0 and gains:
-                return lane.score(self._descended(each, _grafted(whole.best.solution, gains, lane), lane))
+                return lane.score(descended(each, _grafted(whole.best.solution, gains, lane), lane))
             next(steps[number], None)
             return lane.best
 
@@ -73,13 +74,8 @@ class Together(StagedSearch[Solution]):
             if whole.best < base:
                 yield whole.best.solution
         if not run.expired and done:
-            run.memory(Converged, list[bool])[:] = [True]
+            Headway.of(run).converged = True
             yield whole.best.solution
-
-    def _descended(self, each: VNS[Solution], solution: Solution, run: Run[Solution]) -> Solution:
-        if each.local_search is None:
-            return solution
-        return each.local_search.search(solution, each.neighbourhood[0] if each.neighbourhood else None, 1, run)
 
 
 def _suits(space: Space) -> bool:

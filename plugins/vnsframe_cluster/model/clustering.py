@@ -36,6 +36,9 @@ class Clustering(Problem[Solution]):
     _free: ClassVar[bool] = False
     """Whether the kernels must compute costs from the centres' places, since they have no cached rows."""
 
+    nouns: ClassVar[tuple[str, str]] = ("row", "cluster")
+    """What messages call a client, and a centre with its clients."""
+
     n_clusters: int
     fixed: tuple[int, ...] = ()
 
@@ -78,9 +81,10 @@ class Clustering(Problem[Solution]):
     def prepare(self) -> None:
         n_sites, k = len(self.space.candidates), self.n_clusters
         if not isinstance(k, numbers.Integral) or isinstance(k, bool) or not max(1, self.n_fixed) <= k <= n_sites:
-            what = "rows" if self.space.shared and n_sites == len(self.space.weights) else "sites that may be centres"
+            every_client = self.space.shared and n_sites == len(self.space.weights)
+            what = f"{self.nouns[0]}s" if every_client else "sites that may be centres"
             raise InputError(
-                f"The number of clusters is {k!r}, but it must be a whole number "
+                f"The number of {self.nouns[1]}s is {k!r}, but it must be a whole number "
                 f"from {max(1, self.n_fixed)} to {n_sites}, the number of {what}."
             )
 

@@ -52,7 +52,7 @@ class Covering:
         if surplus:
             self._state = _opened(lists, weights, pressure, state.centres[state.centres >= 0], n_fixed, 0)
         sizes = np.diff(by_site.starts).astype(float)
-        self.step_work = STEP_WORK + float(sizes @ (sizes + 4)) / max(len(weights), 1) + len(centres)
+        self.step_work = STEP_WORK + float(np.sum(sizes * (sizes + 4))) / max(len(weights), 1) + len(centres)
         """About how many pairs a step reads."""
 
     @property

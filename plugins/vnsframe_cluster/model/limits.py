@@ -1,17 +1,17 @@
-"""Limits on the clusters' loads, and the arithmetic that shows when they cannot be met."""
+"""Limits on the clusters' loads."""
 
 from __future__ import annotations
 
 import functools
 import math
 import numbers
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe.output import counted, format_number
 from vnsframe_cluster.engine.layout import read_only
 from vnsframe_cluster.model import packing, validation
 
@@ -47,6 +47,7 @@ class Limits:
     capacity: np.ndarray | None
     """[site], as given."""
     outliers: int
+    nouns: tuple[str, str]
 
     @classmethod
     def of(cls, problem: Clustering, *, demand: Any, outliers: Any, capacity: Any = None, **sizes: Any) -> Limits:
@@ -79,6 +80,7 @@ class Limits:
             balanced=sizes["balanced"],
             capacity=None if capacity is None else _as_amounts(capacity, "capacity", "site", len(space.eligible)),
             outliers=_as_count(outliers, n_rows),
+            nouns=problem.nouns,
         )
 
     @property
@@ -89,12 +91,12 @@ class Limits:
     @property
     def least(self) -> float:
         """The least load of a cluster."""
-        return max(self.size_min, self._balance[0])
+        return max(self.size_min, self.balance[0])
 
     @property
     def most(self) -> float:
         """The greatest load of a cluster, wherever it stands."""
-        return min(self.size_max, self._balance[1])
+        return min(self.size_max, self.balance[1])
 
     def most_at(self, centres: np.ndarray) -> np.ndarray:
         """The greatest load at each of these centres."""
@@ -149,81 +151,22 @@ class Limits:
 
     def explain(self) -> list[str]:
         """What they ask, in sentences."""
-        bounds = [f"at least {_text(self.least)}"] * bool(self.least)
-        bounds += [f"at most {_text(self.most)}"] * (self.most < math.inf)
-        bounds += ["at most its site's capacity"] * (self.capacity is not None)
-        load = "number of rows" if self.counts_rows else "demand"
-        lines = [f"Each cluster's {load} is {' and '.join(bounds)}."] * bool(bounds)
-        return lines + [f"{self.outliers:,} row(s) are outliers, and get cluster -1."] * bool(self.outliers)
-
-    def check(self, name: Callable[[int], str] = "Row {} (from 0)".format) -> None:
-        """Refuse limits that no solution can keep."""
-        k, out, (low, high) = self.n_clusters, self.outliers, self.window(self.roomiest)
-        if out and self.n_rows - out < k:
-            raise LimitsError(f"With {out:,} outliers among {self.n_rows:,} rows, too few are left for {k:,} clusters.")
-        if not self.on_loads:
-            return
-        self._check_window()
-        ranked = np.sort(self.demand) if out else self.demand
-        lightest, heaviest = ranked[: len(ranked) - out], self.total - ranked[len(ranked) - self.n_rows :][:out].sum()
-        amount = "There are {} rows" if self.counts_rows else "The total demand is {}"
-        amount = "The outliers leave a load of at {1} {0}" if out else amount
-        steps = f" Every load is a multiple of {_text(self._unit)}." * (self._unit > 1)
-        if lightest.max() > high.max() * (1 + ROUNDING):
-            row = int(self.demand.argmax())
-            raise LimitsError(
-                f"{name(row)} fits nowhere: its demand is {_text(self.demand[row])}, and a cluster holds at most "
-                f"{_text(self.most_at(self.roomiest).max())}. Raise the limit, or allow {'more ' * bool(out)}outliers."
-            )
-        if lightest.sum() > high.sum() * (1 + ROUNDING):
-            sums = f"{k:,} × {_text(high[0])} = " if self.capacity is None else ""
-            raise LimitsError(
-                f"{amount.format(_text(lightest.sum()), 'least')}, but {self._clusters} hold at most "
-                f"{sums}{_text(high.sum())}.{steps} Raise the limit, or the number of clusters."
-            )
-        if heaviest < low.sum() * (1 - ROUNDING):
-            raise LimitsError(
-                f"{amount.format(_text(heaviest), 'most')}, but {k:,} cluster(s) need at least {k:,} × "
-                f"{_text(low[0])} = {_text(low.sum())}.{steps} Lower the limit, or the number of clusters."
-            )
-        if (large := np.count_nonzero(lightest > high.max() * (0.5 + ROUNDING))) > k:
-            raise LimitsError(
-                f"{large:,} rows each fill over half of the greatest load, {_text(high.max())}, so no two of them can "
-                f"share one of the {k:,} cluster(s)."
-            )
-
-    def _check_window(self) -> None:
-        (low, high), least, most = self.window(self.roomiest), _text(self.least), _text(self.most)
-        if self.least > self.most:
-            balance = f" Balance asks for {_text(self._balance[0])} to {_text(self._balance[1])}."
-            raise LimitsError(
-                f"The least load, {least}, is above the greatest, {most}." + balance * (self.balanced is not False)
-            )
-        if low[0] > self.most * (1 + ROUNDING):
-            cure = " Widen the balance, or make it 0 for loads as equal as they can be." * (self.balanced is not False)
-            raise LimitsError(
-                f"Every load is a multiple of {_text(self._unit)}, and none is from {least} to {most}." + cure
-            )
-        if self.capacity is not None and (low > high).any():
-            site = self.roomiest[np.argmax(low > high)]
-            if site in self.fixed:
-                raise LimitsError(
-                    f"The fixed site {site} (from 0) holds {_text(self.capacity[site])}, under the least load, {least}."
-                )
-        if self.capacity is not None and self.usable.sum() < self.n_clusters:
-            raise LimitsError(
-                f"Only {self.usable.sum():,} site(s) hold the least load, {least}, and {self.n_clusters:,} must open."
-            )
-
-    @property
-    def _clusters(self) -> str:
-        if self.capacity is None:
-            return f"{self.n_clusters:,} cluster(s)"
-        fixed = f"the {len(self.fixed):,} site(s) that must stay open and " * bool(self.fixed)
-        return f"{fixed}the {self.n_clusters - len(self.fixed):,} largest {'other ' * bool(fixed)}site(s)"
+        (row, cluster), bounds, lines = self.nouns, [], []
+        if self.least:
+            bounds.append(f"at least {amount_text(self.least)}")
+        if self.most < math.inf:
+            bounds.append(f"at most {amount_text(self.most)}")
+        if self.capacity is not None:
+            bounds.append("at most its capacity")
+        if bounds:
+            load = f"number of {row}s" if self.counts_rows else "demand"
+            lines.append(f"Each {cluster}'s {load} is {' and '.join(bounds)}.")
+        if self.outliers:
+            lines.append(f"It leaves out {counted(self.outliers, row)} as outliers, with the {cluster} -1.")
+        return lines
 
     @functools.cached_property
-    def _unit(self) -> float:
+    def unit(self) -> float:
         """What every load is a multiple of, or 0 if the demands are not whole numbers."""
         if self.counts_rows:
             return 1.0
@@ -231,12 +174,12 @@ class Limits:
         return float(np.gcd.reduce(self.demand.astype(np.int64))) if whole else 0.0
 
     def _inwards(self, low: Any, high: Any) -> tuple[Any, Any]:
-        if not (unit := self._unit):
+        if not (unit := self.unit):
             return low, high
         return np.ceil(low / unit * (1 - ROUNDING)) * unit, np.floor(high / unit * (1 + ROUNDING)) * unit
 
     @functools.cached_property
-    def _balance(self) -> tuple[float, float]:
+    def balance(self) -> tuple[float, float]:
         """The loads that balance allows, rounded unless that leaves none."""
         if self.balanced is False:
             return 0.0, math.inf
@@ -260,12 +203,12 @@ class Limits:
     @functools.cached_property
     def _evenest(self) -> tuple[np.ndarray, np.ndarray]:
         """The labels and the loads of the most even split that is found."""
-        labels = packing.split_evenly(self.demand, self.n_clusters, max(2 * self._leeway, self._unit))
+        labels = packing.split_evenly(self.demand, self.n_clusters, max(2 * self._leeway, self.unit))
         return labels, np.bincount(labels, self.demand, self.n_clusters)
 
 
-def _text(amount: float) -> str:
-    return f"{amount:,.12g}"
+def amount_text(amount: float) -> str:
+    return format_number(amount, 12)
 
 
 def _servable(space: Space, only_sites: tuple[int, ...] | None) -> np.ndarray:

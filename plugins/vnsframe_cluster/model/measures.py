@@ -52,3 +52,18 @@ def medoid_silhouette(solution: Solution) -> float:
     nearest, second = draft.nearest, draft.second
     ratios = np.divide(nearest, second, out=np.ones(len(second)), where=second > 0)
     return 1 - float(np.average(problem.as_distances(ratios), weights=problem.space.weights))
+
+
+def adjusted_rand_index(classes: np.ndarray, labels: np.ndarray) -> float:
+    """As scikit-learn's, whose import would take a third of a small run's time."""
+    first, second = (np.unique(values, return_inverse=True)[1].astype(np.int64) for values in (classes, labels))
+
+    def pairs(groups: np.ndarray) -> int:
+        sizes = np.unique(groups, return_counts=True)[1]
+        return int(np.sum(sizes * (sizes - 1) // 2))
+
+    in_first, in_second, in_both = pairs(first), pairs(second), pairs(first * len(second) + second)
+    if in_first == in_second == in_both:
+        return 1.0
+    by_chance = in_first * in_second / math.comb(len(first), 2)
+    return (in_both - by_chance) / ((in_first + in_second) / 2 - by_chance)

@@ -55,7 +55,7 @@ def exchanged(demand: np.ndarray, low: np.ndarray, high: np.ndarray, start: np.n
     """The exchanges that cut the squared excess most. Without a start, rows are first dealt out by size."""
     k, rng, labels = len(low), np.random.default_rng(0), np.empty(len(demand), int) if start is None else start
     if start is None:
-        deal(demand, np.argsort(-demand, kind="stable"), high.copy(), labels)
+        deal(np.array(demand), np.argsort(-demand, kind="stable"), high.copy(), labels)
     loads, failed = np.bincount(labels, demand, k), np.zeros(k, bool)
     # A row of no demand stands in each cluster, so that a plain move is an exchange too.
     sizes, labels = np.append(demand, np.zeros(k)), np.append(labels, np.arange(k))

@@ -106,11 +106,12 @@ class Solution:
     def require_feasible(self) -> None:
         """Raise `LimitsError` if it breaks its limits."""
         if self.violation:
-            reach = " Some clients may reach too few sites, and balance counts all that any candidate reaches."
-            reach *= self.problem.space.unreachable
+            cause = ""
+            if self.problem.space.unreachable:
+                cause = " Some clients may reach too few sites, and balance counts all that any candidate reaches."
             raise LimitsError(
                 f"The search found no way to keep the limits: its best attempt breaks them by a load of "
-                f"{self.violation:,.6g}.{reach} Loosen the limits, or change the number of clusters."
+                f"{self.violation:,.6g}.{cause} Loosen the limits, or change the number of {self.problem.nouns[1]}s."
             )
 
     @functools.cached_property

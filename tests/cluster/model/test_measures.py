@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from scipy.spatial.distance import cdist
-from sklearn.metrics import davies_bouldin_score
+from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 
 from tests.cluster.instances import instances
 from vnsframe import VNS, Iterations
 from vnsframe.components.descent import FirstImprovement
 from vnsframe_cluster import QC, DaviesBouldin, Knn, Means, Medoids, MedoidSilhouette, Pam, Random, VNSKMeans
 from vnsframe_cluster.model import measures
+from vnsframe_cluster.model.measures import adjusted_rand_index
 
 
 @given(instances(("euclidean", "manhattan", "precomputed"), separate_sites=False))
@@ -55,3 +56,10 @@ def test_any_objective_can_be_searched_directly(objective):
     found = search.solve(run)
     assert run.best.value < run.start.value
     assert min(objective.evaluate(other, run) for other in Knn(5).neighbours(found, 1, run)) >= run.best.value
+
+
+@pytest.mark.parametrize(("rows", "classes", "clusters"), [(1, 1, 1), (5, 1, 1), (6, 1, 4), (4, 99, 99), (300, 3, 7)])
+def test_the_adjusted_rand_index_equals_scikit_learns(rows, classes, clusters):
+    rng = np.random.default_rng(0)
+    truth, labels = rng.integers(classes, size=rows).astype(str), rng.integers(-1, clusters - 1, size=rows)
+    assert adjusted_rand_index(truth, labels) == pytest.approx(adjusted_rand_score(truth, labels))

@@ -46,9 +46,7 @@ class Store:
             except Exception:  # An absent file, or a damaged pickle, which can raise anything.
                 continue
         if self.folder:
-            _announce(
-                "Compiling code that has not run here before, and keeping it. `vnsframe compile` does it all."
-            )
+            _announce("Compiling code that has not run here before, and keeping it. `vnsframe compile` does it all.")
         else:
             _announce("Compiling the search. To do so only once, set NUMBA_CACHE_DIR to a folder that can be written.")
         return None
