@@ -10,6 +10,7 @@ from .commands.reading_options import (
 from .components.decompose import Decompose as Decompose
 from .components.exhaustive import Exhaustive as Exhaustive
 from .components.free_descent import Hartigan as Hartigan
+from .components.headway import Headway as Headway
 from .components.kick import Kick as Kick
 from .components.limited import Allot as Allot, Relocate as Relocate, Reshuffle as Reshuffle, Unlimited as Unlimited
 from .components.neighbourhoods import All as All, Knn as Knn, Pool as Pool

@@ -28,7 +28,7 @@ def medoids() -> None:
         draft.open(sites[0])
         draft.close(0)
     for rows in (*_in_both_precisions(20_000, 30), *_in_both_precisions(3000, 200)):
-        _solve(Medoids(rows, 20))
+        _solve(Medoids(rows, 20)).edit().gains(np.arange(1000))
 
 
 def means() -> None:

@@ -185,7 +185,7 @@ def test_a_plugins_opening_costs_are_searched_with_the_capacities():
     ("limits", "loads", "message"),
     [
         ({"size_max": 3}, {}, "There are 10 rows, but 3 cluster.* hold at most 3 × 3 = 9"),
-        ({"size_min": 4}, {}, "need at least 3 × 4 = 12"),
+        ({"size_min": 4}, {}, "must hold at least 3 × 4 = 12"),
         ({"size_max": 30}, {"demand": [1] * 9 + [31]}, "Row 9 .* fits nowhere: its demand is 31"),
         ({"size_max": 10}, {"demand": [6] * 4 + [1] * 6}, "4 rows each fill over half"),
         ({}, {"capacity": [3] * 10}, "3 largest site.* hold at most 9"),

@@ -57,7 +57,7 @@ def test_spherical_means_show_one_minus_the_cosine(vnsframe):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--demand parcels --size-max 6", "The total demand is 14, but 2 cluster(s) hold at most 2 × 6 = 12"),
+        ("--demand parcels --size-max 6", "The total demand is 14, but 2 clusters can hold at most 2 × 6 = 12"),
         ("--demand town --size-max 9", "town"),
         ("--balance 5", "a share below 1"),
         ("--capacity Nowhere=3", "no site 'Nowhere'"),
