@@ -47,7 +47,7 @@ LAYERS = {
         "estimators choose_k upgrades",
         "report",
         "analysis",
-        "commands plugin",
+        "commands plugin warm_ups",
     ],
     "vnsframe_location": [
         "kernels amounts units gis",
