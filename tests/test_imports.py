@@ -57,7 +57,7 @@ LAYERS = {
         "components networks",
         "plans report",
         "questions",
-        "commands plugin",
+        "commands plugin warm_ups",
     ],
 }
 STRANGERS = "vnsframe_cluster.components", "vnsframe_cluster.metrics", "vnsframe_baselines", "vnsframe_location"

@@ -6,6 +6,7 @@ import functools
 from typing import Any
 
 import attrs
+import numpy as np
 
 from vnsframe_cluster import Solution
 from vnsframe_location.charged import ChargedMedoids
@@ -45,6 +46,9 @@ class PlacedMedoids(ChargedMedoids):
     @property
     def opening_costs(self) -> Any:  # type: ignore[override]
         return self._on_matrix.opening_costs
+
+    def client_name(self, row: int) -> str:
+        return f"The client '{self.places.area.client_names(np.array([row]))[0]}'"
 
     def with_limits(self, **limits: Any) -> Any:
         return self._on_matrix.with_limits(**limits)

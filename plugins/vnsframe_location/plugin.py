@@ -27,5 +27,12 @@ def vnsframe_commands() -> Iterable[Callable[..., Any]]:
 
 
 @hookimpl
+def vnsframe_warm_ups() -> Iterable[Callable[[], object]]:
+    from vnsframe_location.warm_ups import WARM_UPS
+
+    return WARM_UPS
+
+
+@hookimpl
 def vnsframe_recipes() -> Iterable[Path]:
     return sorted((Path(__file__).parent / "recipes").glob("*.yaml"))

@@ -112,7 +112,7 @@ class Points(Places, LayerOptions, TableOptions):
             outliers=self.outliers,
             **keys,
         )
-        if self.open_column is None and (self.fixed is None or not np.size(self.fixed)):
+        if self.open_column is None and (self.fixed is None or not np.array(self.fixed, object).size):
             return problem
         rows, names = problem.site_dataset or (problem.dataset if self.sites is None else None), _site_names(problem)
         table = None if rows is None or rows.is_matrix else rows.table

@@ -1,5 +1,6 @@
 """Features together: each model with networks, limits, fixed sites, ranges, weights of 0 and the other commands."""
 
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,21 @@ def test_a_plan_on_a_network_is_repeated_and_resumed_from_its_recipe(vnsframe, r
     sign = -1 if "max-cover" in options else 1
     assert sign * later["objective"] <= sign * first["objective"] * (1 + sign * 1e-6)
     assert first["iterations"] <= later["iterations"] <= 5
+
+
+def test_a_location_recipe_is_compared_and_tuned(vnsframe, roads):
+    Path("study.yaml").write_text("""
+recipes:
+  annealing: {recipe: max-cover.yaml, stop: {iterations: 1}}
+instances:
+  roads: {places: {type: network, graph: roads.csv}, n_sites: 3, radius: 4}
+  points: {places: {type: points, data: blobs-90}, n_sites: 4}
+seeds: 2
+tune: {trials: 2, test_seeds: 2, parameters: {shake: [anneal, press]}}
+""")
+    assert "covered weight" in vnsframe("compare study.yaml --jobs 1").out
+    vnsframe("tune study.yaml --jobs 1 --out tuned")
+    assert vnsframe.json("run tuned/best.yaml")["objective"] > 0
 
 
 def test_outliers_and_loads_are_reported(vnsframe, roads):

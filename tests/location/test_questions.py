@@ -35,7 +35,7 @@ def test_the_median_carries_its_lower_bound():
 def test_opening_costs_and_capacities_come_from_columns():
     keys = {"sites": DEPOTS, "model": "fixed-charge", "opening_costs": "rent", "weights": "people"}
     assert locate(TOWNS, **keys).objective == 7 + 8
-    with pytest.raises(LimitsError, match=r"'A'|Row 0"):
+    with pytest.raises(LimitsError, match="The client 'A' fits nowhere"):
         locate(TOWNS, capacity="room", demand="people", **keys)
     plan = locate(TOWNS, capacity={"West": 5, "Mid": 2, "East": 3}, demand="people", **keys)
     assert plan.assignment.tolist() == [0, 1, 1, 2, 2] and plan.objective == 8 + 12
@@ -92,7 +92,7 @@ def test_a_curve_skips_the_counts_that_capacities_rule_out():
         ({"model": "fixed-charge"}, "needs opening costs"),
         ({"model": "fixed-charge", "opening_costs": [1, -2, 3]}, "opening cost of 'Mid' is -2"),
         ({"model": "fixed-charge", "opening_costs": {"West": 1}}, "'Mid' is missing"),
-        ({"model": "fixed-charge", "opening_costs": 1, "capacity": 1}, "5 rows, but .* hold at most 3 × 1"),
+        ({"model": "fixed-charge", "opening_costs": 1, "capacity": 1}, "5 clients, but 3 sites hold at most 3 × 1"),
         ({"n_sites": 1, "opening_costs": 1}, "has no opening costs"),
         ({"model": "centre", "n_sites": 2, "capacity": 9}, "centre sends every client to its nearest site"),
         ({"model": "fixed-charge", "opening_costs": 1, "outliers": 1}, "For `outliers`, use the median"),

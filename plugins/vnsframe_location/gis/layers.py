@@ -17,6 +17,7 @@ import pyarrow as pa
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import listed
 from vnsframe_cluster import read_bytes
+from vnsframe_location.amounts import LARGEST
 from vnsframe_location.gis.extra import gis_library
 from vnsframe_location.gis.systems import DEGREES, as_system, beyond_degrees, is_projected, transformed
 
@@ -62,6 +63,9 @@ def read_layer(source: Any, format: str, name: str | None) -> Layer:
     if getattr(frame, "active_geometry_name", None) not in frame.columns:
         raise InputError("The layer has no geometry.")
     shapes = np.array(frame.geometry, object)
+    corners, features = gis_library("shapely").get_coordinates(shapes, return_index=True)
+    if len(broken := features[~(np.abs(corners) <= LARGEST).all(axis=1)]):
+        raise InputError(f"A coordinate of feature {broken[0] + 1} is missing or too large.")
     if format == "GeoJSON":
         _refuse_skipped(read_bytes(source), shapes)
     attributes = frame.drop(columns=frame.select_dtypes("geometry").columns)
@@ -130,7 +134,8 @@ def _read_file(path: Path, format: str, name: str | None) -> tuple[Any, str | No
             _require_companions(path)
         layers = [(layer, file) for file in files for layer, shape in pyogrio.list_layers(file) if shape]
         name, file = layers[_chosen([layer for layer, _ in layers], name)]
-        return pyogrio.read_dataframe(file, layer=name), name if len(layers) > 1 else None
+        with np.errstate(invalid="ignore"):  # A coordinate that is NaN is refused later, with its feature.
+            return pyogrio.read_dataframe(file, layer=name), name if len(layers) > 1 else None
     except InputError:
         raise
     except (*faults, pa.ArrowException, ValueError, OSError) as error:

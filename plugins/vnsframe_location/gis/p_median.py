@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class PMedian(LayerOptions, Medoids):
     """`medoids` for places: it reads GIS layers too, finds coordinates by name, and measures on the Earth in km."""
 
+    nouns = ("client", "site")
+
     metric: Metric | str | Callable[..., float] | None = None  # type: ignore[assignment]
     """The default is the shortest way on the Earth for places on it, and otherwise `euclidean`."""
 

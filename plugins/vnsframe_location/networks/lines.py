@@ -78,8 +78,6 @@ def _segments(layer: Layer, crs: Any) -> _Segments:
     if (system := placed_system(layer, vertices, features, crs)[0]) is None:
         raise InputError("The layer states no coordinate system. Give its code with `crs`, as in EPSG:27700.")
     degrees = transformed(vertices, system, DEGREES).round(DECIMALS)
-    if len(broken := features[np.isnan(degrees).any(axis=1)]):
-        raise InputError(f"Feature {broken[0] + 1} has a vertex without coordinates.")
     nodes, numbers = np.unique(degrees[:, 0] + 1j * degrees[:, 1], return_inverse=True)
     metres = gis_library("pyproj").Geod(ellps="WGS84").inv(*degrees[firsts].T, *degrees[firsts + 1].T)[2]
     points = np.column_stack([nodes.real, nodes.imag])

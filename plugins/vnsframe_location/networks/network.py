@@ -188,8 +188,7 @@ class Network(Places, LayerOptions, TableOptions):
 
     def _eligible(self, fixed: tuple[int, ...]) -> np.ndarray:
         count = len(self.site_spots.nodes)
-        eligible = np.ones(count, bool) if self.eligible is None else np.array(self.eligible)
-        if eligible.shape != (count,) or eligible.dtype != bool:
+        given = np.full(count, True) if self.eligible is None else np.array(self.eligible, object)
+        if given.shape != (count,) or not all(isinstance(one, bool | np.bool_) for one in given):
             raise InputError(f"`eligible` must be true or false for each of the {count:,} sites.")
-        eligible[list(fixed)] = True
-        return eligible
+        return given.astype(bool) | np.isin(np.arange(count), fixed)

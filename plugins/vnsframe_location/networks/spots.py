@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from vnsframe import InputError, did_you_mean
 from vnsframe.output import counted, format_number, listed
 from vnsframe_cluster import Table, TableOptions, coordinate_columns, load_table, naming, naming_column
-from vnsframe_location.amounts import by_position
+from vnsframe_location.amounts import LARGEST, by_position
 from vnsframe_location.gis.layers import layer_format
 from vnsframe_location.gis.p_median import may_be_table
 from vnsframe_location.gis.positions import Positions, read_positions
@@ -115,11 +115,14 @@ def _from_positions(roads: Roads, positions: Positions, node: str | int | None, 
 
 def read_coordinates(table: Table, among: list[int]) -> Coordinates | None:
     """The coordinates among some columns: by their names, or else if there are just two."""
-    if found := coordinate_columns(table, among):
-        return Coordinates(np.column_stack([table.values(column) for column in found[:2]]), [*found[:2]], found[2])
-    if len(among) == 2 and all(table.numbers(column).found for column in among):
-        return Coordinates(np.column_stack([table.values(column) for column in among]), among, ordered=False)
-    return None
+    found = coordinate_columns(table, among)
+    if not found and not (len(among) == 2 and all(table.numbers(column).found for column in among)):
+        return None
+    columns = [*found[:2]] if found else among
+    for column in columns:
+        table.refuse(np.abs(table.values(column)) > LARGEST, column, "is too large for a coordinate.")
+    values = np.column_stack([table.values(column) for column in columns])
+    return Coordinates(values, columns, degrees=bool(found and found[2]), ordered=bool(found))
 
 
 def _from_table(roads: Roads, table: Table, options: TableOptions, node: str | int | None, what: str) -> Spots:
