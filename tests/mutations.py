@@ -18,8 +18,8 @@ N = "plugins/vnsframe_location/networks/"
 MUTATIONS = {
     "every_model_finds_the_best": (
         "plugins/vnsframe_location/components/tightening.py",
-        "if worst * LESS > least else None",
-        "if False else None",
+        "if worst * LESS <= least:",
+        "if True:",
     ),
     "capacities_are_kept_at": (
         "plugins/vnsframe_location/charged.py",

@@ -56,7 +56,7 @@ LAYERS = {
         "points location_problems goals placed_medoids",
         "components networks",
         "plans report",
-        "questions",
+        "questions locating",
         "commands plugin warm_ups",
     ],
 }
@@ -118,7 +118,7 @@ def test_only_the_compiler_touches_numba():
 
 def test_no_two_files_share_a_name():
     counts = Counter(path.name for path in FILES.values())
-    assert {name for name, count in counts.items() if count > 1} == {"__init__.py", "plugin.py"}
+    assert {name for name, count in counts.items() if count > 1} == {"__init__.py", "plugin.py", "warm_ups.py"}
 
 
 def test_plugins_take_only_the_frameworks_public_names():

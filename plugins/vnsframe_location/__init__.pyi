@@ -12,7 +12,7 @@ from .goals import (
     TotalCost as TotalCost,
     WorstTrip as WorstTrip,
 )
-from .placed_medoids import PlacedMedoids as PlacedMedoids
+from .locating import locate as locate
 from .location_problems import (
     Centre as Centre,
     FixedCharge as FixedCharge,
@@ -29,7 +29,8 @@ from .networks.road_search import (
     Slide as Slide,
     Venture as Venture,
 )
+from .placed_medoids import PlacedMedoids as PlacedMedoids
 from .places import Area as Area, Places as Places, Siting as Siting, SitingDraft as SitingDraft
 from .plans import Plan as Plan
 from .points import Points as Points
-from .questions import MODELS as MODELS, Question as Question, locate as locate
+from .questions import MODELS as MODELS, Question as Question

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from vnsframe import InputError
-from vnsframe_cluster import named_sites
 
 Names = Callable[[np.ndarray], list[str]]
 LEEWAY = 1e-9
@@ -44,6 +43,8 @@ def as_amounts(given: Any, what: str, count: int, names: Names, unnamed: float =
 
 def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
     """Distinct sites, each given by its number from 0, or in text as `--open` takes it."""
+    from vnsframe_cluster import named_sites
+
     sites: Sequence[Any] = [] if given is None else np.ravel(np.array(given, object)).tolist()
     known = names(np.arange(count)) if any(isinstance(site, str) for site in sites) else []
     # Where names are numbers, as those of nodes are, a slip in one must not pass for a position.

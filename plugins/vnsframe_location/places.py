@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from vnsframe import Component, InputError, Run
-from vnsframe_cluster import Medoids, Pairs, flagged_sites
+from vnsframe_cluster import Medoids, Pairs
 from vnsframe_location.amounts import Names, as_numbers, by_position
 from vnsframe_location.charged import ChargedMedoids
 
@@ -174,6 +174,8 @@ class Places(Component):
 
     def fixed_sites(self, count: int, names: Names, table: Table | None) -> tuple[int, ...]:
         """The sites that `fixed` and `open_column` mean, among so many with these names and rows."""
+        from vnsframe_cluster import flagged_sites
+
         flagged = () if self.open_column is None else flagged_sites(table, self.open_column)
         return tuple(dict.fromkeys([*as_numbers(self.fixed, count, names), *flagged]))
 
@@ -206,7 +208,10 @@ class Places(Component):
             fixed=np.searchsorted(sites, area.fixed),
             demand=area.demand,
             charges=0.0 if area.opening_costs is None else area.opening_costs[sites],
-            **self.limits | {"capacity": None if area.capacity is None else area.capacity[sites]},
+            capacity=None if area.capacity is None else area.capacity[sites],
+            size_min=self.size_min,
+            balanced=self.balanced,
+            outliers=self.outliers,
         )
 
     def __getstate__(self) -> dict[str, Any]:

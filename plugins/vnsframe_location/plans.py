@@ -47,6 +47,11 @@ class Plan:
         return self.area.weights
 
     @functools.cached_property
+    def counted(self) -> np.ndarray:
+        """[client]: whether it has a weight and a site."""
+        return (self.weights > 0) & (self.assignment >= 0)
+
+    @functools.cached_property
     def objective(self) -> float:
         """The model's value, over the clients that are reached."""
         trips, weights = self._reached
@@ -144,8 +149,7 @@ class Plan:
 
     @property
     def _reached(self) -> tuple[np.ndarray, np.ndarray]:
-        counted = (self.weights > 0) & (self.assignment >= 0)
-        return self.trips[counted], self.weights[counted]
+        return self.trips[self.counted], self.weights[self.counted]
 
     def _by_site(self, amounts: np.ndarray | None) -> np.ndarray:
         return np.bincount(self.assignment + 1, amounts, len(self.area.eligible) + 1)[self.sites + 1]

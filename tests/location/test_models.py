@@ -2,15 +2,16 @@
 
 import warnings
 
+import attrs
 import numpy as np
 import pytest
 from hypothesis import assume, given, strategies as st
 from scipy.spatial.distance import cdist
 
 from tests.location.exact import capacitated_optimum, fewest_sites, instances, rank, subsets
-from vnsframe import InputError
+from vnsframe import InputError, Target
 from vnsframe_cluster import LimitsError
-from vnsframe_location import MODELS, locate
+from vnsframe_location import MODELS, Points, Question, locate
 from vnsframe_location.components import annealing, attempts
 
 
@@ -99,7 +100,9 @@ def test_planted_covers_are_found_whether_or_not_sites_and_clients_are_sampled(k
             monkeypatch.setattr(attempts, name, 20)
         for name in ("MOST_SITES", "SAMPLE_SITES", "SAMPLE_CLIENTS"):
             monkeypatch.setattr(annealing, name, 30)
-    plan = quietly(clients=rings(4, 300), **keys)
+    search = Question(places := Points(rings(4, 300)), **keys).search
+    until_found = attrs.evolve(search, stop=[*search.stop, Target(best * (1 + 1e-9 * (best == 1)))])
+    plan = quietly(clients=places, recipe=until_found, **keys)
     assert plan.objective == pytest.approx(best) and not (plan.sites % 300).any()
 
 

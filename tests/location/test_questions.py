@@ -92,7 +92,7 @@ def test_a_curve_skips_the_counts_that_capacities_rule_out():
         ({"model": "fixed-charge"}, "needs opening costs"),
         ({"model": "fixed-charge", "opening_costs": [1, -2, 3]}, "opening cost of 'Mid' is -2"),
         ({"model": "fixed-charge", "opening_costs": {"West": 1}}, "'Mid' is missing"),
-        ({"model": "fixed-charge", "opening_costs": 1, "capacity": 1}, "5 clients, but 3 sites hold at most 3 × 1"),
+        ({"model": "fixed-charge", "opening_costs": 1, "capacity": 1}, "5 clients, but 3 sites can hold at most 3 × 1"),
         ({"n_sites": 1, "opening_costs": 1}, "has no opening costs"),
         ({"model": "centre", "n_sites": 2, "capacity": 9}, "centre sends every client to its nearest site"),
         ({"model": "fixed-charge", "opening_costs": 1, "outliers": 1}, "For `outliers`, use the median"),

@@ -126,7 +126,7 @@ def new_places(
     reading: ReadingOptions,
     registry: Registry,
 ) -> Places:
-    from vnsframe_location.questions import as_places
+    from vnsframe_location.locating import as_places
 
     keys = siting.fields(file) | amounts.fields() | network.fields() | attrs.asdict(gis) | reading.fields()
     keys |= {"ignore": siting.ignore or (), "fixed": siting.open_sites or (), "open_column": siting.open_column}

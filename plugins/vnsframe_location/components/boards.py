@@ -9,15 +9,13 @@ import numpy as np
 
 from vnsframe import Run
 from vnsframe_cluster import Pairs
-from vnsframe_location.kernels.slides import BEST, Rows, Slides, begin_slides, slide
+from vnsframe_location.kernels.slides import BEST, OFFER_WORK, Rows, Slides, begin_slides, slide
 from vnsframe_location.places import Area, Siting
 
 STAGES = 12
 """In how many steps the heat falls."""
 CALL_WORK = 4e6
 """What a call of the kernel may do, which keeps deadlines."""
-OFFER_WORK = 30
-"""What an offer takes besides its sites, in pairs read."""
 
 
 @attrs.frozen(eq=False)

@@ -11,6 +11,8 @@ from vnsframe_location.gis.extra import gis_library
 
 DEGREES = "EPSG:4326"
 """WGS 84, with longitude first. Coordinates in it need no library."""
+EARTH = 6_371_008.8
+"""Its mean radius in metres."""
 TOLERANCE = 0.005
 """The share by which a plane may be off its scale. A sphere is as far from the Earth."""
 _PROBES, _STEP_METRES, _BEARINGS = 200, 100.0, (0.0, 45.0, 90.0, 135.0)

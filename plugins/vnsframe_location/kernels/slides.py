@@ -11,6 +11,8 @@ import numpy as np
 from vnsframe_cluster import bundle, inline, kernel
 
 NOW, BEST = range(2)
+OFFER_WORK = 30
+"""What an offer takes besides its sites, in pairs read."""
 
 
 @bundle
@@ -99,7 +101,8 @@ def slide(state: Slides, uniforms: np.ndarray, far: float, heat: float, work: fl
     """
     k, done = len(state.centres), 0.0
     for turn in range(len(uniforms)):
-        slot, (where, luck) = int(uniforms[turn, 0] * k), (uniforms[turn, 0] * k % 1, uniforms[turn, 1])
+        # Drawing is dear, so the later digits of each number serve as further ones.
+        slot, where, luck = int(uniforms[turn, 0] * k), uniforms[turn, 0] * k % 1, uniforms[turn, 1]
         old = state.centres[slot]
         own = state.clients_of.items[state.clients_of.starts[old] : state.clients_of.starts[old + 1]]
         if where < far or not len(own):
@@ -108,7 +111,7 @@ def slide(state: Slides, uniforms: np.ndarray, far: float, heat: float, work: fl
             client = own[int(where * 1024 % 1 * len(own))]
         sites = state.sites_of.items[state.sites_of.starts[client] : state.sites_of.starts[client + 1]]
         new = _choose(state, slot, sites, int(luck * 4096 % 1 * len(sites)), -heat * np.log(1 - luck))
-        done += len(sites) + 30
+        done += len(sites) + OFFER_WORK
         if new >= 0:
             state.centres[slot] = new
             _count(state, old, slot, -1)

@@ -42,8 +42,9 @@ class _Gatherer:
 
     def add(self, tail: str, head: str, one_way: bool, attributes: Attributes) -> None:
         for name in attributes.keys() - self.lengths.keys():
-            self.lengths[name] = [None] * len(self.edges) if name in self.wanted or not self.lengths else []
-            self.wanted += (name,) * (len(self.lengths) == 1)  # An only attribute is the length, whatever its name.
+            if not self.lengths:  # The first may be the only one, which is the length whatever its name.
+                self.wanted += (name,)
+            self.lengths[name] = [None] * len(self.edges) if name in self.wanted else []
         self.edges.append((tail, head, one_way))
         for name in self.lengths.keys() & self.wanted:
             self.lengths[name].append(attributes.get(name))

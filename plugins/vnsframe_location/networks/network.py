@@ -12,7 +12,7 @@ import numpy as np
 
 from vnsframe import InputError
 from vnsframe.output import counted, listed
-from vnsframe_cluster import TableOptions, naming
+from vnsframe_cluster import TableOptions
 from vnsframe_location.amounts import as_amounts
 from vnsframe_location.gis.layer_options import LayerOptions
 from vnsframe_location.networks.road_search import hubs
@@ -179,6 +179,8 @@ class Network(Places, LayerOptions, TableOptions):
             raise InputError("`node` and `columns` say where the clients or the sites are, and none are given.")
 
     def _amounts(self, given: Any, what: str, spots: Spots, unnamed: float = np.nan) -> np.ndarray | None:
+        from vnsframe_cluster import naming
+
         if isinstance(given, str):
             if spots.table is None:
                 raise InputError(f"There is no table to take the {what} '{given}' from. Give one, or give `nodes`.")

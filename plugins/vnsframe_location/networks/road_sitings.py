@@ -64,11 +64,16 @@ class RoadSiting:
         if self._kept is not None:
             return self._kept
         area, unseen = self.area, np.full(self.area.routes.n_nodes, UNSEEN)
-        slots, by_slot = (
-            np.full(len(area.eligible), NONE, np.int32),
-            (np.zeros(0, kind) for kind in (int, complex, float)),
+        empty = Service(
+            nearest=unseen,
+            second=unseen.copy(),
+            slots=np.full(len(area.eligible), NONE, np.int32),
+            n_open=np.zeros(1, int),
+            centres=np.zeros(0, int),
+            losses=np.zeros(0, complex),
+            masses=np.zeros(0),
         )
-        service = _with_room(Service(unseen, unseen.copy(), slots, np.zeros(1, int), *by_slot), len(self.centres))
+        service = _with_room(empty, len(self.centres))
         # In a random order each site reaches few nodes. In the order given, each might reach all.
         for site in np.random.default_rng(0).permutation(self.centres).tolist():
             kernels.open_site(area.layout, service, area.routes.scratch, site)

@@ -27,15 +27,23 @@ class Walk:
     def __init__(self, start: RoadSiting, pace: Pace, run: Run[Any], rng: np.random.Generator) -> None:
         self._draft, self._run, self._rng, area = start.edit(run), run, rng, start.area
         charges, cost = area.charges, self._draft.standing[1] + area.charges[start.centres].sum()
-        uneven, any_number = bool(charges.min() < charges.max()), run.problem.n_sites is None
-        rules = pace.candidates, float(pace.slack), float(pace.hope)
+        rules = Rules(
+            charges=charges,
+            handiest=area.handiest,
+            uneven=bool(charges.min() < charges.max()),
+            any_number=run.problem.n_sites is None,
+            least_gain=float(LEAST_GAIN * cost),
+            candidates=pace.candidates,
+            slack=float(pace.slack),
+            hope=float(pace.hope),
+        )
         counts = np.zeros(1, COUNTS)
         counts["random"], counts["before"] = rng.integers(2**63), np.inf
         self._search = Search(
             layout=area.layout,
             service=self._draft.own(),
             scratch=area.routes.scratch,
-            rules=Rules(charges, area.handiest, uneven, any_number, float(LEAST_GAIN * cost), *rules),
+            rules=rules,
             counts=counts,
             queue=np.empty(len(charges), np.int64),
             stirred=np.zeros(len(charges)),

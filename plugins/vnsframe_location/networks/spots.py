@@ -17,12 +17,10 @@ from vnsframe_location.amounts import LARGEST, by_position
 from vnsframe_location.gis.layers import layer_format
 from vnsframe_location.gis.p_median import may_be_table
 from vnsframe_location.gis.positions import Positions, read_positions
-from vnsframe_location.gis.systems import DEGREES, beyond_degrees, transformed
+from vnsframe_location.gis.systems import DEGREES, EARTH, beyond_degrees, transformed
 from vnsframe_location.networks.node_names import IDENTIFIER, NODE, as_names, called, names_in, numbers_of
 from vnsframe_location.networks.roads import Roads
 
-EARTH = 6_371_008.8
-"""Its mean radius in metres."""
 FAR_SPANS = 5
 """A snap is far beyond so many times the usual straight line between neighbouring nodes."""
 NEAR_METRES, FAR_METRES = 250.0, 1000.0

@@ -91,7 +91,7 @@ class Briefing:
     def bands(self) -> np.ndarray:
         """Round distances below the worst trip, the radius, and the worst trip itself."""
         plan = self.plan
-        if not (counts := self._counted).any():
+        if not (counts := self.plan.counted).any():
             return np.array([])
         trips = plan.trips[counts]
         usual = np.quantile(trips, USUAL_SHARE, weights=plan.weights[counts], method="inverted_cdf") or trips.max()
@@ -111,7 +111,7 @@ class Briefing:
     @functools.cached_property
     def site_figures(self) -> dict[str, np.ndarray]:
         """Columns with an entry for each open site."""
-        plan, counts, size = self.plan, self._counted, len(self.plan.sites)
+        plan, counts, size = self.plan, self.plan.counted, len(self.plan.sites)
         slots, trips, weights = self.slots[counts], plan.trips[counts], plan.weights[counts]
         np.fmax.at(worst := np.full(size, np.nan), slots, trips)
         figures = {"clients": np.bincount(self.slots + 1, minlength=size + 1)[1:], "weight": plan.served}
@@ -175,7 +175,7 @@ class Briefing:
         return self._clients(clients[np.lexsort([-self.plan.trips[clients], -self.plan.weights[clients]])], limit)
 
     def farthest(self, limit: int) -> Listing:
-        clients = np.flatnonzero(self._counted)
+        clients = np.flatnonzero(self.plan.counted)
         return self._clients(clients[np.argsort(-self.plan.trips[clients], kind="stable")[:limit]], limit)
 
     @functools.cached_property
@@ -239,21 +239,14 @@ class Briefing:
         return f"{count} ({self._weight(clients)})" if self.weighted and len(clients) else count
 
     def _weight(self, clients: np.ndarray) -> str:
-        """A column's name has no singular."""
+        """A weight of 1 is given out of the total, since a column's name, such as `people`, has no singular."""
         weight = format_cell(self.plan.weights[clients].sum())
-        return (
-            f"{weight} of {format_cell(self.plan.weights.sum())} {self.whom}"
-            if weight == "1"
-            else f"{weight} {self.whom}"
-        )
+        of_all = f" of {format_cell(self.plan.weights.sum())}" if weight == "1" else ""
+        return f"{weight}{of_all} {self.whom}"
 
     @property
     def _radius(self) -> str:
         return self.length(self.plan.radius or 0.0, 7)
-
-    @property
-    def _counted(self) -> np.ndarray:
-        return (self.plan.weights > 0) & (self.plan.assignment >= 0)
 
 
 def round_number(value: float) -> float:

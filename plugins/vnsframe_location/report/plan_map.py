@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import KDTree
 
 from vnsframe.output import PALETTE, image, styled
-from vnsframe_location.gis.systems import middle_longitude
+from vnsframe_location.gis.systems import EARTH, middle_longitude
 from vnsframe_location.report.briefing import Briefing, round_number
 from vnsframe_location.report.lettering import shortened, sides
 
@@ -26,7 +26,8 @@ MOST_SPOKES, MOST_RINGS, MOST_MARKS = 2000, 150, 2000
 MOST_OTHERS = 30
 """Up to so many unchosen candidates are named too, and as many clients that are left out."""
 NEIGHBOURS = 8
-KM_PER_DEGREE, WIDEST_SCALED = 111.195, 15.0
+KM_PER_DEGREE = np.radians(EARTH / 1000)
+WIDEST_SCALED = 15.0
 """A map that spans more degrees of latitude has no one scale."""
 COLOURS = [PALETTE[shade] for shade in (0, 1, 2, 4, 5, 6, 8, 9)]
 """Without red, which is for those left out, and grey, which is for candidates and roads."""
@@ -150,13 +151,9 @@ class PlanMap:
                 _draw_lines(axes, np.stack([points[own], self._open[slots[own]]], axis=1), colour, 0.5, 0.35)
             for size in np.unique(sizes[own])[::-1]:
                 marker, side = ("x", max(size, 2.0)) if colour == LEFT_OUT else ("o", size)
-                look = {
-                    "color": colour,
-                    "markersize": side,
-                    "markeredgewidth": side / 5 * (marker == "x"),
-                    "alpha": 0.75,
-                }
-                axes.plot(*points[own[sizes[own] == size]].T, marker, zorder=3, **look)
+                stroke = side / 5 if colour == LEFT_OUT else 0
+                east, north = points[own[sizes[own] == size]].T
+                axes.plot(east, north, marker, color=colour, ms=side, markeredgewidth=stroke, alpha=0.75, zorder=3)
 
     def _rings(self) -> np.ndarray:
         """[open site, step]: the places at the radius from it."""
@@ -168,9 +165,8 @@ class PlanMap:
         sine = np.sin(north) * np.cos(arc) + np.cos(north) * np.sin(arc) * np.cos(turn)
         east = east + np.arctan2(np.sin(turn) * np.sin(arc) * np.cos(north), np.cos(arc) - np.sin(north) * sine)
         rings = self._flat(np.degrees(np.stack([east, np.arcsin(np.clip(sine, -1, 1))], axis=-1)))
-        rings[:, 1:][np.abs(np.diff(rings[..., 0])) > self._flat_scale[0] * 180] = (
-            np.nan
-        )  # Round the back of the Earth.
+        round_the_back = np.abs(np.diff(rings[..., 0])) > self._flat_scale[0] * 180
+        rings[:, 1:][round_the_back] = np.nan
         return rings
 
     def _flat(self, points: np.ndarray) -> np.ndarray:
