@@ -16,6 +16,7 @@ from vnsframe_cluster.analysis.file_names import FILES
 from vnsframe_cluster.analysis.stored_model import Model
 from vnsframe_cluster.data import TableOptions
 from vnsframe_cluster.judging.assessment import Assessment
+from vnsframe_cluster.judging.criteria import Trial
 from vnsframe_cluster.problems import Medoids
 from vnsframe_cluster.report import sheets
 from vnsframe_cluster.report.findings import Findings
@@ -46,7 +47,7 @@ class Answer:
 
     @property
     def verdict(self) -> str:
-        """`clear groups`, `no clear groups` or `not judged`."""
+        """`clear groups`, `no clear groups`, `not judged`, or such as `no clear groups with k = 2`."""
         return self.assessment.headline
 
     @property
@@ -134,8 +135,6 @@ class Answer:
         """The measures at each k of a range. Without a range it is empty."""
         import pandas as pd
 
-        from vnsframe_cluster.judging.criteria import Trial
-
         return pd.DataFrame(self._found.trials, columns=Trial._fields).set_index("k")
 
     def assign(self, data: Any, **reading: Any) -> pd.DataFrame:
@@ -168,7 +167,7 @@ class Answer:
         return axes
 
     def plot_profiles(self, ax: Axes | None = None) -> Axes:
-        """The columns that separate the clusters most: red where a cluster is above all rows, and blue below."""
+        """The columns that separate the clusters most: red is above the mean of all rows, and blue below."""
         from vnsframe_cluster.report.figures import draw_profiles
 
         if not (profiles := self._found.leading_profiles):

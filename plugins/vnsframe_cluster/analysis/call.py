@@ -24,7 +24,7 @@ from vnsframe_cluster.analysis.stored_model import Model
 from vnsframe_cluster.choose_k import Runner
 from vnsframe_cluster.data.table_options import Columns
 from vnsframe_cluster.model.metric import Metric
-from vnsframe_cluster.report.terminal import warn_of_unreached
+from vnsframe_cluster.report.statements import warn_of_unreached
 
 Place = str | PathLike[str]
 
@@ -167,7 +167,7 @@ def cluster(
 def _check_type(wanted: str, kind: Any, **given: Any) -> None:
     for name, value in given.items():
         if value is not None and not isinstance(value, kind):
-            advice = " For an array, give `weights`." * (name == "weight")
+            advice = " For an array, give `weights`." if name == "weight" else ""
             raise InputError(f"`{name}` must be {wanted}, not of type {type(value).__name__}.{advice}")
 
 

@@ -14,7 +14,7 @@ def parse_k(text: str | None) -> range:
         return range(0)
     match = re.fullmatch(r"([0-9]{1,18})(?:(?:\.\.|-)([0-9]{1,18}))?", text.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-        raise InputError(f"-k must be a whole number from 1, or a rising range such as 2..20, not '{text}'.")
+        raise InputError(f"`k` must be a whole number from 1, or a rising range such as 2..20, not '{text}'.")
     return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
@@ -25,11 +25,17 @@ def values_of_k(given: Any, criterion: str | None) -> list[int]:
 
     if isinstance(given, tuple) and len(given) == 2:
         raise InputError(f"k={given} could be two values or a range. Write a list, or '{given[0]}..{given[1]}'.")
-    values = parse_k(given) if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-    ks = [] if given is None else as_range(map(_whole, values))
+    ks = [] if given is None else as_range(map(_whole, _values(given)))
     if criterion is not None and as_criterion(criterion) and len(ks) < 2:
         raise InputError("The criterion chooses k from a range, so give one, such as 2..20.")
     return ks
+
+
+def _values(given: Any) -> Iterable[Any]:
+    if isinstance(given, str):
+        return parse_k(given)
+    given = given.tolist() if hasattr(given, "tolist") else given
+    return given if isinstance(given, Iterable) and not isinstance(given, bytes) else [given]
 
 
 def _whole(k: Any) -> int:

@@ -63,7 +63,7 @@ def new_problem(
 def default_recipe(problem: Medoids | Means) -> str:
     given = (getattr(problem, name, None) for name in ("size_min", "size_max", "demand", "capacity"))
     limited = problem.balanced is not False or problem.outliers or any(value is not None for value in given)
-    return f"{'limited-' * bool(limited)}k{problem.name}.yaml"
+    return f"limited-k{problem.name}.yaml" if limited else f"k{problem.name}.yaml"
 
 
 def as_list(given: Any) -> list[Any]:
@@ -82,12 +82,10 @@ def fit_to_data(
         raise InputError("The problem must stay a clustering of the file; for another, use `vnsframe run`.")
     k = ks[-1] if ks else len(earlier.centres) if earlier else problem.n_clusters or dataset.n_clusters
     if k is None:
-        raise InputError(
-            "Give the number of clusters, as in -k 5, or a range to choose from, as in -k 2..20; in Python, k=5."
-        )
+        raise InputError("Give the number of clusters, as in `k=5`, or a range to choose from, as in `k='2..20'`.")
 
     if dataset.is_matrix and problem.has_sites:
-        raise InputError("The file holds costs, which name their own sites, so --sites cannot be used.")
+        raise InputError("The file holds costs, which name their own sites, so `sites` cannot be used.")
     if dataset.schema.metric == "haversine":
         for places in filter(None, (dataset, getattr(problem, "site_dataset", None))):
             places.refuse_missing("Haversine distances", "remove their rows")
@@ -99,7 +97,7 @@ def fit_to_data(
         fixed: Any = sorted({*problem.fixed, *given})
         problem = attrs.evolve(problem, fixed=fixed)
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
-            raise InputError(f"k is {smallest}, but it includes the {problem.n_fixed} sites that are already open.")
+            raise InputError(f"k includes the {problem.n_fixed} sites that are already open, so it cannot be {smallest}.")
 
     problem = problem.with_clusters(k)
     if earlier is None:

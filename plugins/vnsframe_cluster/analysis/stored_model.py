@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -13,7 +14,7 @@ import cattrs
 import numpy as np
 
 from vnsframe import InputError, Registry
-from vnsframe.output import RESULT, Format, listed
+from vnsframe.output import RESULT, Format, counted, listed
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.loading import load_with
 from vnsframe_cluster.data.schema import Schema
@@ -22,13 +23,14 @@ from vnsframe_cluster.metrics.lookup import as_metric, parameters_of
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.problems import Means, Medoids
 from vnsframe_cluster.report.findings import Findings
-from vnsframe_cluster.report.terminal import warn_of_unreached
+from vnsframe_cluster.report.statements import warn_of_unreached
 
 MODEL = Format("model", 2)
 FAR = 2.0
 """A new row is far outside a cluster at this many times the distance of its farthest member. Less flags more rows."""
 MOST_WARNINGS = 5
 _ROWS_AT_ONCE = 4096
+_DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError, cattrs.BaseValidationError)
 _CONVERTER = cattrs.Converter()
 _CONVERTER.register_structure_hook(bool | int | None, lambda header, _: header if isinstance(header, int) else None)
 
@@ -85,7 +87,7 @@ class Model:
         """From a result's folder, or from its JSON document."""
         file = path / "result.json" if path.is_dir() else path
         try:
-            document = json.loads(file.read_bytes())
+            document = json.loads(file.read_bytes(), parse_int=_whole_number)
             RESULT.check(document["format"], file)
             stored = dict(document["model"])
             MODEL.check(version := stored.get("format", 1), file)
@@ -95,11 +97,23 @@ class Model:
             raise ValueError
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, RecursionError, cattrs.BaseValidationError):
+        except _DAMAGE:
             raise InputError(f"{file} is not a result of `vnsframe cluster`, or is damaged.") from None
 
     def metric(self, registry: Registry | None = None) -> Metric:
-        return as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
+        """It is tried on a centre, since only the metric knows which parameters make sense."""
+        metric = as_metric(self.metric_name or self.schema.metric, self.metric_params, registry)
+        if (metric.values == "costs") != self._is_matrix:
+            raise InputError(f"The result is damaged: its data does not suit its metric, {metric.name}.")
+        try:
+            if not self._is_matrix:
+                rows = np.array(self.centres[:1] * 2, float)
+                if metric.takes_missing:
+                    rows[1, 1:] = np.nan
+                metric.pairwise(rows, rows)
+        except _DAMAGE as error:
+            raise InputError(f"The result is damaged: its metric, {metric.name}, does not work. {error}") from None
+        return metric
 
     def assign(self, source: Any, options: TableOptions, metric: Metric) -> Assigned:
         """Read new rows with this model's schema, and warn of any whose cluster is in doubt."""
@@ -109,7 +123,7 @@ class Model:
         warn_of_unreached(dataset, distances)
         for flag, count in Counter(flags[flags != ""]).most_common(MOST_WARNINGS):
             first = dataset.table.row_number(int((flags == flag).argmax()))
-            warnings.warn(f"{count:,} row(s), from row {first}, are flagged: {flag}.", stacklevel=1)
+            warnings.warn(f"Flagged {counted(count, 'row')}, from row {first}: {flag}.", stacklevel=1)
         return Assigned(dataset, labels, distances, flags)
 
     def _nearest(self, dataset: Dataset, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
@@ -148,7 +162,7 @@ class Model:
         dataset, space = problem.dataset, problem.space
         assert dataset is not None
         centres = np.array(self.centres, float)
-        if dataset.is_matrix != (self.schema.metric == "precomputed"):
+        if dataset.is_matrix != self._is_matrix:
             raise InputError("A result on a cost matrix cannot start a run on coordinates, nor the reverse.")
         if dataset.is_matrix:
             wanted = {self.schema.names[int(site)] for site in centres[:, 0]}
@@ -162,16 +176,26 @@ class Model:
         # Equally near sites are equally good starts, so which of them is found does not matter.
         return list(dict.fromkeys(space.nearest_sites(centres).tolist()))
 
+    @property
+    def _is_matrix(self) -> bool:
+        return self.schema.metric == "precomputed"
+
     def _is_whole(self) -> bool:
-        k, width, matrix = len(self.centres), len(self.schema.features), self.schema.metric == "precomputed"
-        centres = np.array(self.centres, float)
-        if sorted(self.precedence) != list(range(k)) or {
-            len(own) for own in (centres, self.site_names, self.radii) if own is not None
-        } != {k}:
+        """Whether its parts fit each other, and its numbers can be computed with."""
+        centres, k, features = np.array(self.centres, float), len(self.centres), self.schema.features
+        lengths = {len(own) for own in (self.site_names, self.radii) if own is not None}
+        if sorted(self.precedence) != list(range(k)) or lengths - {k} or np.isinf(centres).any():
             return False
-        if matrix:
-            return centres.shape == (k, 1) and bool(np.isin(centres, range(width)).all())
-        return centres.shape == (k, width)
+        if not all(math.isfinite(own.offset) and 0 < own.spread / own.weight < math.inf for own in features):
+            return False
+        if self._is_matrix:
+            return centres.shape == (k, 1) and bool(np.isin(centres, range(len(features))).all())
+        return centres.shape == (k, len(features))
+
+
+def _whole_number(text: str) -> float:
+    """One that is too long for NumPy becomes a float."""
+    return int(text) if len(text) < 19 else float(text)
 
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:

@@ -62,14 +62,15 @@ def knees(within: Mapping[int, float], n_rows: float) -> dict[int, float]:
     ks = sorted(k for k, squares in within.items() if squares >= 0)
     if len(ks) < 3 or not within[ks[0]]:
         return {}
-    x, y = np.log(ks), np.log([max(within[k], 1e-30 * within[ks[0]]) for k in ks])
+    # Under limits the sum may rise with k, and its fall from there is no knee.
+    x, y = np.log(ks), np.minimum.accumulate(np.log([max(within[k], 1e-30 * within[ks[0]]) for k in ks]))
     slopes = -np.diff(y) / np.diff(x)
     least = max(LEAST_SLOPE * float(np.median(slopes[len(slopes) // 2 :])), 0.01)
 
     def knee(place: int) -> float:
         ahead = slice(place + 1, place + 1 + LOOK_AHEAD)
         after = max(*(y[place] - y[ahead]) / (x[ahead] - x[place]), least)
-        return float(max(slopes[place - 1], 0) / after / (1 + DOUBT * math.sqrt(ks[place] / n_rows)))
+        return float(slopes[place - 1] / after / (1 + DOUBT * math.sqrt(ks[place] / n_rows)))
 
     return {ks[place]: knee(place) for place in range(1, len(ks) - 1)}
 

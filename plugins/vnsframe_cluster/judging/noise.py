@@ -108,7 +108,7 @@ def _rank_correlations(columns: np.ndarray) -> np.ndarray:
         _, places, counts = np.unique(column[known], return_inverse=True, return_counts=True)
         own[known] = (np.cumsum(counts) - (counts + len(places)) / 2)[places]
     ranks /= np.maximum(np.linalg.norm(ranks, axis=0), 1e-300)
-    return np.where(np.eye(ranks.shape[1]), 1.0, ranks.T @ ranks)
+    return np.where(np.eye(len(ranks.T)), 1.0, ranks.T @ ranks)
 
 
 def _in_order_of(drawn: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from vnsframe.output import PALETTE, printable
-from vnsframe_cluster.report.findings import HEADINGS, Findings
+from vnsframe_cluster.report.findings import Findings
 from vnsframe_cluster.report.phrases import clipped
 from vnsframe_cluster.report.profiles import Profile
 from vnsframe_cluster.report.projection import Projection
+from vnsframe_cluster.report.text_tables import HEADINGS
 
 MAX_NUMBERED, MAX_WRITTEN = 60, 8
 """Up to so many clusters, the map numbers their centres, and a plot of profiles writes its cells."""
@@ -49,11 +50,9 @@ def draw_curve(axes: Axes, found: Findings, field: str) -> None:
 
 
 def draw_profiles(axes: Axes, profiles: list[Profile], k: int) -> None:
-    """A row for each column: red where a cluster is above all rows, and blue where it is below."""
+    """A row for each column: red where a cluster is above the mean of all rows, and blue where it is below."""
     axes.imshow([profile.leanings for profile in profiles], cmap="RdBu_r", vmin=-1.6, vmax=1.6, aspect="auto")
-    names = [
-        printable(clipped(profile.name, 30)) + " (not clustered)" * (not profile.clustered) for profile in profiles
-    ]
+    names = [printable(clipped(own.name, 30)) + ("" if own.clustered else " (not clustered)") for own in profiles]
     axes.set_yticks(range(len(profiles)), names)
     axes.set_xlabel("cluster")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

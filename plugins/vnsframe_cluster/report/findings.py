@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe import Gap, Recipe, Result
-from vnsframe.cli import result_document
-from vnsframe.output import counted, format_cell, format_number, listed
+from vnsframe.output import counted, format_cell
 from vnsframe_cluster.data import Dataset
 from vnsframe_cluster.judging.assessment import Assessment, assess
 from vnsframe_cluster.judging.criteria import Trial
@@ -25,16 +23,6 @@ from vnsframe_cluster.report.phrases import clipped, place
 from vnsframe_cluster.report.portraits import Portrait, portraits
 from vnsframe_cluster.report.profiles import Profile
 
-TextTable = tuple[list[str], list[list[str]]]
-"""A header and rows."""
-HEADINGS = {
-    "cost": "cost",
-    "silhouette": "silhouette",
-    "calinski_harabasz": "Calinski-Harabasz",
-    "knee": "knee",
-    "medoid_silhouette": "medoid silhouette",
-    "davies_bouldin": "Davies-Bouldin",
-}
 MAX_PROFILES, MAX_OTHER_PROFILES = 20, 10
 """How many columns are shown: of the clustered ones, and of the others."""
 
@@ -122,25 +110,11 @@ class Findings:
         counts = {mark: int(np.count_nonzero(self.assessment.marks == mark)) for mark in ("between", "far")}
         return {mark: count for mark, count in counts.items() if count}
 
-    def on_trust(self) -> list[str]:
-        """Whether there are groups, and how good the search is proved to be."""
-        lines = [" ".join(self.assessment.sentences)]
-        if self.gap:
-            cost = self.recipe.objective_title
-            lines.append(f"For {counted(self.k, 'cluster')}, the {cost} is proved to be {self.gap.wording}.")
-        return lines
-
     @property
     def measures(self) -> dict[str, float]:
         """The objective, and the problem's other figures that have a value."""
         others = {name: value for name, value in self.result.measures.items() if np.isfinite(value)}
         return {self.recipe.objective_title: self.result.objective} | others
-
-    def cautions(self) -> list[str]:
-        """On the search, and on the range of k."""
-        interrupted = ["The search was interrupted; this is the best that it had found."] * self.result.cancelled
-        on_range = self.verdict.cautions if self.verdict else []
-        return [*interrupted, *on_range]
 
     @cached_property
     def loads(self) -> dict[str, np.ndarray]:
@@ -155,25 +129,6 @@ class Findings:
         return {
             name: own.astype(int) if (own % 1 == 0).all() and own.max() < 2**53 else own for name, own in found.items()
         }
-
-    def on_limits(self) -> list[str]:
-        """What the limits ask, and what they cost."""
-        if not (limits := self.problem.limits):
-            return []
-        lines, cost, free = limits.explain(), self.result.solution.cost, self.free_cost
-        if self.problem.outliers and not limits.outliers:
-            lines.append("The share of outliers is less than one row, so there are none.")
-        if self.loads:
-            lines.insert(1, f"The loads run from {self.loads['load'].min():,.10g} to {self.loads['load'].max():,.10g}.")
-        if free is not None and limits.on_loads:
-            share = f", or {max(cost / free - 1, 0):.2%}," if free else ""
-            lines.append(
-                f"The limits add {format_number(max(cost - free, 0))}{share} to the least cost found without them, "
-                f"{format_number(free)}."
-            )
-        elif free is not None:
-            lines.append(f"Without outliers, the least cost found is {format_number(free)}.")
-        return lines
 
     @property
     def centres(self) -> np.ndarray:
@@ -236,23 +191,6 @@ class Findings:
         parts = zip((place(*centre) for centre in self.centre_values), farthest, means, strict=True)
         return [f"Its rows lie up to {most} km from {centre} ({mean} {own} km)." for centre, most, own in parts]
 
-    def typical_names(self, limit: int) -> list[str]:
-        """What the typical rows of the largest clusters are called: by a column of names, or by the frame's index."""
-        rows, column = np.array([portrait.row for portrait in self.portraits[:limit]]), self.dataset.name_column
-
-        names = self.dataset.row_names(rows.clip(0))
-        uses = Counter(names[cluster] for cluster in np.flatnonzero(rows >= 0))
-
-        def called(row: int, name: str) -> str:
-            position = f"#{row + 1}" if self.index is None else f"index {self.index[row]}"
-            if name == f"#{row + 1}":
-                return position
-            if uses[name] > 1:
-                return f"{name} ({position})"
-            return f"{self.dataset.table.names[column]} {name}" if column is not None and name.isdecimal() else name
-
-        return [called(row, name) if row >= 0 else "" for row, name in zip(rows.tolist(), names, strict=True)]
-
     @cached_property
     def site_names(self) -> list[str] | None:
         """What the centres are called, if they are sites and not rows of the file."""
@@ -282,90 +220,8 @@ class Findings:
         }
 
     @cached_property
-    def document(self) -> dict[str, Any]:
-        """The run's JSON document, renumbered, with how the file was read."""
-        document, dataset = result_document(self.recipe, self.result), self.dataset
-        solution = document["solution"] | {"labels": self.labels, "sizes": self.sizes}
-        if self.problem.limits:
-            solution |= {"loads": self.result.solution.loads[self.order], "free_cost": self.free_cost}
-        if self.candidates is not None:
-            solution["medoid_indices"] = self.centres
-        if not dataset.is_matrix:
-            solution["centres"] = self.original_centres
-        if self.site_names:
-            solution["sites"] = self.site_names
-        data = {
-            "rows": len(dataset.table),
-            "read_as": dataset.table.format,
-            "notes": dataset.table.notes,
-            "columns": dataset.schema.names,
-            "left_out": dataset.left_out,
-            "scale": dataset.schema.scale,
-        }
-        document |= {"solution": solution, "k": self.k, "data": data}
-        typical = [portrait.row if portrait.row >= 0 else None for portrait in self.portraits]
-        document["clusters"] = self.scores | {"typical_row": typical} | self.descriptions
-        document |= {"assessment": self.assessment.document, "gap": self.gap and self.gap.document}
-        if self.verdict:
-            document |= {"trials": [trial._asdict() for trial in self.trials], "choice": self.verdict.document}
-        return document
-
-    @cached_property
     def original_centres(self) -> list[list[Any]]:
         """The centres in the file's own units and categories."""
         if self.candidates is None:
             return self.dataset.schema.unscaled(self.centres).tolist()
         return self.candidates.originals(self.centres)
-
-    def account(self) -> list[str]:
-        """How the files were read, and which rows have no cluster."""
-        lines = self.dataset.account()
-        if self.candidates not in (None, self.dataset):
-            lines += self.candidates.account()[:1] + self.candidates.table.notes
-            if barred := len(self.candidates.values) - len(self.problem.space.candidates):
-                lines.append(f"{barred:,} site(s) lack coordinates, and cannot be chosen.")
-        if self.dataset.schema.metric == "haversine":
-            lines.append("Distances are in km.")
-        elif self.dataset.schema.scale != "none":
-            lines.append("Distances are in scaled units; centres are in the original ones.")
-        return lines
-
-    def cluster_table(self, limit: int) -> TextTable:
-        """The largest clusters, as text."""
-        columns = {
-            name.replace("_", " "): list(map(format_cell, own[:limit].tolist()))
-            for name, own in self.statistics.items()
-        }
-        for name, own in self.scores.items():
-            if not np.isnan(own).all():
-                columns[name] = ["–" if np.isnan(score) else f"{score:.2f}" for score in own[:limit]]
-        names = self.site_names[:limit] if self.site_names else self.typical_names(limit)
-        columns["site" if self.site_names else "typical row"] = list(map(clipped, names))
-        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
-
-    @cached_property
-    def curves(self) -> dict[str, list[float]]:
-        """The trials' measures that are shown, by field: the cost, the usual voters, and any other with a say."""
-        if self.verdict is None:
-            return {}
-        voters = [voter.replace("-", "_") for voter in self.verdict.votes]
-        fields = dict.fromkeys(["cost", "silhouette", "calinski_harabasz", "knee", *voters])
-        columns = {field: [getattr(trial, field) for trial in self.trials] for field in fields}
-        return {field: values for field, values in columns.items() if not np.isnan(values).all()}
-
-    def trial_table(self) -> TextTable:
-        columns = {"k": [str(trial.k) for trial in self.trials]}
-        for field, values in self.curves.items():
-            columns[HEADINGS[field]] = list(map(format_number if field == "cost" else format_cell, values))
-        if any(trial.unreached for trial in self.trials):
-            columns["unreached"] = [format_cell(trial.unreached) for trial in self.trials]
-        columns[""] = ["chosen" * (trial.k == self.k) for trial in self.trials]
-        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
-
-
-def unreached_note(dataset: Dataset, distances: np.ndarray) -> str:
-    clients = np.flatnonzero(np.isinf(distances))
-    if not len(clients):
-        return ""
-    names = listed(dataset.row_names(clients), 10)
-    return f"No chosen site reaches {len(clients):,} client(s): {names}. They have cluster -1 and are not in the cost."

@@ -8,8 +8,12 @@ from vnsframe_cluster.model.proof import obstacle_to_proof
 from vnsframe_cluster.report.findings import Findings
 
 MEANINGS = {
-    "silhouette": "How much nearer rows are to their own cluster than to the next: 1 is far apart, 0 is on the border.",
-    "stability": f"How much of a cluster comes back when the rows are resampled: 1 is all, and {STABLE} is stable.",
+    "silhouette": (
+        "How much nearer rows are to their own cluster than to the next: 1 is far apart, and 0 is on the border."
+    ),
+    "stability": (
+        f"How much of a cluster comes back when the rows are resampled: 1 is all of it, and {STABLE} or more is stable."
+    ),
     "between": "The row lies near the border with another cluster, and could as well belong there.",
     "far": "The row is much further from its centre than the others in its cluster are.",
 }
@@ -34,11 +38,15 @@ def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
     yield title, format_number(result.objective), f"{meanings.get(title, '')} {aim}".strip()
     yield "at the start", format_number(result.initial_objective), "The same figure before the search."
     if gap:
-        meaning = f"It is proved that no choice of so many centres goes below this, so the result is {gap.wording}."
+        meaning = f"It is proved that no choice of this many centres goes below this, so the result is {gap.wording}."
         yield "lower bound", format_number(gap.bound), meaning
     elif not len(result.solution.unreached):
         why = obstacle_to_proof(found.problem, found.recipe.search.objective) or "that would take over a second"
-        yield "lower bound", "–", f"It would limit how much better a result could be. None was sought, since {why}."
+        yield (
+            "lower bound",
+            "–",
+            f"A lower bound shows how much better a result could be. None was sought, since {why}.",
+        )
     if found.free_cost is not None:
         yield "without limits", format_number(found.free_cost), "The least cost found with the limits lifted."
     for name, value in found.measures.items():

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from vnsframe.output import PALETTE, counted, data_address, fill_page, format_cell, styled
 from vnsframe_cluster.judging.assessment import STABLE, Assessment
-from vnsframe_cluster.report import figures
-from vnsframe_cluster.report.findings import Findings, unreached_note
+from vnsframe_cluster.report import figures, statements, text_tables
+from vnsframe_cluster.report.findings import Findings
 from vnsframe_cluster.report.glossary import MEANINGS, search_figures
 from vnsframe_cluster.report.phrases import clipped, percent
 from vnsframe_cluster.report.projection import project
@@ -32,13 +32,17 @@ def render_page(found: Findings, fragment: bool = False) -> str:
         Path(__file__).with_name("report.html"),
         fragment=fragment,
         found=found,
-        unreached=unreached_note(found.dataset, found.distances),
+        on_trust=statements.on_trust(found),
+        cautions=[*statements.cautions(found), statements.unreached_note(found.dataset, found.distances)],
+        on_limits=statements.on_limits(found),
+        account=statements.account(found),
+        trials=text_tables.trial_table(found),
         tone=_tone(found.assessment),
         marked=[(mark, counted(count, "row"), MEANINGS[mark]) for mark, count in found.mark_counts.items()],
         cards=_cards(found, shown),
         open_cards=OPEN_CARDS if shown > 2 * OPEN_CARDS else shown,
         folded_cards=FOLDED_CARDS,
-        clusters=found.cluster_table(shown),
+        clusters=text_tables.cluster_table(found, shown),
         meanings=MEANINGS,
         colours=PALETTE,
         map_image=_image(partial(figures.draw_map, projection=projection), 7.5, 5.4),
@@ -46,7 +50,10 @@ def render_page(found: Findings, fragment: bool = False) -> str:
         numbered=found.k <= figures.MAX_NUMBERED,
         profiles=profiles,
         profiled=range(min(shown, MAX_PROFILE_CELLS // max(len(profiles), 1))),
-        curves={field: _image(partial(figures.draw_curve, found=found, field=field), 4, 2.4) for field in found.curves},
+        curves={
+            field: _image(partial(figures.draw_curve, found=found, field=field), 4, 2.4)
+            for field in text_tables.curves(found)
+        },
         figures=list(search_figures(found)),
         convergence_image=_image(found.result.plot, 7.5, 2.8),
         clipped=clipped,
@@ -64,7 +71,7 @@ def _cards(found: Findings, shown: int) -> list[dict[str, Any]]:
     """A bar is a cluster's load against its limit or, without limits, its size."""
     filled = found.loads.get("load", found.sizes)
     bars = np.column_stack([filled, np.fmax(filled, found.loads.get("greatest_load", filled))])
-    names, bars = found.typical_names(shown), bars / (bars.max() or 1)
+    names, bars = text_tables.typical_names(found, shown), bars / (bars.max() or 1)
     return [
         {
             "number": cluster,
@@ -92,8 +99,7 @@ def _facts(found: Findings, cluster: int) -> list[str]:
     if own.get("already_open") == "yes":
         facts.append("already open")
     if not np.isnan(stability := found.scores["stability"][cluster]):
-        stability = np.floor(100 * stability + 1e-9) / 100  # Or an unstable one could show the figure of a stable one.
-        facts.append(f"{'stable' if stability >= STABLE else 'unstable'} ({stability:.2f})")
+        facts.append(f"{'stable' if stability >= STABLE else 'unstable'} ({text_tables.format_stability(stability)})")
     return facts
 
 

@@ -26,10 +26,10 @@ def quantity(value: float, unit: str | None, digits: int = 4) -> str:
     if unit == "%":
         return format_cell(100 * value, digits) + unit
     if unit[-1] in _BEFORE:
-        return "-" * int(value < 0) + unit + format_cell(abs(value), digits)
+        return ("-" if value < 0 else "") + unit + format_cell(abs(value), digits)
     return f"{format_cell(value, digits)} {unit}"
 
 
 def place(latitude: float, longitude: float) -> str:
     longitude = (longitude + 180) % 360 - 180
-    return f"{abs(latitude):.4f}° {'NS'[int(latitude < 0)]}, {abs(longitude):.4f}° {'EW'[int(longitude < 0)]}"
+    return f"{abs(latitude):.4f}° {'S' if latitude < 0 else 'N'}, {abs(longitude):.4f}° {'W' if longitude < 0 else 'E'}"

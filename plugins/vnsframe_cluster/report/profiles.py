@@ -58,7 +58,8 @@ class Profile(ABC):
         return float(self.leanings**2 @ self._groups.sizes)
 
     def _of_share(self, value: str, own: float, others: float, gaps: bool = False) -> str:
-        whole = ("rows" if self._groups.weights is None else "weight") + " where it is known" * gaps
+        whole = "rows" if self._groups.weights is None else "weight"
+        whole = f"{whole} where it is known" if gaps else whole
         return f"{clipped(self.name)} is {clipped(value)} in {percent(own)} of its {whole} (others {percent(others)})"
 
     def _is_sure(self, deviations: np.ndarray) -> np.ndarray:
@@ -116,7 +117,8 @@ class NumberProfile(Profile):
         if self._is_yes_or_no:
             value = int(own > others)
             return self._of_share(str(value), *(share if value else 1 - share for share in (own, others)))
-        word = (("lower", "higher"), ("earlier", "later"))[bool(self.feature.date_order)][int(own > others)]
+        below, above = ("earlier", "later") if self.feature.date_order else ("lower", "higher")
+        word = above if own > others else below
         mean = "mean" if self._groups.weights is None else "weighted mean"
         return f"{word.title() if opening else word} {name} ({mean} {self.format(own)}, others {self.format(others)})"
 

@@ -13,6 +13,7 @@ from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
+"""What is drawn, what is projected, and how many of a column's categories count. More take longer."""
 
 
 class Projection(NamedTuple):
@@ -31,7 +32,8 @@ def project(found: Findings) -> Projection:
     rows = _sample(found, MAX_CELLS // (found.k if dataset.is_matrix else len(schema.features)))
     labels = found.labels[rows]
     shown = f" {len(rows):,} of the {len(found.labels):,} rows are drawn." if len(rows) < len(found.labels) else ""
-    shown += " A black × is an outlier." * bool((labels < 0).any())
+    if (labels < 0).any():
+        shown += " A black × is an outlier."
 
     if dataset.is_matrix:
         nearest_clients = dataset.values[:, found.centres].argmin(axis=0)

@@ -40,8 +40,8 @@ def test_the_column_of_open_rows_is_not_clustered(vnsframe):
 
 def test_a_client_that_no_site_reaches_is_reported(vnsframe):
     text = vnsframe("cluster times.csv --long -k 1 --out plan")
-    assert "No chosen site reaches 1 client(s): cy" in text.err
-    assert "reaches 1 client(s): cy" in Path("plan/report.html").read_text("utf-8")
+    assert "No chosen site reaches 1 client: cy" in text.err
+    assert "reaches 1 client: cy" in Path("plan/report.html").read_text("utf-8")
     assert Path("plan/rows.csv").read_text() == (
         "from,cluster,site,distance,flag\nann,0,South,9,\nbob,0,South,2,\ncy,-1,,,unreached\ndi,0,South,3,\n"
     )
