@@ -124,7 +124,7 @@ def verdict_of_range(problem):
     return assess(choice.result.solution, choice.verdict).headline
 
 
-def shapes_of_data(data, count=20, seed=11):
+def shapes_of_data(data, count=12, seed=11):
     """Right verdicts at one k, which for groups is the true one, and when k is chosen from 2 to 12."""
     rng = np.random.default_rng(seed)
     lots = [

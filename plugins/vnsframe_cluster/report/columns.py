@@ -6,7 +6,6 @@ import attrs
 import numpy as np
 
 from vnsframe import InputError
-from vnsframe_cluster.data.cells import factorise, stripped
 from vnsframe_cluster.data.dataset import Dataset
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.data.kinds import as_text, kind_of
@@ -55,9 +54,8 @@ def _read(table: Table, sample: Table, column: int, holds_classes: bool) -> tupl
     """Each distinct text is read once. A word among numbers counts as missing."""
     kind = Kind.CATEGORY if holds_classes else kind_of(sample, column)
     if kind in (Kind.NUMBER, Kind.ELEMENT):
-        numbers = table.numbers(column)
-        return Feature(table.names[column], column, unit=numbers.unit), numbers.values
-    places, texts = factorise(stripped(table.columns[column]))
+        return Feature.of(sample, column, takes_categories=False), table.numbers(column).values
+    places, texts = table.distinct(column)
     distinct = attrs.evolve(sample, columns=[as_text(list(texts))] * len(table.columns))
     if kind is not Kind.DATE and kind_of(distinct, column) is not kind:
         distinct.declared, distinct.missing = {column: kind}, table.marks(column)

@@ -115,8 +115,9 @@ class NumberProfile(Profile):
             least, most = (self.format(ends[cluster]) for ends in self._ranges)
             return f"{name} is {least}" if least == most else f"{name} runs from {least} to {most}"
         if self._is_yes_or_no:
-            value = int(own > others)
-            return self._of_share(str(value), *(share if value else 1 - share for share in (own, others)))
+            if own > others:
+                return self._of_share(self.feature.format(1), own, others)
+            return self._of_share(self.feature.format(0), 1 - own, 1 - others)
         below, above = ("earlier", "later") if self.feature.date_order else ("lower", "higher")
         word = above if own > others else below
         mean = "mean" if self._groups.weights is None else "weighted mean"

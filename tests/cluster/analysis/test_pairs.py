@@ -53,8 +53,9 @@ def test_each_k_is_scored_without_its_own_outliers():
         assert trial.silhouette == pytest.approx(silhouette_score(rows[labels >= 0], labels[labels >= 0]))
 
 
-def test_sparse_rows_have_their_k_chosen():
-    words = RNG.integers(15, size=(90, 12)) + 15 * CLASSES[:, None]
-    rows = csr_array((np.ones(words.size), (np.arange(90).repeat(12), words.ravel())), shape=(90, 45))
+def test_sparse_rows_have_their_k_chosen(monkeypatch):
+    monkeypatch.setattr("vnsframe_cluster.model.validation.DENSE_LIMIT", 0)
+    words = np.random.default_rng(0).integers(15, size=(90, 20)) + 15 * CLASSES[:, None]
+    rows = csr_array((np.ones(words.size), (np.arange(90).repeat(20), words.ravel())), shape=(90, 45))
     choice = choose_k(load_recipe("kmeans.yaml", problem=Means(rows, 2, metric="cosine"), seed=0), range(2, 6))
     assert (choice.verdict.structure.clear, adjusted_rand_score(CLASSES, choice.result.solution.labels)) == (True, 1)
