@@ -97,7 +97,9 @@ def fit_to_data(
         fixed: Any = sorted({*problem.fixed, *given})
         problem = attrs.evolve(problem, fixed=fixed)
         if (smallest := ks[0] if ks else k) < problem.n_fixed:
-            raise InputError(f"k includes the {problem.n_fixed} sites that are already open, so it cannot be {smallest}.")
+            raise InputError(
+                f"k includes the {problem.n_fixed} sites that are already open, so it cannot be {smallest}."
+            )
 
     problem = problem.with_clusters(k)
     if earlier is None:
