@@ -138,7 +138,7 @@ MUTATIONS = {
     "the_reduced_instance_has_a_point": (B + "abrac.py", "backbone.weights[order]", "backbone.weights"),
     "cigc_starts_in_the_weightiest": (B + "cigc.py", "-backbone.weights", "backbone.weights"),
     "a_weight_is_that_many_copies": (C + "data/spreads.py", "numbers, weights=own))", "numbers))"),
-    "what_pandas_writes_is_read": (C + "data/cells.py", 'text, ",", "."', 'text, ",", ""'),
+    "what_pandas_writes_is_read": (C + "data/cells.py", '"_"), ",", "."', '"_"), ",", ""'),
     "wilcoxon_equals_counting": (
         "vnsframe/experiments/results/statistics.py",
         "return np.sign(differences) * sizes",

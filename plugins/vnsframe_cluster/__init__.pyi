@@ -44,12 +44,13 @@ from .components.starts import (
     Random as Random,
 )
 from .components.together import Together as Together
+from .data.column_names import coordinate_columns as coordinate_columns
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_table as load_table, naming as naming, open_source as open_source
 from .data.open_sites import flagged_sites as flagged_sites, named_sites as named_sites
 from .data.opened import Opened as Opened
 from .data.readers.unpacking import read_bytes as read_bytes
-from .data.roles import coordinate_columns as coordinate_columns, naming_column as naming_column
+from .data.roles import naming_column as naming_column
 from .data.sources import is_file as is_file
 from .data.table import Table as Table
 from .data.table_options import TableOptions as TableOptions

@@ -1,6 +1,5 @@
 """`vnsframe cluster`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +10,10 @@ from typer import Option
 from vnsframe import InputError, cli
 from vnsframe_cluster.analysis import file_names
 from vnsframe_cluster.commands.limit_options import LimitOptions
-from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions, SitingOptions
+from vnsframe_cluster.commands.reading_options import FileArgument, ReadingOptions, SitingOptions, named_numbers
 
 FILES, DERIVED = file_names.FILES, (file_names.ASSIGNED,)
 """How `--force` knows this command's result, and what was made from it."""
-_WEIGHTED = r"([^=]+)= *([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *(?:,|$)"
 
 
 def cluster(
@@ -110,7 +108,7 @@ def parse_column_weights(given: Sequence[str]) -> dict[str, float] | None:
     """From `age=2`, `a,b=0.5` or `age=2,spend=3`."""
     weights: dict[str, float] = {}
     for text in given:
-        if not re.fullmatch(f"(?:{_WEIGHTED})+", text):
+        if not (pairs := named_numbers(text)):
             raise InputError(f"--column-weight must be columns and a number above 0, as in age=2.5, not '{text}'.")
-        weights |= {name.strip(): float(weight) for name, weight in re.findall(_WEIGHTED, text)}
+        weights.update(pairs)
     return weights or None

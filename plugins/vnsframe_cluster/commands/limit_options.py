@@ -58,4 +58,5 @@ def _share(text: str, option: str, counts: bool = False) -> float:
         return value
     if counts and match and not match[2] and value.is_integer():
         return int(value)
-    raise InputError(f"{option} must be a share below 1, as in 0.05 or 5%{', or a count' * counts}; not '{text}'.")
+    or_count = ", or a count" if counts else ""
+    raise InputError(f"{option} must be a share below 1, as in 0.05 or 5%{or_count}; not '{text}'.")

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from vnsframe import InputError
 from vnsframe.cli import OptionGroup
 
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
+NUMBER = r"(?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
 _NAMED = rf"([^=]+)= *({NUMBER}) *(?:,|$)"
 
 DemandOption = Annotated[
@@ -88,13 +88,19 @@ class SitingOptions(OptionGroup):
         }
 
 
+def named_numbers(text: str) -> list[tuple[str, float]]:
+    """From `A=90,B=120`. Text of any other form gives none."""
+    if not re.fullmatch(f"(?:{_NAMED})+", text):
+        return []
+    return [(name.strip(), float(number)) for name, number in re.findall(_NAMED, text)]
+
+
 def parse_amounts(text: str | None, option: str) -> dict[str, float] | str | None:
     """From `A=90,B=120`, an amount for each site. Other text names a column, and stays as it is."""
     if text is None or "=" not in text:
         return text
-    if not re.fullmatch(f"(?:{_NAMED})+", text):
+    if not (pairs := named_numbers(text)):
         raise InputError(f"{option} must be a column, or sites and their amounts, as in A=90,B=120; not '{text}'.")
-    pairs = [(name.strip(), float(amount)) for name, amount in re.findall(_NAMED, text)]
     if len(dict(pairs)) < len(pairs):
         raise InputError(f"{option} names a site more than once: '{text}'.")
     return dict(pairs)

@@ -80,15 +80,21 @@ class Feature:
             return format_cell(number)
         return dates.format_day(number) if self.date_order else self.labels[round(number)]
 
-    def _numbers(self, table: Table, column: int) -> np.ndarray:
-        if kind_of(table, column) not in (Kind.TEXT, Kind.CATEGORY):
+    def refuse_words(self, table: Table) -> None:
+        """In the file that is clustered, where other columns or another metric may still be chosen."""
+        if not self.is_number or self.truths:
+            return
+        if kind_of(table, self.position) in (Kind.TEXT, Kind.CATEGORY):
+            advice = " To cluster text, use `metric='gower'`."
+        else:
             advice = " If it is no column of numbers, leave it out with `ignore`, or name it with `categorical`."
-        elif _truths(table, column):
+        table.values(self.position, advice)
+
+    def _numbers(self, table: Table, column: int) -> np.ndarray:
+        if table.numbers(column).words.any() and _truths(table, column):
             cells, texts = table.distinct(column)
             return np.array([TRUTHS.get(text.lower(), np.nan) for text in texts], float)[cells]
-        else:
-            advice = " To cluster text, use `metric='gower'`."
-        values, unit = table.values(column, advice), table.numbers(column).unit
+        values, unit = table.values(column), table.numbers(column).unit
         is_share = unit == "%" and not self.unit  # 12% has been read as 0.12.
         if self.unit is not None and unit and unit != self.unit and not is_share:
             was = f"in {self.unit}" if self.unit else "without a unit"

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from vnsframe_cluster.data.roles import are_coordinates
+from vnsframe_cluster.data.column_names import UNIT, are_coordinates, words_of
 from vnsframe_cluster.data.spreads import Column
 
 ALIKE = 6
@@ -32,7 +32,6 @@ _PLACE = "pos|position|coords?|coordinate|utm|proj|point|loc|location|map|grid|c
 _AXIS = re.compile(rf"(({_PLACE}) ?)?[xyz]( ?({_PLACE}))?( (k?m|ft))?")
 _COMPONENT = re.compile(r"(pc|pca|pcoa|umap|tsne|t sne|mds|svd|component|emb|embed|embedding) #")
 _LENGTHS = re.compile(r"\b(length|width|height|depth|breadth|diameter)\b")
-_UNIT = re.compile(r"[cmkn]?m|in|ft|px|[km]?g|lbs?|m?s|sec|mins?|minutes|h|hours|days|pct|percent|pp[mb]|usd|eur|gbp")
 
 
 def common_scale(columns: list[Column], *, named: bool) -> str:
@@ -40,7 +39,7 @@ def common_scale(columns: list[Column], *, named: bool) -> str:
 
     A few columns whose names differ need more than like spreads, or the unit of one would decide.
     """
-    names, many = [_words(column.name) for column in columns], len(columns) >= MANY
+    names, many = [_pattern(column.name) for column in columns], len(columns) >= MANY
     lows, highs, spreads = np.array([(column.low, column.high, column.deviation) for column in columns]).T
     ratio, numbered = spreads.max() / spreads.min(), not named or len(set(names)) == 1
     axes = len(columns) <= 3 and ratio <= ELONGATION and all(map(_AXIS.fullmatch, names))
@@ -113,11 +112,10 @@ def _are_counts(columns: list[Column]) -> bool:
 
 def _share_a_unit(names: list[str]) -> bool:
     """Whether all names end in one unit or, giving none, all are of lengths."""
-    units = {last if _UNIT.fullmatch(last := name.rpartition(" ")[2]) else None for name in names}
+    units = {last if UNIT.fullmatch(last := name.rpartition(" ")[2]) else None for name in names}
     return len(units) == 1 and (None not in units or all(map(_LENGTHS.search, names)))
 
 
-def _words(name: str) -> str:
-    """In lower case, with # for the numbers: `Pixel_3_7` and `pixel12` both give `pixel #`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return " ".join(re.findall(r"[^\W\d_]+|#", re.sub(r"\d+([\W_]+\d+)*", "#", spaced)))
+def _pattern(name: str) -> str:
+    """Its words, with # for the numbers: `Pixel_3_7` and `pixel12` both give `pixel #`."""
+    return " ".join(re.sub(r"\d+( \d+)*", " # ", words_of(name)).split())

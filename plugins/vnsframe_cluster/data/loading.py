@@ -132,17 +132,17 @@ def _values_by(schema: Schema, table: Table) -> tuple[np.ndarray, Table]:
 
 
 def _from_content(content: Content, options: TableOptions, metric: Metric) -> Dataset:
-    chooses = options.columns or options.ignore or options.categorical or options.missing or options.load_columns
-    chooses = chooses or options.weight is not None or options.label is not None
+    lists = options.columns, options.ignore, options.categorical, options.missing, options.load_columns
+    takes_all = not (any(lists) or options.long) and options.weight is None and options.label is None
     if options.column_weights and (isinstance(content, Costs) or options.long or metric.values == "costs"):
         raise InputError("Costs have no columns to weight. To weight the clients, use `weight`.")
     if isinstance(content, Costs):
-        if chooses or options.long:
+        if not takes_all:
             raise InputError("The file gives costs between numbered places, and has no columns to choose.")
         return _numbered_matrix(content, options)
-    if isinstance(content, np.ndarray) and metric.name == "precomputed" and not (chooses or options.long):
+    if isinstance(content, np.ndarray) and metric.name == "precomputed" and takes_all:
         return _numbered_matrix(Costs(content.astype(float, copy=False), "NumPy array"), options)
-    table = _as_table(content, options, as_it_lies=not (chooses or options.long))
+    table = _as_table(content, options, as_it_lies=takes_all)
     try:
         return _from_long_table(table, options, metric) if options.long else _from_table(table, options, metric)
     except InputError as error:
@@ -182,7 +182,7 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
     columns = schema.encode(table)
     weight, label = weight_column(table, options), table.find_one(options.label)
     demand = table.find_one(options.load_columns.get("demand"))
-    empty = False if weight is demand is None else np.logical_and.reduce(np.isnan(columns))
+    empty = False if weight is None and demand is None else np.logical_and.reduce(np.isnan(columns))
     weights = None if weight is None else amounts(table, weight, "weight", empty)
     counts = weights if options.row_weights is None else as_weights(options.row_weights, len(table))
     schema = fit_scale(schema, columns, table, options, metric, counts)

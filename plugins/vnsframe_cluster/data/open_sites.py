@@ -27,20 +27,20 @@ def sites_to_keep(candidates: Dataset, references: Sequence[str] = (), column: s
 def named_sites(known: list[str], references: Sequence[str], *, bare_numbers: bool = True) -> list[int]:
     """A name wins over a position, and over a list of names. Without `bare_numbers`, a position needs its `#`."""
     names = [name.casefold() for name in known]
-    found = []
+    position, found = "#?([0-9]{1,9})" if bare_numbers else "#([0-9]{1,9})", []
     for reference in references:
         for part in [reference] if reference.strip().casefold() in names else reference.split(","):
             matches = [site for site, name in enumerate(names) if name == part.strip().casefold()]
             if len(matches) > 1 and known.count(part) == 1:
                 matches = [known.index(part)]
-            if not matches and (number := re.fullmatch(f"#{'?' * bare_numbers}([0-9]{{1,9}})", part.strip())):
+            if not matches and (number := re.fullmatch(position, part.strip())):
                 matches = [int(number[1]) - 1] if 1 <= int(number[1]) <= len(names) else []
             if len(matches) > 1:
                 numbers = ", ".join(f"#{site + 1}" for site in matches[:10])
                 raise InputError(f"Several sites are called '{part}'. Give the number of one: {numbers}.")
             if not matches:
                 hint = suggest(part, known[:1000])
-                numbers = f"; numbers run from 1 to {len(names):,}" * bare_numbers
+                numbers = f"; numbers run from 1 to {len(names):,}" if bare_numbers else ""
                 raise InputError(f"There is no site '{part}'{numbers}. {hint:.200}")
             found += matches
     return found

@@ -7,31 +7,28 @@ import numpy as np
 from vnsframe import InputError
 from vnsframe.output import listed
 from vnsframe_cluster.data.cells import stripped
+from vnsframe_cluster.data.column_names import (
+    CLASSES,
+    DATED,
+    IDENTIFIER,
+    LATITUDE,
+    LONGITUDE,
+    MEASURED_INDEX,
+    PERHAPS_IDENTIFIER,
+    latitude_and_longitude,
+    matching,
+    words_of,
+)
 from vnsframe_cluster.data.dates import possible_orders
 from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import TableOptions
 
-_OWNERS = (
-    "account|client|cust|customer|emp|employee|item|member|object|order|patient|product|record|row|site|store|user"
-)
-_IDENTIFIER = re.compile(
-    rf"(.* )?(id|uuid|guid|zip|plz|(zip|post|postal) ?code)|id .*|index level [0-9]|({_OWNERS})(id| no| number)"
-    rf"|(({_OWNERS}) )?(sku|ean|upc|gtin|isbn|barcode)( ?(no|number|code|13))?"
-)
-# These name measurements too (a price index, a Reynolds number), so the values must look the part.
-_PERHAPS_IDENTIFIER = re.compile(r"|(.* )?(index|idx|key|no|nr|number|code|phone)|row|unnamed 0")
-_MEASURED_INDEX = re.compile(rf"(?!({_OWNERS}|sample|original|old) index).+ index")
-_CLASSES = re.compile(r"(true )?(class|cluster|label|target)( [0-9]+)?")
-_DATED = re.compile(r"(.* )?(date|dob|timestamp)|day|date .*|.*ed (at|on)")
-_LATITUDE = re.compile(r"(.* )?(lat|latitude)( .*)?")
-_LONGITUDE = re.compile(r"(.* )?(lon|long|lng|longitude)( .*)?")
-_COORDINATE = re.compile(rf"{_LATITUDE.pattern}|{_LONGITUDE.pattern}|easting|northing")
-_X, _Y = (re.compile(rf"((point|coord|geo|gps) ?)?{axis}( ?(coord|coordinate|wgs84))?") for axis in "xy")
 _APPENDED = re.compile(r"cluster(_[0-9]+)?,(site(_[0-9]+)?,)?distance(_[0-9]+)?,(flag(_[0-9]+)?,)?")
 """The columns that `cluster` and `assign` add to the rows."""
 _DATES, _TEXT, _CATEGORIES = "dates or times", "text", "declared as categories"
+_NAMED = "an identifier, by its name"
 _RUN = "an identifier: consecutive numbers"
 _ROW_NAMES = "the names of the rows"
 _EARLIER = "from an earlier clustering"
@@ -56,14 +53,10 @@ def choose_columns(table: Table, options: TableOptions, metric: str) -> tuple[li
         reasons = dict.fromkeys(_from_earlier_runs(table), _EARLIER) | reasons
         used = [column for column in used if column not in reasons]
         doubtful = [column for column in used if column not in named or metric != "gower"]
-        objections = shared_out(lambda column: _objection(table, column, metric), doubtful, len(table))
-        verdicts = dict.fromkeys(used, "") | dict(zip(doubtful, objections, strict=True))
-        if all(verdicts.values()):  # With nothing else to cluster, a run of numbers must be the data.
-            verdicts = {column: "" if why == _RUN else why for column, why in verdicts.items()}
-        reasons |= {column: why for column, why in verdicts.items() if why}
+        reasons |= _objections(table, doubtful, metric, are_all=doubtful == used)
         used = [column for column in used if column not in reasons]
     if metric == "haversine":
-        used = _latitude_and_longitude(table, used)
+        used = latitude_and_longitude(table, used)
     if not used:
         found = listed([f"{table.names[column]} ({why})" for column, why in sorted(reasons.items())], 8)
         raise InputError(
@@ -86,7 +79,7 @@ def remarks_on(table: Table, used: list[int], reasons: dict[int, str], metric: s
         remarks.append("To cluster text and categories too, use `metric='gower'`.")
     if any(reasons[column] == _CATEGORIES and not table.numbers(column).words.any() for column in texts):
         remarks.append("To cluster declared categories as the numbers that they look like, name them with `columns`.")
-    latitude, longitude = (_matching(table, used, pattern) for pattern in (_LATITUDE, _LONGITUDE))
+    latitude, longitude = (matching(table, used, pattern) for pattern in (LATITUDE, LONGITUDE))
     if metric == "haversine":
         remarks.append(f"Latitude is '{names[0]}', and longitude is '{names[1]}'.")
     elif latitude and longitude and metric != "precomputed":
@@ -128,20 +121,19 @@ def may_be_identifier(table: Table, column: int) -> bool:
     return table.header is None and bool(long_and_whole) and len(np.unique(values)) > 0.8 * len(values)
 
 
-def are_coordinates(names: list[str]) -> bool:
-    return all(_COORDINATE.fullmatch(_words(name)) for name in names)
-
-
-def is_longitude(name: str) -> bool:
-    return bool(_LONGITUDE.fullmatch(_words(name)))
-
-
 def _from_earlier_runs(table: Table) -> list[int]:
     found: list[int] = []
     for first in (column for column, name in enumerate(table.names) if name.startswith("cluster")):
         if match := _APPENDED.match("".join(f"{name}," for name in table.names[first : first + 4])):
             found += range(first, first + match[0].count(",")) if kind_of(table, first) is Kind.NUMBER else ()
     return found
+
+
+def _objections(table: Table, columns: list[int], metric: str, *, are_all: bool) -> dict[int, str]:
+    found = shared_out(lambda column: _objection(table, column, metric), columns, len(table))
+    # With nothing else to cluster, a run of numbers must be the data.
+    overruled = ("", _RUN) if are_all and all(found) else ("",)
+    return {column: why for column, why in zip(columns, found, strict=True) if why not in overruled}
 
 
 def _objection(table: Table, column: int, metric: str) -> str:
@@ -156,8 +148,8 @@ def _objection(table: Table, column: int, metric: str) -> str:
         return "empty"
     if kind is Kind.DATE:
         return "" if metric == "gower" and possible_orders(table.texts(column, 1000)) else _DATES
-    if table.header and _IDENTIFIER.fullmatch(_words(table.header[column])):
-        return "an identifier, by its name"
+    if table.header and IDENTIFIER.fullmatch(words_of(table.header[column])):
+        return _NAMED
     if metric == "gower":
         if kind is Kind.CATEGORY and _is_classes(table, column):
             return "classes, by its name"
@@ -169,38 +161,37 @@ def _objection(table: Table, column: int, metric: str) -> str:
 
 
 def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
-    name = None if table.header is None else _words(table.header[column])
+    name = None if table.header is None else words_of(table.header[column])
     values, words = table.numbers(column)[:2]
     numbers = values[~np.isnan(values)] if np.isnan(values.min()) else values
     if not len(numbers) and not words.any():
         return "empty"
     whole = all(((part == np.rint(part)) & (np.abs(part) < 1e100)).all() for part in (numbers[:100], numbers))
-    if name and whole and _IDENTIFIER.fullmatch(name):
-        return "an identifier, by its name"
-    if name and _DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
+    if name and whole and IDENTIFIER.fullmatch(name):
+        return _NAMED
+    if name and DATED.fullmatch(name) and len(numbers) and numbers.min() > 10_000:
         is_serial = not 1e7 < numbers.min() < 3e7  # A count of days or seconds, as 20240131 is not.
         return "" if metric == "gower" and is_serial else _DATES
     if _is_classes(table, column):
         return "classes, by its name"
-    if (
-        whole
-        and column == 0
-        and name in ("", "unnamed 0")
-        and len(table.columns) > 1
-        and table.header
-        and table.header[1]
-    ):
+    if whole and column == 0 and name in ("", "unnamed 0") and any((table.header or ())[1:2]):
         return _ROW_NAMES  # As pandas and R write them.
     if not whole or words.any() or len(numbers) < len(table) or len(np.unique(numbers[:1000])) < len(numbers[:1000]):
         return ""
+    return _objection_to_whole_numbers(table, column, name, metric)
+
+
+def _objection_to_whole_numbers(table: Table, column: int, name: str | None, metric: str) -> str:
+    """They have no gap, and the first do not repeat."""
+    numbers = table.numbers(column).values
     if metric == "precomputed":
         names_sites = table.header is not None and stripped(table.columns[0]).to_pylist() == table.names[1:]
-        return _ROW_NAMES if names_sites or (name is not None and _PERHAPS_IDENTIFIER.fullmatch(name)) else ""
+        return _ROW_NAMES if names_sites or (name is not None and PERHAPS_IDENTIFIER.fullmatch(name)) else ""
     distinct = np.diff(np.sort(numbers)).all()
     run = distinct and np.ptp(numbers) == len(table) - 1
-    named_so = name is not None and _PERHAPS_IDENTIFIER.fullmatch(name) and not _MEASURED_INDEX.fullmatch(name)
+    named_so = name is not None and PERHAPS_IDENTIFIER.fullmatch(name) and not MEASURED_INDEX.fullmatch(name)
     if named_so and distinct and (run or len(table) >= 20):
-        return "an identifier, by its name"
+        return _NAMED
     # A few rows are easily consecutive by chance, and so is an axis.
     long_enough = len(table) >= (10 if column == 0 and numbers[0] in (0, 1) else 20)
     return _RUN if run and long_enough and name not in ("x", "y", "z") else ""
@@ -208,7 +199,7 @@ def _objection_to_numbers(table: Table, column: int, metric: str) -> str:
 
 def _is_classes(table: Table, column: int) -> bool:
     """A few small whole numbers under such a name, where a sales target would have many."""
-    if table.header is None or not _CLASSES.fullmatch(_words(table.header[column])):
+    if table.header is None or not CLASSES.fullmatch(words_of(table.header[column])):
         return False
     values, words = table.numbers(column)[:2]
     numbers = values[~np.isnan(values)]
@@ -221,39 +212,3 @@ def _repeats(table: Table, column: int, rows: int | None = None) -> bool:
     cells = table.texts(column, rows).drop_null()
     distinct = len(cells.unique())
     return not (distinct == len(cells) > 2 or distinct > max(20, len(cells) / 2))
-
-
-def _matching(table: Table, columns: list[int], pattern: re.Pattern[str]) -> list[int]:
-    return [column for column in columns if pattern.fullmatch(_words(table.names[column]))]
-
-
-def coordinate_columns(table: Table, among: list[int]) -> tuple[int, int, bool] | None:
-    """The columns whose names say that they run east and north, and whether they say degrees."""
-    for patterns in [(_LONGITUDE, _LATITUDE), (_X, _Y), (re.compile("easting"), re.compile("northing"))]:
-        east, north = (_matching(table, among, pattern) for pattern in patterns)
-        if len(east) == len(north) == 1 and east != north:
-            return east[0], north[0], patterns[0] is _LONGITUDE
-    return None
-
-
-def _latitude_and_longitude(table: Table, columns: list[int]) -> list[int]:
-    """By name where the names say which is which, else in that order. X runs east, except in TSPLIB."""
-    for patterns in [(_LATITUDE, _LONGITUDE), (_X, _Y) if table.coordinates else (_Y, _X)]:
-        latitude, longitude = (_matching(table, columns, pattern) for pattern in patterns)
-        if len(columns) == 2 and len(latitude + longitude) == 1:
-            other = [column for column in columns if column not in latitude + longitude]
-            latitude, longitude = latitude or other, longitude or other
-        if len(latitude) == len(longitude) == 1 and latitude != longitude:
-            return latitude + longitude
-    if len(columns) != 2:
-        raise InputError(
-            "The haversine metric needs a latitude and a longitude. Name them, in that order, with `columns`; "
-            f"the columns are {listed(table.names)}."
-        )
-    return columns
-
-
-def _words(name: str) -> str:
-    """`CustomerID`, `customer_id` and `Customer Id` all give `customer id`. readr writes `...1` for no name."""
-    name = re.sub(r"\.\.\.[0-9]+$", "", name)
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

@@ -41,7 +41,10 @@ class Schema:
 
     @classmethod
     def of(cls, table: Table, columns: list[int], metric: str) -> Schema:
+        shared_out(table.numbers, columns, len(table))  # On all threads, where the notes below need an order.
         features = tuple(Feature.of(table, column, metric == "gower") for column in columns)
+        for feature in features:
+            feature.refuse_words(table)
         has_header, width = table.header is not None, table.width
         return cls(features, metric, has_header, width, reading=table.reading, missing=table.missing)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vnsframe_cluster.data.column_names import is_longitude
 from vnsframe_cluster.data.features import Feature
-from vnsframe_cluster.data.roles import is_longitude
 from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.report.findings import Findings
 

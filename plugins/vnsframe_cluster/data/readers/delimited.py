@@ -1,6 +1,7 @@
 """Text tables. Of a few dialects, the one that gives the most numeric consistent table is kept."""
 
 import csv
+import functools
 import io
 import re
 from collections import Counter
@@ -27,7 +28,7 @@ _END = "\n\n\n"
 """Blank lines added to the text. Only an unclosed quote takes them into a cell."""
 
 
-class _Reading(NamedTuple):
+class _Dialect(NamedTuple):
     """The first rows of a file under one separator."""
 
     sep: str
@@ -36,7 +37,7 @@ class _Reading(NamedTuple):
     """The usual number of cells in a row."""
 
     @classmethod
-    def of(cls, sample: str, sep: str) -> "_Reading":
+    def of(cls, sample: str, sep: str) -> "_Dialect":
         records = _records(_squeezed(sample) if sep == " " else sample, sep)
         rows = [[cell.strip() for cell in row] for row in records]
         widths = Counter(len(row) for row in reversed(rows) if any(row))
@@ -62,28 +63,19 @@ class _Reading(NamedTuple):
 
 def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
     text = _squared(with_diagonal(text)) if matrix else text
-    reading = _choose_reading(text, options)
-    text, footer = without_footer(text, reading.sep, reading.width)
-    reading = _choose_reading(text, options) if footer else reading
-    sep, width = reading.sep, reading.width
-    rows = [_mend_preamble(row, reading) for row in reading.rows]
-    header_row, body, notes = find_layout(rows, options.header)
-    header = None if header_row is None else rows[header_row]
-    notes += footer
-    above, named_in = rows[body - 1] if body else [], body if header_row is None else header_row + 1
-    if sep != " " and options.header is None and header is None and len(above) > 1 and all(map(is_word, above)):
-        header = above  # Too short to be a header, but no title either.
+    dialect = _choose_dialect(text, options)
+    text, footer = without_footer(text, dialect.sep, dialect.width)
+    dialect = _choose_dialect(text, options) if footer else dialect
+    sep, width = dialect.sep, dialect.width
+    header, named_in, body, notes = _find_header(dialect, options.header)
     if sep == " ":
         text = _squeezed(text)
     elif all(f"{sep} " in line for line in _sample(text).splitlines()[body:] if line.strip()):
         text = text.replace(f'{sep} "', f'{sep}"')  # Arrow sees a quote only at the very start of a cell.
 
     columns, declared = _split(text, sep, width, body), {}
-    if (
-        header is not None
-        and len(header) == width - 1
-        and _has_row_names(columns, sep != "," or '\n"' in _sample(text))
-    ):
+    clearly_split = sep != "," or '\n"' in _sample(text)
+    if header is not None and len(header) == width - 1 and _has_row_names(columns, clearly_split):
         header, declared = ["", *header], {0: Kind.NAME}  # As R writes it.
     columns, names = crop(columns, header)
     if header is not None and (len(header) < len(columns) or any(header[len(columns) :])):
@@ -92,16 +84,40 @@ def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
             "Name every column, and quote any cell that holds the separator."
         )
 
-    def row_number(row: int) -> int:
-        records = islice(enumerate(_records(text, sep), 1), body, None)
-        kept = (number for number, cells in records if len(cells) == width)
-        return next(islice(kept, row, None), body + row + 1)
-
     decimal = options.decimal or find_decimal(columns, either=sep == ";", point_is_usual=sep == "," and width > 1)
-    words = [f"text separated by {_SEPARATORS.get(sep, repr(sep))}" if width > 1 else "one column of text"]
-    words += ["decimal commas"] * (decimal == ",") + ["no header" if header is None else f"header in row {named_in}"]
-    found = Reading(sep, decimal, options.header or header is not None)
-    return Table(columns, names, ", ".join(words), sep, decimal, row_number, notes, declared=declared, reading=found)
+    layout = f"text separated by {_SEPARATORS.get(sep, repr(sep))}" if width > 1 else "one column of text"
+    layout += ", decimal commas" if decimal == "," else ""
+    layout += ", no header" if header is None else f", header in row {named_in}"
+    return Table(
+        columns,
+        names,
+        layout,
+        sep,
+        decimal,
+        row_number=functools.partial(_row_number, text, sep, width, body),
+        notes=notes + footer,
+        declared=declared,
+        reading=Reading(sep, decimal, options.header or header is not None),
+    )
+
+
+def _find_header(dialect: _Dialect, given: bool | int | None) -> tuple[list[str] | None, int, int, list[str]]:
+    """The names, if any, and the number of their row; how many rows precede the data; and notes on those."""
+    rows = [_mend_preamble(row, dialect) for row in dialect.rows]
+    header, body, notes = find_layout(rows, given)
+    if header is not None:
+        return rows[header], header + 1, body, notes
+    above = rows[body - 1] if body else []
+    # Too short to be a header, but no title either.
+    are_names = dialect.sep != " " and given is None and len(above) > 1 and all(map(is_word, above))
+    return above if are_names else None, body, body, notes
+
+
+def _row_number(text: str, sep: str, width: int, body: int, row: int) -> int:
+    """It is counted only when a message needs it."""
+    records = islice(enumerate(_records(text, sep), 1), body, None)
+    kept = (number for number, cells in records if len(cells) == width)
+    return next(islice(kept, row, None), body + row + 1)
 
 
 def _split(text: str, sep: str, width: int, skip: int) -> list[pa.ChunkedArray]:
@@ -143,18 +159,18 @@ def _line_of(row: str, text: str, start: int) -> int:
     return text.count("\n", 0, found.start() if found else start) + 1
 
 
-def _choose_reading(text: str, options: TableOptions) -> _Reading:
+def _choose_dialect(text: str, options: TableOptions) -> _Dialect:
     sample = _sample(text)
     if options.sep is not None:
         sep = _SPELLINGS.get(options.sep, options.sep)
         if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
             raise InputError(f"The separator must be one character, 'tab' or 'space', not {options.sep!r}.")
-        return _Reading.of(sample, sep)
+        return _Dialect.of(sample, sep)
 
     # Of the separators that are absent, one stands for all: it gives the reading as a single column.
     present = [sep for sep in _SEPARATORS if sep in sample]
-    readings = [_Reading.of(sample, sep) for sep in present + [sep for sep in ",;\t" if sep not in present][:1]]
-    scored = sorted(((reading.score(), reading) for reading in readings), key=lambda pair: pair[0], reverse=True)
+    dialects = [_Dialect.of(sample, sep) for sep in present + [sep for sep in ",;\t" if sep not in present][:1]]
+    scored = sorted(((dialect.score(), dialect) for dialect in dialects), key=lambda pair: pair[0], reverse=True)
     (score, best), *others = scored
     for other_score, other in others:
         if other_score[0] == score[0] > 0 and (best.sep, best.width, other.width) == (",", 2, 1):
@@ -183,14 +199,14 @@ def _could_be_one_column(cells: list[str]) -> bool:
     return len(digits) < len(numbers) or len(set(map(len, digits))) == 1 or not padded
 
 
-def _mend_preamble(row: list[str], reading: _Reading) -> list[str]:
+def _mend_preamble(row: list[str], dialect: _Dialect) -> list[str]:
     """Uncomment a header as NumPy writes it, and rejoin a title that was split at its spaces."""
-    if row and row[0] == "#" and len(row) == reading.width + 1:
+    if row and row[0] == "#" and len(row) == dialect.width + 1:
         return row[1:]
-    if row and len(row) == reading.width and row[0].startswith("# "):
+    if row and len(row) == dialect.width and row[0].startswith("# "):
         return [row[0][2:], *row[1:]]
-    is_title = len(row) not in (reading.width, reading.width - 1) and 2 * sum(map(is_word, row)) > len(row)
-    return [" ".join(row)] if reading.sep == " " and is_title else row
+    is_title = len(row) not in (dialect.width, dialect.width - 1) and 2 * sum(map(is_word, row)) > len(row)
+    return [" ".join(row)] if dialect.sep == " " and is_title else row
 
 
 def _has_row_names(columns: list[pa.ChunkedArray], clearly_split: bool) -> bool:

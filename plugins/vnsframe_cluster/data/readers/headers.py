@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.data.cells import AmbiguousError, is_number, is_word, stripped, unit_of
+from vnsframe_cluster.data.cells import is_number, is_word, stripped
+from vnsframe_cluster.data.column_names import UNIT
+from vnsframe_cluster.data.readers.numeric_headers import Row, is_numeric_header
 
-Row = Sequence[str]
 _RULE = re.compile(r"[+=:| ]*-{3}[-+=:| ]*")
-_LABEL = re.compile(r"[A-Z]{3} ?[0-9]{4}|[-0-9.]+ ?[°℃℉][CF]?")
-"""`USD 2020` and `25°C` name columns as often as they are values."""
+_UNIT = re.compile(rf"\[.{{0,20}}\]|\(.{{0,20}}\)|[%$€£]|°[CF]?|(?:{UNIT.pattern})(?:/[a-z]+)?[²³]?", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -39,13 +39,26 @@ def find_layout(rows: Sequence[Row], header: bool | int | None) -> Layout:
     else:
         top, named = _first_row(rows, filled)
         if header is None and not named:
-            named = _is_numeric_header(rows[top], [rows[index] for index in filled if index > top], top + 1)
+            named = is_numeric_header(rows[top], [rows[index] for index in filled if index > top], top + 1)
         named = named if header is None else bool(header)
     skipped = [" ".join(filter(None, rows[index])) for index in filled if index < top]
     notes = [f"Skipped {len(skipped)} row(s) above the table, from '{skipped[0][:40]}'."] if skipped else []
-    ruled = named and top + 1 < len(rows) and _RULE.fullmatch(" ".join(sorted(rows[top + 1], key=len, reverse=True)))
-    notes += [f"Skipped row {top + 2}, which underlines the header."] if ruled else []
-    return Layout(top, top + 1 + bool(ruled), notes) if named else Layout(None, top, notes)
+    if not named:
+        return Layout(None, top, notes)
+    if what := _second_line_of_header(rows[top + 1 : top + 3]):
+        return Layout(top, top + 2, [*notes, f"Skipped row {top + 2}, which {what}."])
+    return Layout(top, top + 1, notes)
+
+
+def _second_line_of_header(rows: Sequence[Row]) -> str:
+    """What the first of the two rows below the header does, if it is not data."""
+    if rows and _RULE.fullmatch(" ".join(sorted(rows[0], key=len, reverse=True))):
+        return "underlines the header"
+    if len(rows) < 2 or any(map(is_number, rows[0])):
+        return ""
+    above_numbers = [cell for cell, below in zip(*rows, strict=False) if is_word(cell) and is_number(below)]
+    units = [cell for cell in above_numbers if _UNIT.fullmatch(cell)]
+    return "gives the units" if units and 2 * len(units) >= len(above_numbers) else ""
 
 
 def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
@@ -55,16 +68,7 @@ def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
     numbers = Counter(column for row in body for column, cell in enumerate(row) if is_number(cell))
     words = Counter(column for row in body for column, cell in enumerate(row) if is_word(cell))
     numeric = {column for column, count in numbers.items() if count >= words[column]}
-
-    # Details such as `Year, 2024` look like data, but are narrower than the names that follow.
-    widest, detailed = 0, False
-    for position, index in enumerate(filled[:20]):
-        row = rows[index]
-        set_off = position and (detailed or not any(rows[index - 1]))
-        if set_off and not any(map(is_number, row)) and sum(map(is_word, row)) > widest:
-            filled = filled[position:] if numeric else filled
-            break
-        widest, detailed = max(widest, sum(map(bool, row))), detailed or any(map(is_number, row))
+    filled = _without_details(rows, filled) if numeric else filled
 
     top, names = None, 0
     for index in filled:
@@ -89,68 +93,17 @@ def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
     return (filled[0], any(map(is_word, rows[filled[0]]))) if top is None else (top, True)
 
 
-def _is_numeric_header(row: Row, below: list[Row], number: int) -> bool:
-    """Whether a row of numbers names the columns, as years, times, wavelengths and pandas' 0, 1, 2 do.
-
-    There are three signs: it runs like an axis, it is unlike the numbers below, and its first cell is unlike theirs.
-    Data may show any one by chance. Two are a doubt, unless they are plain.
-    """
-    columns = [column for column, cell in enumerate(row) if is_number(cell)]
-    below = [other for other in below if len(other) >= len(row)]
-    if not below or not columns:
-        return False
-    for column in columns:
-        if _LABEL.fullmatch(row[column]) and all(unit_of(other[column]) != unit_of(row[column]) for other in below):
-            return True
-    labels, corner = [other[0] for other in below], row[0]
-    if len(row) > 2 and labels[: len(row) - 1] == list(row[1 : len(labels) + 1]):
-        # A matrix repeats its first row in its first column: as names, or by symmetry.
-        return not is_number(corner) or len(row) < len(below[0])
-    if not corner and len(set(row)) == len(row) > 3 and labels[: len(row) - 2] == list(row[2 : len(labels) + 2]):
-        return True  # The rows of a triangle start from the second place.
-    counted = [str(label) for label in range(len(labels) + 1)]
-    are_names = labels in (counted[1:], counted[:-1]) or all(map(is_word, labels))
-    if not corner and are_names and len(set(row)) == len(row) > 2 and all(cell.isdecimal() for cell in row[1:]):
-        return True  # An empty corner, between the labels of the rows and those of the columns.
-
-    numbers = np.array([[_value(other[column]) for column in columns] for other in (row, *below)])
-    own, rest, steps = numbers[0], numbers[1:], np.diff(numbers)
-    steps = -steps if (steps[0] < 0).all() else steps  # An axis may run backwards.
-    rising = np.asarray((steps > 0).all(axis=1) & (len(columns) > 1))
-    even = rising & (steps == steps[:, :1]).all(axis=1) & ((steps == 1).all(axis=1) | (len(columns) > 2))
-    is_even = even[0] and 2 * even[1:].sum() < len(rest)
-    is_axis = is_even or (len(columns) > 2 and rising[0] and 2 * rising[1:].sum() < len(rest))
-    whole = all(row[column].isdecimal() for column in columns) and len(set(own)) == len(own)
-    fractions = whole and not any(other[column].isdecimal() for other in below for column in columns)
-    outside = ~((own >= np.fmin.reduce(rest)) & (own <= np.fmax.reduce(rest)))
-    is_unlike = (fractions and len(rest) > 2) or (outside.mean() > 0.5 and len(rest) >= 10)
-    is_title = (
-        corner[:1].isalpha() and not re.search("[0-9]", corner) and all(re.search("[0-9]", own) for own in labels)
-    )
-
-    are_years = whole and is_even and 1900 <= own.min() <= own.max() <= 2100
-    if are_years and is_unlike and len(columns) > 2:
-        return True
-    is_usual = 1900 <= own[0] <= 2100 or len(columns) > 3 or (own[0] == 0 and fractions)
-    if (whole and is_even and is_usual and (fractions or outside.all())) or (is_axis and fractions and is_title):
-        return True
-    alone = (is_even and len(columns) > (2 if are_years else 3) and not even[1:].any()) or (
-        len(columns) > 6 and is_axis and not rising[1:].any()
-    )
-    if alone or (fractions and is_unlike and len(columns) > 2) or sum(map(bool, (is_axis, is_unlike, is_title))) > 1:
-        raise AmbiguousError(
-            f"Row {number} ({', '.join(row[:6])}) could be column names or data. Say `header=True` or `header=False`."
-        )
-    return False
-
-
-def _value(cell: str) -> float:
-    """Near enough to compare with its neighbours."""
-    try:
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        return np.nan
-    return value if np.isfinite(value) else np.nan
+def _without_details(rows: Sequence[Row], filled: list[int]) -> list[int]:
+    """Details of an export, such as `Year, 2024`, look like data, but are narrower than the names that follow."""
+    widest, after_numbers = 0, False
+    for position, index in enumerate(filled[:20]):
+        row = rows[index]
+        has_numbers = any(map(is_number, row))
+        set_off = position and (after_numbers or not any(rows[index - 1]))
+        if set_off and not has_numbers and sum(map(is_word, row)) > widest:
+            return filled[position:]
+        widest, after_numbers = max(widest, sum(map(bool, row))), after_numbers or has_numbers
+    return filled
 
 
 def crop(columns: list[pa.ChunkedArray], header: Row | None) -> tuple[list[pa.ChunkedArray], Row | None]:

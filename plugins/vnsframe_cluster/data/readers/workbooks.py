@@ -48,24 +48,29 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
     if not kept:
         raise InputError(f"Sheet '{name}' has no rows of data.")
 
-    filled = [rows[row] for row in kept]
-    cells = [list(map(itemgetter(column), filled)) for column in range(len(rows[0]))]
+    columns, decimal = _columns([rows[row] for row in kept], options.decimal)
+    columns, names = crop(columns, None if header is None else sample[header])
+    words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {header + 1}")
+    sep = ";" if decimal == "," else ","
+    reading = Reading(decimal=options.decimal, header=options.header or header is not None, sheet=name)
+    return Table(columns, names, words, sep, decimal, lambda row: kept[row] + 1, notes, reading=reading)
+
+
+def _columns(rows: Rows, decimal: str | None) -> tuple[list[pa.ChunkedArray], str]:
+    """And their decimal mark, if none is given."""
+    cells = [list(map(itemgetter(column), rows)) for column in range(len(rows[0]))]
     plain = [set(map(type, column)) == {float} for column in cells]
 
     # Only numbers stored as text say anything about the decimal mark. True numbers are then spelt to match.
     texts = [
         [] if own else [cell for cell in column if type(cell) is str] for column, own in zip(cells, plain, strict=True)
     ]
-    decimal = options.decimal or find_decimal(list(map(_text, texts)), either=False)
+    decimal = decimal or find_decimal(list(map(_text, texts)), either=False)
     columns = [
         _numbers(column) if own and decimal == "." else _text([_spell(cell, decimal) for cell in column])
         for column, own in zip(cells, plain, strict=True)
     ]
-    columns, names = crop(columns, None if header is None else sample[header])
-    words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {header + 1}")
-    sep = ";" if decimal == "," else ","
-    reading = Reading(decimal=options.decimal, header=options.header or header is not None, sheet=name)
-    return Table(columns, names, words, sep, decimal, lambda row: kept[row] + 1, notes, reading=reading)
+    return columns, decimal
 
 
 def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> tuple[str, Rows, list[Merge] | None]:
@@ -112,7 +117,8 @@ def _merges_of_ods(data: bytes, name: str) -> list[Merge]:
         left = 0
         for cell in row:
             last = top + count(cell, "rows-spanned") - 1, left + count(cell, "columns-spanned") - 1
-            merges += [((top, left), last)] * (last != (top, left))
+            if last != (top, left):
+                merges.append(((top, left), last))
             left += count(cell, "columns-repeated")
         top += count(row, "rows-repeated")
     return merges
