@@ -26,24 +26,26 @@ def sites_to_keep(candidates: Dataset, references: Sequence[str] = (), column: s
 
 def named_sites(known: list[str], references: Sequence[str], *, bare_numbers: bool = True) -> list[int]:
     """A name wins over a position, and over a list of names. Without `bare_numbers`, a position needs its `#`."""
-    names = [name.casefold() for name in known]
-    position, found = "#?([0-9]{1,9})" if bare_numbers else "#([0-9]{1,9})", []
-    for reference in references:
-        for part in [reference] if reference.strip().casefold() in names else reference.split(","):
-            matches = [site for site, name in enumerate(names) if name == part.strip().casefold()]
-            if len(matches) > 1 and known.count(part) == 1:
-                matches = [known.index(part)]
-            if not matches and (number := re.fullmatch(position, part.strip())):
-                matches = [int(number[1]) - 1] if 1 <= int(number[1]) <= len(names) else []
-            if len(matches) > 1:
-                numbers = ", ".join(f"#{site + 1}" for site in matches[:10])
-                raise InputError(f"Several sites are called '{part}'. Give the number of one: {numbers}.")
-            if not matches:
-                hint = suggest(part, known[:1000])
-                numbers = f"; numbers run from 1 to {len(names):,}" if bare_numbers else ""
-                raise InputError(f"There is no site '{part}'{numbers}. {hint:.200}")
-            found += matches
-    return found
+    by_name: dict[str, list[int]] = {}
+    for site, name in enumerate(known):
+        by_name.setdefault(name.casefold(), []).append(site)
+    parts = (part for own in references for part in ([own] if own.strip().casefold() in by_name else own.split(",")))
+    return [_site(part, known, by_name.get(part.strip().casefold(), []), bare_numbers) for part in parts]
+
+
+def _site(reference: str, known: list[str], namesakes: list[int], bare_numbers: bool) -> int:
+    """Its `namesakes` are the sites of that name in any letter case."""
+    matches = [site for site in namesakes if known[site] == reference] or namesakes
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        numbers = ", ".join(f"#{site + 1}" for site in namesakes[:10])
+        raise InputError(f"Several sites are called '{reference}'. Give the number of one: {numbers}.")
+    number = re.fullmatch("#?([0-9]{1,9})" if bare_numbers else "#([0-9]{1,9})", reference.strip())
+    if number and 1 <= int(number[1]) <= len(known):
+        return int(number[1]) - 1
+    numbers = f"; numbers run from 1 to {len(known):,}" if bare_numbers else ""
+    raise InputError(f"There is no site '{reference}'{numbers}. {suggest(reference, known[:1000]):.200}")
 
 
 def flagged_sites(table: Table | None, reference: str) -> list[int]:

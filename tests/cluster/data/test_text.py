@@ -152,6 +152,7 @@ def test_missing_cells_keep_their_rows(read):
     ("content", "message"),
     [
         ("Title\n\nx,y\n1,2\n\n3,about 4\n5,6\n", "row 6, column 'y': 'about 4' is not a number"),
+        ("name,x\nAl,(D)\nBo,4\nCy,6\n", "row 2, column 'x': '.D.' is not a number"),
         ("name,x\nAl,none\nBo,4\nCy,6\n", "row 2, column 'x': 'none'"),
         ("x,y\n" + "tbc,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': 'tbc'"),
         ("x,y\n5 k,2\n300,4\n20,6\n", "row 2, column 'x': '5 k'.*unit, flag"),

@@ -16,7 +16,9 @@ from vnsframe_cluster.data.column_names import UNIT
 from vnsframe_cluster.data.readers.numeric_headers import Row, is_numeric_header
 
 _RULE = re.compile(r"[+=:| ]*-{3}[-+=:| ]*")
-_UNIT = re.compile(rf"\[.{{0,20}}\]|\(.{{0,20}}\)|[%$€£]|°[CF]?|(?:{UNIT.pattern})(?:/[a-z]+)?[²³]?", re.IGNORECASE)
+_BRACKETED = r"[\[(](?:[^0-9]|(?<=[a-z^-])[0-9]){0,20}[\])]"
+"""`(m2)` is a unit, and `(1.50)` an amount."""
+_UNIT = re.compile(rf"{_BRACKETED}|[%$€£]|°[CF]?|(?:{UNIT.pattern})(?:/[a-z]+)?[²³]?|units?", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -56,9 +58,11 @@ def _second_line_of_header(rows: Sequence[Row]) -> str:
         return "underlines the header"
     if len(rows) < 2 or any(map(is_number, rows[0])):
         return ""
-    above_numbers = [cell for cell, below in zip(*rows, strict=False) if is_word(cell) and is_number(below)]
-    units = [cell for cell in above_numbers if _UNIT.fullmatch(cell)]
-    return "gives the units" if units and 2 * len(units) >= len(above_numbers) else ""
+    words = [(cell, is_number(below)) for cell, below in zip(*rows, strict=False) if is_word(cell)]
+    others = [above_number for cell, above_number in words if not _UNIT.fullmatch(cell)]
+    # With a name of its own, it is a row of data with marks such as `(D)` in it.
+    are_units = any(above_number for _, above_number in words) and all(others) and 2 * len(others) <= len(words)
+    return "gives the units" if are_units else ""
 
 
 def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:
