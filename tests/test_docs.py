@@ -23,6 +23,7 @@ def test_the_snippets_of_a_page_run_in_an_empty_folder(page, tmp_path, monkeypat
     """A block that opens with a file's name is that file; other `python` and `console` blocks are run."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("vnsframe.cli.experiment_options.usable_cores", lambda: 1)  # Workers are slow to start.
     namespace = {"__name__": "__main__"}
     for language, text in blocks(page):
         if named := re.match(r"# (\S+\.\w+)\n", text):

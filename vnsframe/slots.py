@@ -14,7 +14,10 @@ from vnsframe.registry.fields import parts
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, list | tuple) else () if value is None else (value,)
+    """None, one value or several."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
 
 
 @attrs.frozen(kw_only=True)

@@ -107,7 +107,9 @@ class VNS(Slots[S]):
             improved = candidate < run.current
             if self.acceptance.accept(candidate, run.current, run):
                 run.current = candidate
-                outcome = Outcome.ACCEPTED if not improved else Outcome.BEST if candidate < best else Outcome.BETTER
+                outcome = Outcome.ACCEPTED
+                if improved:
+                    outcome = Outcome.BEST if candidate < best else Outcome.BETTER
             else:
                 outcome = Outcome.REJECTED
 

@@ -14,7 +14,7 @@ from vnsframe.cli.documents import print_json
 from vnsframe.cli.experiment_options import ExperimentArgument, ExperimentOptions
 from vnsframe.cli.progress import INTERRUPTED
 from vnsframe.errors import InputError
-from vnsframe.output.text import printable
+from vnsframe.output.text import counted, printable
 from vnsframe.output.versions import COMPARISON
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vnsframe.experiments.running.journal import Entry
 
 RESUMING = " The same command goes on from there."
+MOST_FINDINGS = 20
 
 
 def compare(source: ExperimentArgument, options: ExperimentOptions) -> None:
@@ -47,6 +48,7 @@ def compare(source: ExperimentArgument, options: ExperimentOptions) -> None:
     elif finished:
         print_comparison(comparison)
         if not interrupted:
+            _print_findings(comparison)
             print(f"\nSaved in {out}: open report.html." if out else "\nAdd --out FOLDER for the tests and the report.")
     if interrupted:
         raise typer.Exit(INTERRUPTED)
@@ -100,3 +102,20 @@ def print_comparison(comparison: Comparison) -> None:
         show("Better than the best known: a new record, or a fault in the problem's code", comparison.records)
     if len(comparison.failures):
         show("Failed runs", comparison.failures)
+
+
+def _print_findings(comparison: Comparison) -> None:
+    """The significant differences, with those across all instances first."""
+    from vnsframe.experiments.results.statistics import ALL, LEVEL
+
+    tests = comparison.tests
+    if tests.empty:
+        return
+    found = tests[tests["better"] != ""].sort_values("instance", key=lambda names: names != ALL, kind="stable")
+    method = f"Wilcoxon tests, Holm p < {LEVEL}"
+    print(f"\nSignificant differences ({method}): {len(found):,} of {counted(len(tests), 'pair')}.")
+    for test in records(found[:MOST_FINDINGS]):
+        worse = test["other"] if test["better"] == test["recipe"] else test["recipe"]
+        print(printable(f"On {test['instance']}, {test['better']} beats {worse}, with p = {test['Holm p']:.2g}."))
+    if len(found) > MOST_FINDINGS:
+        print("The report has the others.")

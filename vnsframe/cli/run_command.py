@@ -42,6 +42,8 @@ def run(
     ] = None,
 ) -> None:
     """Run a recipe."""
+    from threadpoolctl import threadpool_limits
+
     from vnsframe.recipes.checkpoints import Checkpoint, read_checkpoint
 
     _check_options(source, options, every, resume, start)
@@ -61,9 +63,11 @@ def run(
         folder.expect(drawings.files)
         if checkpoint:
             folder.replaced.discard(CHECKPOINT_FILE)
-    run, result = solve_recipe(
-        recipe, jobs=options.jobs, check=options.check, start=given, checkpoint=checkpoint, resume=earlier
-    )
+    # As in `compare`. A search makes many small products, which BLAS's threads slow 30-fold on a busy machine.
+    with threadpool_limits(1):
+        run, result = solve_recipe(
+            recipe, jobs=options.jobs, check=options.check, start=given, checkpoint=checkpoint, resume=earlier
+        )
     _report(recipe, result, drawings.images(run) if drawings else {}, folder, options.json)
     if checkpoint and result.cancelled and not options.json:
         plugins = [word for plugin in options.plugins or () for word in ("--plugin", str(plugin))]

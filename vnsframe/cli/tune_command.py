@@ -51,5 +51,6 @@ def _print_tuning(tuning: Tuning) -> None:
     if tuning.parameters:
         print_table([(key, written(value)) for key, value in tuning.parameters.items()], ["parameter", "best value"])
         print()
-    print_comparison(tuning.comparison)
-    print(f"\n{printable(tuning.verdict)}")
+        print_comparison(tuning.comparison)
+        print()
+    print(printable(tuning.verdict))

@@ -60,7 +60,8 @@ class _Tolerant(Acceptance[Any]):
             return not current < candidate
         memory.setdefault("first", old)
         if (seen := memory.get("seen", 0)) < OBSERVED and 0 < (difference := abs(new - old)) < math.inf:
-            memory.update(seen=seen + 1, difference=(memory.get("difference", 0.0) * seen + difference) / (seen + 1))
+            total = memory.get("difference", 0.0) * seen + difference
+            memory.update(seen=seen + 1, difference=total / (seen + 1))
         tolerated = self.tolerates(new, old, candidate, run)
         return bool(tolerated or candidate is run.best or (new < old if infeasible else candidate < current))
 
@@ -73,7 +74,9 @@ class _Tolerant(Acceptance[Any]):
         if amount is not None:
             return amount
         difference = run.memory(self, dict[str, Any]).get("difference", 0.0)
-        return difference if share is None or (share and abs(of) <= ROUNDING * difference) else share * abs(of)
+        if share is None or (share and abs(of) <= ROUNDING * difference):
+            return difference
+        return share * abs(of)
 
     def first(self, run: Run[Any]) -> float:
         """The first finite cost of a current solution."""

@@ -49,23 +49,27 @@ class _Descent(Stepping[S]):
         tabulated = has(neighbourhood, TabulatesMoves) and neighbourhood.tabulates(run)
         current = run.score(solution)
         for _ in itertools.islice(until_expired(itertools.count(), run), self.steps):
-            solution, finite = current.solution, math.isfinite(current.cost)
-            if tabulated and finite:
-                table = neighbourhood.table(solution, k, run)
-                moves: Any = [self.pick(table, current, run)] if len(table.deltas) else []
-            elif priced and ((finite and not current.violation) or not has(neighbourhood, ListsNeighbours)):
-                moves = self._from_pairs(neighbourhood.moves(solution, k, run), current, run)
-            else:  # No delta can rank the neighbours of a solution that is infeasible, or whose value is infinite.
-                moves = None
-            if moves is None:
-                scored = self.rank(map(run.score, until_expired(neighbourhood.neighbours(solution, k, run), run)))
-            else:
-                scored = (run.score(neighbourhood.apply(solution, move, run)) for move in moves)
-            if (better := next((one for one in scored if one < current), None)) is None:
+            candidates = self._candidates(current, neighbourhood, k, run, priced, tabulated)
+            if (better := next((one for one in candidates if one < current), None)) is None:
                 break
             current = better
             run.report(current)
         return current.solution
+
+    def _candidates(
+        self, current: Scored[S], neighbourhood: Any, k: int, run: Run[S], priced: bool, tabulated: bool
+    ) -> Iterable[Scored[S]]:
+        """The neighbours that are worth a try, in order, by the quickest means that can rank them."""
+        solution, finite = current.solution, math.isfinite(current.cost)
+        moves: Iterable[Any]
+        if tabulated and finite:
+            table = neighbourhood.table(solution, k, run)
+            moves = [self.pick(table, current, run)] if len(table.deltas) else []
+        elif priced and ((finite and not current.violation) or not has(neighbourhood, ListsNeighbours)):
+            moves = self._from_pairs(neighbourhood.moves(solution, k, run), current, run)
+        else:  # No delta can rank the neighbours of a solution that is infeasible, or whose value is infinite.
+            return self.rank(map(run.score, until_expired(neighbourhood.neighbours(solution, k, run), run)))
+        return (run.score(neighbourhood.apply(solution, move, run)) for move in moves)
 
     def _from_pairs(self, pairs: Iterable[tuple[float, Any]], current: Scored[S], run: Run[S]) -> Iterator[Any]:
         costed = ((run.sign * delta, move) for delta, move in until_expired(pairs, run))

@@ -1,10 +1,12 @@
 """Stopping rules. A search ends as soon as one of its rules is met."""
 
+import numbers
 from typing import Any
 
 import attrs
 from attrs.validators import ge
 
+from vnsframe.errors import InputError
 from vnsframe.interfaces import Stop
 from vnsframe.run import Run
 
@@ -24,8 +26,13 @@ class Iterations(Stop):
 class Seconds(Stop):
     """Stop after this much time, or at a proven optimum. It is also the deadline of local and nested searches."""
 
-    limit: float = attrs.field(validator=ge(0))
+    limit: float = attrs.field()
     """Counted from when the problem is prepared."""
+
+    @limit.validator
+    def _is_a_time(self, _: Any, limit: Any) -> None:
+        if not (isinstance(limit, numbers.Real) and float(limit) >= 0):
+            raise InputError(f"The time must be 0 seconds or more, not {limit!r:.40}.")
 
     def begin(self, run: Run[Any]) -> None:
         run.deadline = min(run.deadline, run.started + self.limit)

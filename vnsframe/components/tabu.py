@@ -92,7 +92,7 @@ class _Walk:
             if violations is not None:
                 costs = self._penalised(costs, violations, current)
             barred = barred_until.take(neighbourhood.traits(current.solution, moves), mode="wrap").max(axis=0) > step
-            allowed = np.where(barred > record, math.inf, costs)
+            allowed = np.where(barred & ~record, math.inf, costs)
             if (least := allowed.min()) == math.inf:
                 least, allowed = costs.min(), costs
             ties, (which, how_long) = (allowed == least).nonzero()[0], run.rng.random(2).tolist()

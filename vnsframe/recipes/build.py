@@ -23,6 +23,7 @@ from vnsframe.recipes.overrides import Leftover, spelling
 from vnsframe.recipes.yaml_text import plain
 from vnsframe.registry.fields import alternatives, interface, parameter_type, parameters
 from vnsframe.registry.registry import Registry
+from vnsframe.slots import as_tuple
 
 
 class _PlacedError(InputError):
@@ -57,11 +58,7 @@ class Assembler:
             try:
                 return self._value(data, annotation)
             except _MismatchError:
-                literals = [a for a in alternatives(annotation) if typing.get_origin(a) is Literal]
-                choices = [str(choice) for literal in literals for choice in typing.get_args(literal)]
-                hint = f" {suggest(data, choices)}" if choices and isinstance(data, str) else ""
-                wanted, given = describe_type(annotation), reprlib.repr(plain(data))
-                raise InputError(f"'{key}' must be {wanted}, not {given}.{hint}") from None
+                raise _mismatch(key, data, annotation) from None
 
     def create(self, source: type[Component] | Component, data: Mapping[Any, Any], others: Iterable[str] = ()) -> Any:
         """A component of this class, or a copy of this one, with these parameters. `others` are only suggested."""
@@ -79,10 +76,7 @@ class Assembler:
                 elif not isinstance(key, Leftover):
                     raise InputError(f"{what} has no key '{key}'. {self._instead(key, cls, others)}")
         if source is cls:
-            if missing := [n for n, field in fields.items() if field.default is attrs.NOTHING and n not in arguments]:
-                raise InputError(f"{what} needs {' and '.join(map(repr, missing))}.")
-            if inspect.isabstract(cls):
-                raise InputError(f"{what} does not define {' or '.join(sorted(cls.__abstractmethods__))}().")
+            _check_complete(cls, arguments, what)
         try:
             return cls(**arguments) if isinstance(source, type) else attrs.evolve(source, **arguments)  # type: ignore[misc]
         except (ValueError, TypeError) as error:
@@ -120,8 +114,7 @@ class Assembler:
     def _components(self, data: Any, base: type[Component]) -> list[Component]:
         if base is Stop and isinstance(data, Mapping) and "type" not in data:
             return [rule for name, value in data.items() if (rule := self._stop(name, value)) is not None]
-        listed = data if isinstance(data, list | tuple) else [] if data is None else [data]
-        return [self._component(item, base) for item in listed]
+        return [self._component(item, base) for item in as_tuple(data)]
 
     def _stop(self, name: Any, value: Any) -> Component | None:
         """A rule written as `name: first parameter`, or as `name: {parameters}`. Null takes a known rule out."""
@@ -155,6 +148,21 @@ class Assembler:
             if not issubclass(cls, base):
                 raise InputError(f"A {base.__name__} is needed here, and '{name}' is not one.")
             return self.create(cls, given)
+
+
+def _mismatch(key: Any, data: Any, annotation: Any) -> InputError:
+    literals = [option for option in alternatives(annotation) if typing.get_origin(option) is Literal]
+    choices = [str(choice) for literal in literals for choice in typing.get_args(literal)]
+    hint = f" {suggest(data, choices)}" if choices and isinstance(data, str) else ""
+    return InputError(f"'{key}' must be {describe_type(annotation)}, not {reprlib.repr(plain(data))}.{hint}")
+
+
+def _check_complete(cls: type[Component], arguments: Mapping[str, Any], what: str) -> None:
+    required = [name for name, field in parameters(cls).items() if field.default is attrs.NOTHING]
+    if missing := [name for name in required if name not in arguments]:
+        raise InputError(f"{what} needs {' and '.join(map(repr, missing))}.")
+    if inspect.isabstract(cls):
+        raise InputError(f"{what} does not define {' or '.join(sorted(cls.__abstractmethods__))}().")
 
 
 def _is_list(annotation: Any) -> bool:

@@ -113,7 +113,10 @@ def load_recipe(
     `seconds` replaces its stopping rules, except a target.
     """
     registry = registry or Registry.load()
-    data = _upgraded(_read(source, registry) | ({} if problem is None else {"problem": problem}), overrides, registry)
+    data = _read(source, registry)
+    if problem is not None:
+        data["problem"] = problem
+    data = _upgraded(data, overrides, registry)
     assembler = Assembler(registry)
 
     def setting(name: str, annotation: Any) -> Any:
@@ -123,9 +126,8 @@ def load_recipe(
         raise InputError("The recipe names no `problem`. Add one to it, or give one with --set problem='{type: ...}'.")
     search = _search(data, Assembler(registry, type(problem)))
     if seconds is not None:
-        if not seconds >= 0:
-            raise InputError(f"The time must be 0 seconds or more, not {seconds}.")
-        search = attrs.evolve(search, stop=(Seconds(seconds), *(r for r in search.stop if isinstance(r, Target))))
+        targets = [rule for rule in search.stop if isinstance(rule, Target)]
+        search = attrs.evolve(search, stop=(Seconds(seconds), *targets))
     check_search(search, problem, registry=registry)
     seed = setting("seed", int | None) if seed is None else seed
     return Recipe(problem, search, seed, setting("start_title", str | None))

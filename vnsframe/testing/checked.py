@@ -152,10 +152,10 @@ def _evaluate(self: Any, evaluate: Any, solution: Any, run: Run[Any]) -> float:
         value = evaluate(solution, run)
     if not isinstance(value, numbers.Real) or math.isnan(value):
         raise broken(self, f"returned {value!r}, not a number")
-    if type(self).exact is not Objective.exact and not _agree(
-        float(value), exact := _unchecked(self).exact(solution, run)
-    ):
-        raise broken(self, f"gave {value} for a solution whose exact value is {exact}")
+    if type(self).exact is not Objective.exact:
+        exact = _unchecked(self).exact(solution, run)
+        if not _agree(float(value), exact):
+            raise broken(self, f"gave {value} for a solution whose exact value is {exact}")
     _check_steady(self, evaluate, solution, float(value), run)
     return value  # type: ignore[return-value]
 

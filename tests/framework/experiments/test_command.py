@@ -29,6 +29,11 @@ def test_failures_are_shown_and_fail_the_command(command):
     assert [run["objective"] is None for run in json.loads(command(*failing, "--json")[1])["runs"]] == [False, True] * 6
 
 
+def test_the_summary_says_which_differences_are_significant(command):
+    assert "0 of 3 pairs" in command(*ARGUMENTS)[1]
+    assert "2 of 3 pairs.\nOn near, bold beats timid, with p = 0.0078.\n" in command(*ARGUMENTS, "--set", "seeds=8")[1]
+
+
 def test_time_gives_every_run_the_budget(command):
     runs = json.loads(command(*ARGUMENTS, "--time", 0, "--json")[1])["runs"]
     assert {run["iterations"] for run in runs} == {0}
@@ -104,3 +109,9 @@ def test_the_report_does_not_replace_an_input(command, folder):
     (folder / "runs.csv").write_text("7")
     status, _, errors = command(*ARGUMENTS, "--set", "instances.near.data=runs.csv", "--out", ".", "--force")
     assert (status, "runs.csv is an input" in errors, (folder / "runs.csv").read_text()) == (1, True, "7")
+
+
+def test_a_single_run_has_one_thread_for_matrix_products_as_in_a_comparison(command):
+    problem = "problem={type: goal, data: near.txt, trick: count}"
+    out = command("run", "walk.yaml", "--plugin", "walk.py", "--set", problem, "--json")[1]
+    assert json.loads(out)["measures"]["threads"] == 1

@@ -160,7 +160,7 @@ class Plan:
             raise InputError("The search needs an `initial` component.")
         rules = loaded.search.stop
         if budget:
-            rules = (*(rule(limit) for rule, limit in budget), *rules[1:])
+            rules = (*(rule(limit) for rule, limit in budget), *(rule for rule in rules if isinstance(rule, Target)))
         if (target := limits.value("target", float)) is not None:
             rules = (*(rule for rule in rules if not isinstance(rule, Target)), Target(target))
         return attrs.evolve(loaded, search=attrs.evolve(loaded.search, stop=rules))

@@ -98,13 +98,14 @@ def as_cells(point: dict[Any, Any]) -> dict[str, Any]:
 
 def changed(data: Mapping[str, Any], changes: Mapping[Any, Any], *above: str) -> Mapping[str, Any]:
     """The data after changes like those of `--set`. A new `type` goes first, since it drops what it does not take."""
-    for key, value in sorted(changes.items(), key=lambda change: (str(change[0]).count("."), _sets_other(change[0]))):
-        data = put(data, [moved(part, key) for part in (*above, *str(key).split("."))], value)
+    for key in sorted(changes, key=_turn):
+        data = put(data, [moved(part, key) for part in (*above, *str(key).split("."))], changes[key])
     return data
 
 
-def _sets_other(key: Any) -> bool:
-    return str(key).rpartition(".")[2] != "type"
+def _turn(key: Any) -> tuple[int, bool]:
+    parts = str(key).split(".")
+    return len(parts), parts[-1] != "type"
 
 
 def distinct(variants: Iterable[Variant]) -> tuple[Variant, ...]:

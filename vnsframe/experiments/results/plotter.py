@@ -195,13 +195,13 @@ def _zoom_in(axes: Axes, curves: list[Any], sign: int, known: float | None) -> N
     times, low, median, high = np.array(curves).transpose(1, 0, 2)  # As costs, each [recipe, time].
     if not np.isfinite(median).any():
         return
-    best = np.nanmin([*low.ravel(), math.nan if known is None else sign * known])
-    ends = np.nanmax(np.fmax(median, high)[:, -1], initial=best) - best
-    span = max(1.5 * ends, SHOWN * (np.nanmax(median) - best), 0 if known is None else sign * known - best)
+    reference = math.nan if known is None else sign * known
+    upper = np.fmax(median, high)
+    best, worst = np.nanmin([*low.ravel(), reference]), np.nanmax([*upper.ravel(), reference])
+    ends = np.nanmax(upper[:, -1], initial=best) - best
+    span = np.nanmax([1.5 * ends, SHOWN * (np.nanmax(median) - best), reference - best])
     if span > ROUNDING * abs(best):
-        span = min(
-            span, np.nanmax([*np.fmax(median, high).ravel(), math.nan if known is None else sign * known]) - best
-        )
+        span = min(span, worst - best)
         axes.set_ylim(*sorted([sign * (best - 0.08 * span), sign * (best + 1.08 * span)]))
         axes.set_xlim(times[low <= best + 1.08 * span].min(initial=times.max()) / 1.5, times.max() * 1.2)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from scipy import stats
 LEVEL = 0.05
 MAX_ALL_PAIRS = 12
 """With more recipes than this, each is tested against the first alone."""
+MOST_EXACT = 13
+"""Up to so many pairs, SciPy counts all the patterns of signs even if there are ties."""
 ROUNDING = 1e-11
 """Values this close are ties, unless both are whole: one solution's cost may be summed in two orders."""
 ALL = "all instances"
@@ -93,9 +96,14 @@ def wilcoxon(differences: np.ndarray) -> float:
     ranks = signed_ranks(differences)
     if np.count_nonzero(ranks) < 2:
         return 1.0
-    if len(ranks) > 13:
+    if len(ranks) > MOST_EXACT:
         return float(stats.wilcoxon(ranks).pvalue)
-    # SciPy's own exact test with ties gives this p, 100 times slower.
+    return _exact_p(tuple(np.sort(ranks)))
+
+
+@functools.lru_cache(10_000)
+def _exact_p(ranks: tuple[float, ...]) -> float:
+    """SciPy's own exact test with ties gives this p, 100 times slower. A few patterns of ranks keep recurring."""
     return float(stats.permutation_test((ranks,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue)
 
 
@@ -126,9 +134,11 @@ def paired_tests(values: pd.DataFrame | Standings, *, across: bool = False) -> p
     for a, b in pairs if len(names) <= MAX_ALL_PAIRS else itertools.islice(pairs, len(names) - 1):
         gains = paired.gains(a, b, relative=across)
         ranks = signed_ranks(gains)
-        effects = np.mean([a12(sample, a, b) for sample in samples]), ranks.sum() / (abs(ranks).sum() or 1)
+        chance = np.mean([a12(sample, a, b) for sample in samples])
+        correlation = ranks.sum() / (abs(ranks).sum() or 1)
         counts = sum(gains > 0), sum(gains == 0), sum(gains < 0)
-        rows.append((a, b, *counts, wilcoxon(gains), 1, *effects, a if ranks.sum() > 0 else b))
+        ahead = a if ranks.sum() > 0 else b
+        rows.append((a, b, *counts, wilcoxon(gains), np.nan, chance, correlation, ahead))
     tests = pd.DataFrame(rows, columns=TEST_COLUMNS)
     tests["Holm p"] = holm(tests["p"].to_numpy(float))
     tests["better"] = tests["better"].where(tests["Holm p"] < LEVEL, "")

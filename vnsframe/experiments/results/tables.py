@@ -54,10 +54,11 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
             return format_cell(None)
         if name in ALIGNED and table.columns.nlevels > 1 and not (name == "time to best" and value < 0.01):
             return f"{round(value, 3) + 0.0:,.3f}"
-        # Finer gaps are the rounding of the best known value.
-        return format_cell(
-            round(value, 5) if name == "gap %" else value, 7 if name in PRECISE else 2 if name in ALIGNED else 4
-        )
+        if name == "gap %":
+            value = round(value, 5)  # Finer gaps are the rounding of the best known value.
+        if name in PRECISE:
+            return format_cell(value, 7)
+        return format_cell(value, 2 if name in ALIGNED else 4)
 
     return pd.DataFrame({name: [cell(value, heading(name)) for value in table[name]] for name in table}, dtype=object)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -56,9 +57,9 @@ class Compound:
         """Each extreme of each part, with the other parts at their first."""
         first = {key: next(part.extremes()) for key, part in self.parts.items()}
         yield self._shaped(first)
-        yield from (
-            self._shaped(first | {key: one}) for key, part in self.parts.items() for one in [*part.extremes()][1:]
-        )
+        for key, part in self.parts.items():
+            for value in itertools.islice(part.extremes(), 1, None):
+                yield self._shaped(first | {key: value})
 
     def _shaped(self, values: dict[Any, Any]) -> Any:
         return list(values.values()) if self.is_list else values

@@ -57,7 +57,10 @@ def test_a_failing_run_leaves_the_others_alone(trial, trick, jobs, message):
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_after_ctrl_c_or_a_kill_the_same_command_does_the_rest(trial, folder, no_report, sent, status):
+def test_after_ctrl_c_or_a_kill_the_workers_exit_and_the_same_command_does_the_rest(
+    trial, folder, no_report, sent, status
+):
+    psutil = pytest.importorskip("psutil")
     instances = f"instances={{near: {{data: near.txt, trick: wait, folder: {folder}}}}}"
     arguments = ["compare", "trial.yaml", "--set", instances, "--plugin", "walk.py", "--out", "out", "--jobs", "2"]
     journal = folder / "out" / "journal.jsonl"
@@ -71,9 +74,19 @@ def test_after_ctrl_c_or_a_kill_the_same_command_does_the_rest(trial, folder, no
     ) as process:
         try:
             wait_for(lambda: (folder / "waiting").exists() and journal.exists() and journal.read_text().count("\n") > 2)
-        finally:
-            os.killpg(process.pid, sent)
+            workers = psutil.Process(process.pid).children()
+        finally:  # A terminal sends Ctrl-C to the workers too.
+            (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
         out, errors = process.communicate(timeout=30)
+
+    def is_gone(worker):
+        try:
+            return worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert len(workers) >= 2
+    wait_for(lambda: all(map(is_gone, workers)))
     kept = journal.read_text()
     assert process.returncode == status
     if sent == signal.SIGINT:
@@ -87,14 +100,20 @@ def test_after_ctrl_c_or_a_kill_the_same_command_does_the_rest(trial, folder, no
     assert resumed[FIGURES].equals(compare(trial(instances)).runs[FIGURES])
 
 
-def test_a_cluster_needs_no_shared_files_and_survives_a_killed_worker(trial, folder):
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    local["local_directory"] = str(tmp_path_factory.mktemp("dask"))
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, silence_logs=50, **local) as cluster:
+        yield cluster.scheduler_address
+
+
+def test_a_cluster_needs_no_shared_files_or_plugins_and_survives_a_killed_worker(trial, folder, scheduler):
     experiment = trial("instances.far.trick=die once", f"instances.far.folder={folder}")
     for name in ("near.txt", "far.txt", "walk.py", "walk.yaml"):
         (folder / name).unlink()
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(folder / "dask")}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **local) as cluster:
-        comparison = compare(experiment, scheduler=cluster.scheduler_address)
+    comparison = compare(experiment, scheduler=scheduler)
     assert (folder / "died").exists()
     assert not any(entry.worker.endswith(f":{os.getpid()}") for entry in comparison.entries.values())
     assert comparison.runs.error.isna().all()
@@ -122,33 +141,6 @@ def test_a_missing_extra_says_what_to_install(trial, monkeypatch):
         compare(trial(), scheduler="unused")
 
 
-def test_a_run_that_crashes_on_a_cluster_fails_alone(trial, folder):
-    distributed = pytest.importorskip("distributed")
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(folder / "dask")}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, silence_logs=50, **local) as cluster:
-        runs = compare(
-            trial(tricked("crash"), "seeds=1", "instances.far=null"), scheduler=cluster.scheduler_address
-        ).runs
+def test_a_run_that_crashes_on_a_cluster_fails_alone(trial, scheduler):
+    runs = compare(trial(tricked("crash"), "seeds=1", "instances.far=null"), scheduler=scheduler).runs
     assert runs.error.isna().tolist() == [True, False] and "process died" in runs.error[1]
-
-
-def test_the_workers_of_a_killed_command_exit(folder):
-    psutil = pytest.importorskip("psutil")
-    instances = f"instances={{near: {{data: near.txt, trick: wait, folder: {folder}}}}}"
-    arguments = ["compare", "trial.yaml", "--set", instances, "--plugin", "walk.py", "--jobs", "2"]
-    command = [sys.executable, "-c", "from vnsframe.cli import main; main()", *arguments]
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(folder)}, stderr=subprocess.DEVNULL) as process:
-        try:
-            wait_for((folder / "waiting").exists)
-            workers = psutil.Process(process.pid).children()
-        finally:
-            process.kill()
-
-    def is_gone(worker):
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert len(workers) >= 2
-    wait_for(lambda: all(map(is_gone, workers)))
