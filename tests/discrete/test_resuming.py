@@ -13,6 +13,7 @@ import pytest
 from tests.discrete.small import EXAMPLES, instance, qap_numbers
 from tests.discrete.test_parts import SCHEMES, search_for
 from tests.framework.experiments.walk import wait_for
+from tests.framework.processes import COMMAND
 from vnsframe import (
     VNS,
     Adaptive,
@@ -138,7 +139,7 @@ def test_the_command_goes_on_after_a_signal_in_a_long_iteration(vnsframe, tmp_pa
     plugins = f"--plugin {EXAMPLES}/qap.py --plugin nap.py"
     changes = "objective=flow_cost problem=qap problem.data=big.dat local_search=napping local_search.patience=20"
     line = f"run permutation-tabu {plugins} --seed 1 --set stop.iterations=9 --set {changes.replace(' ', ' --set ')}"
-    command = [sys.executable, "-c", "from vnsframe.cli import main; main()", *line.split()]
+    command = [*COMMAND, *line.split()]
     with subprocess.Popen([*command, "--checkpoint=0.02", "--out=out"], env=os.environ | {"NAP": ""}) as process:
         try:
             wait_for((tmp_path / "napping").exists)

@@ -111,7 +111,9 @@ def test_the_report_does_not_replace_an_input(command, folder):
     assert (status, "runs.csv is an input" in errors, (folder / "runs.csv").read_text()) == (1, True, "7")
 
 
-def test_a_single_run_has_one_thread_for_matrix_products_as_in_a_comparison(command):
-    problem = "problem={type: goal, data: near.txt, trick: count}"
-    out = command("run", "walk.yaml", "--plugin", "walk.py", "--set", problem, "--json")[1]
-    assert json.loads(out)["measures"]["threads"] == 1
+def test_a_single_run_has_one_thread_for_matrix_products_as_in_a_comparison(command, folder):
+    with (folder / "walk.py").open("a") as plugin:
+        plugin.write("class Threads(Away):\n    def evaluate(self, *_):\n")
+        plugin.write("        return max((pool['num_threads'] for pool in threadpool_info()), default=1)\n")
+    changes = "--set", "problem.data=near.txt", "--set", "objective=threads", "--set", "stop.iterations=0"
+    assert json.loads(command("run", "walk.yaml", "--plugin", "walk.py", *changes, "--json")[1])["objective"] == 1

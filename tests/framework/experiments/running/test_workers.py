@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.framework.experiments.walk import wait_for
+from tests.framework.processes import COMMAND
 from vnsframe import InputError
 from vnsframe.experiments import compare
 
@@ -65,7 +66,7 @@ def test_after_ctrl_c_or_a_kill_the_workers_exit_and_the_same_command_does_the_r
     arguments = ["compare", "trial.yaml", "--set", instances, "--plugin", "walk.py", "--out", "out", "--jobs", "2"]
     journal = folder / "out" / "journal.jsonl"
     with subprocess.Popen(
-        [sys.executable, "-c", "from vnsframe.cli import main; main()", *arguments, "--json"],
+        [*COMMAND, *arguments, "--json"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
