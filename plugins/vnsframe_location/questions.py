@@ -200,7 +200,7 @@ class Question:
         """The labels and the exact trips under limits. The search may put anywhere one who has no weight or demand."""
         area, labels, limits = self.places.area, solution.labels.copy(), solution.problem.limits
         nearest = area.siting(centres)
-        idle = (area.weights == 0) & (labels >= 0) & ((limits.demand == 0) | (not limits.on_loads))
+        idle = (area.weights == 0) & (labels >= 0) & (limits.demand == 0)
         labels[idle] = nearest.labels[idle]
         trips = np.where(labels == nearest.labels, nearest.distances, np.inf)
         diverted = np.flatnonzero((labels >= 0) & (labels != nearest.labels))

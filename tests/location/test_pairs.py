@@ -44,6 +44,7 @@ def test_each_model_is_optimal_at_each_k_with_fixed_sites_and_weights_of_0(place
         ({"capacity": 4, "demand": np.ones(12)}, {"capacity": 4, "demand": np.ones(12)}),
         ({"size_min": 3}, {"least_load": 3}),
         ({"balanced": True}, {"capacity": 3, "least_load": 3}),
+        ({"balanced": True, "outliers": 3}, {"capacity": 2, "least_load": 2, "outliers": 3}),
         ({"outliers": 2}, {"outliers": 2}),
         ({"outliers": 3, "capacity": 2}, {"outliers": 3, "capacity": 2}),
         ({"capacity": 3, "model": "fixed-charge", "opening_costs": CHARGES}, {"capacity": 3}),

@@ -21,8 +21,6 @@ MANY_TRIPS, ROUGHNESS = 2e6, 1e-3
 """With more pairs of a client and a centre, a draft finds the trips much sooner, to within this share."""
 ROUNDING = 1e-12
 """By this share, a cost in the pairs may differ from the same cost in a solution."""
-ROUND_WORK, PAIR_WORK = 2e5, 8
-"""What a round of adding clients counts as, in pairs read: at the least, and for each pair that is listed anew."""
 
 
 class Aim(NamedTuple):
@@ -46,14 +44,14 @@ class Attempt:
 
     def __init__(self, run: Run[Siting]) -> None:
         self._run, self._problem, self._area = run, run.problem, run.problem.area
-        self.is_stuck = False
+        self._is_stuck = False
         """Whether its last spell ended without covering even the clients that it has."""
         self._clear()
 
     def begin(self, start: Siting, aim: Aim) -> None:
         problem, k, self._aim = self._problem, len(start.centres), aim
         self._pairs = _within(self._pairs, aim.widest)
-        self.is_stuck = False
+        self._is_stuck = False
         has_sample = self._area is not problem.area and self._area.eligible[start.centres].all()
         if len(problem.candidates) > max(FEW_SITES, 2 * DRAWN * k) and not has_sample:
             self._draw_sites(start)
@@ -62,15 +60,15 @@ class Attempt:
         self._cover_from(start.centres, aim.surplus)
 
     def advance(self, work: float) -> Siting | None:
-        """The solution that is aimed at, if about so much more work finds it."""
-        problem, aim, left = self._problem, self._aim, work
-        if self.is_stuck and self._area is not problem.area:
+        """The solution that is aimed at, or None once so much work has failed to cover the hard clients."""
+        problem, aim = self._problem, self._aim
+        if self._is_stuck and self._area is not problem.area:
             self._draw_sites(nearest := problem.solution(self._covering.best))
             self._cover_from(nearest.centres)
-        while left > 0 and not self._run.expired:
-            left -= self._covering.search(max(left, work / 2), self._run, aim.spare)
-            self._pressure, self.is_stuck = self._covering.pressure / self._weights, self._covering.least > aim.spare
-            if self.is_stuck:
+        while not self._run.expired:
+            self._covering.search(work, self._run, aim.spare)
+            self._pressure, self._is_stuck = self._covering.pressure / self._weights, self._covering.least > aim.spare
+            if self._is_stuck:
                 break
             solution = problem.solution(self._covering.best)
             labels, trips = self._trips(solution)
@@ -80,9 +78,6 @@ class Attempt:
             self._learn_from(solution.centres, missed, labels, trips)
             if trips[problem.reachable].max() < aim.enough:
                 return solution
-            left -= (
-                ROUND_WORK + PAIR_WORK * len(self._pairs.sites) + min(len(trips) * len(solution.centres), MANY_TRIPS)
-            )
         return None
 
     def _draw_sites(self, around: Siting) -> None:

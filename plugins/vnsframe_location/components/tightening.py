@@ -24,7 +24,7 @@ ANY_TRIP = 1e300
 SMALL, SHORTEST = 3e4, 0.01
 """With fewer pairs of a client and a site than the first, a spell is shorter in proportion, down to the second."""
 LARGE = 2e6
-"""With more pairs of a client and a centre, checking a solution takes so long that a spell is longer in proportion."""
+"""With more pairs of a client and a centre, there is so much to move that a spell is longer in proportion."""
 
 
 @attrs.define
@@ -38,7 +38,7 @@ class _Quest:
 @attrs.frozen
 class _Tightening(LocalSearch[Siting]):
     work: float = attrs.field(default=5e6, validator=ge(1))
-    """How many pairs of a client and a site an attempt reads in one iteration. It goes on from there in the next."""
+    """How many pairs of a client and a site an attempt reads before it gives up for this iteration."""
     attempts: int = attrs.field(default=2, validator=ge(1))
     """How many are made side by side."""
 
@@ -57,8 +57,7 @@ class _Tightening(LocalSearch[Siting]):
         if found := [run.score(one) for one in run.map(advance, quest.attempts) if one is not None]:
             quest.boldness = float(np.clip(1.5 * quest.boldness, TIMIDEST, BOLDEST))
             return min(found).solution
-        if all(attempt.is_stuck for attempt in quest.attempts):
-            quest.boldness = quest.boldness / 2 * (quest.boldness > TIMIDEST)
+        quest.boldness = quest.boldness / 2 * (quest.boldness > TIMIDEST)
         return solution
 
     def _spell(self, solution: Siting, problem: Location) -> float:

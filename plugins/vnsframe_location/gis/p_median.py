@@ -30,8 +30,8 @@ class PMedian(LayerOptions, Medoids):
     def limits(self) -> Limits | None:  # type: ignore[override]
         """A client without weight does not count, so it fills nothing unless it is given a demand."""
         limits = super().limits
-        if limits and limits.on_loads and self.demand is None and not self.space.weights.all():
-            return self.with_limits(demand=1.0 * (self.space.weights > 0)).limits
+        if limits and self.demand is None and not self.space.weights.all():
+            return attrs.evolve(limits, demand=limits.demand * (self.space.weights > 0))
         return limits
 
     @property

@@ -3,4 +3,4 @@ problem: {type: centre, places: {type: points, data: blobs}, n_sites: 15}
 initial: spread
 local_search: shrink_radius
 objective: worst_trip
-stop: {plateau: {limit: 40, gain: 1e-3}}
+stop: {plateau: {limit: 40, gain: 2e-3}}
