@@ -42,8 +42,9 @@ class _Gatherer:
 
     def add(self, tail: str, head: str, one_way: bool, attributes: Attributes) -> None:
         for name in attributes.keys() - self.lengths.keys():
-            self.lengths[name] = [None] * len(self.edges) if name in self.wanted or not self.lengths else []
-            self.wanted += (name,) * (len(self.lengths) == 1)  # An only attribute is the length, whatever its name.
+            if not self.lengths:  # The first may be the only one, which is the length whatever its name.
+                self.wanted += (name,)
+            self.lengths[name] = [None] * len(self.edges) if name in self.wanted else []
         self.edges.append((tail, head, one_way))
         for name in self.lengths.keys() & self.wanted:
             self.lengths[name].append(attributes.get(name))
@@ -140,7 +141,7 @@ def _length_name(graph: Graph, length: str | None) -> str | None:
         raise InputError(f"No edge has '{length}'. {did_you_mean(length, have)}They have {listed(have) or 'nothing'}.")
     found = length or next((name for name in LENGTHS if name in graph.lengths), None)
     if found is None and len(have) > 1:
-        raise InputError(f"Say with --length which attribute holds the edges' lengths: {listed(have)}.")
+        raise InputError(f"Say with `length` which attribute holds the edges' lengths: {listed(have)}.")
     return found or next(iter(graph.lengths), None)
 
 

@@ -10,14 +10,13 @@ import attrs
 import numpy as np
 from attrs.validators import ge, le
 
-from vnsframe import Component, Initial, InputError, Neighbourhood, Run, StagedSearch, load_search
+from vnsframe import VNS, Component, Initial, InputError, Neighbourhood, Run, StagedSearch, load_search
 from vnsframe_cluster import Medoids
 from vnsframe_location.goals import TotalCost
 from vnsframe_location.location_problems import FixedCharge, Location, Median
-from vnsframe_location.networks.road_areas import RoadArea
 from vnsframe_location.networks.road_sitings import RoadDraft, RoadSiting
 from vnsframe_location.networks.road_walks import Pace, Walk
-from vnsframe_location.places import MOST_CELLS, Places
+from vnsframe_location.places import MOST_CELLS, Area, Places
 
 GROWTH = 0.5
 """A start adds this share of its centres so far at once. More takes fewer passes, and makes more near twins."""
@@ -29,6 +28,10 @@ LARGE_NETWORK = 20_000
 """From so many nodes a lane may make a single venture. With fewer they are so quick that it makes more."""
 ANY_SITE = 0.1
 """This share of a jump's tries go to any site, which need not lie by a dear client's trip."""
+NODES_PER_CENTRE = 100
+"""With fewer, a coarse network would leave each centre too few."""
+KEPT_SITES = 0.01
+"""Beside those on its junctions, a coarse network keeps so many sites for each node: all, if they are few."""
 HUB_SHARE, FEWEST_HUBS = 0.3, 5
 """Each median that adds to a shortlist takes this share of the room that is left, down to so many sites."""
 
@@ -37,13 +40,15 @@ class _OnNetwork(Component):
     problem_type = Location
 
     def check(self, problem: Any) -> None:
+        from vnsframe_location.networks.road_areas import RoadArea
+
         if not (isinstance(problem, Median | FixedCharge) and isinstance(problem.area, RoadArea)):
             raise InputError(f"'{self.name}' is for the median or for fixed charges, on a network.")
 
 
 def _dear_nodes(draft: RoadDraft, shape: Any, rng: np.random.Generator) -> np.ndarray:
     """Drawn in proportion to their weighted costs. There are none if nothing costs anything."""
-    weights, costs = draft.area.ground.weights, draft.node_costs
+    weights, costs = draft.area.layout.weights, draft.node_costs
     reached, unreached = weights * np.where(costs < np.inf, costs, 0.0), weights * (costs == np.inf)
     odds = reached / (reached.sum() or 1) + UNREACHED_SHARE * unreached / (unreached.sum() or 1)
     ends = np.cumsum(odds if odds.any() else draft.area.handiest >= 0)
@@ -56,7 +61,7 @@ class Scatter(_OnNetwork, Initial[RoadSiting]):
 
     def build(self, run: Run[RoadSiting]) -> RoadSiting:
         problem, area = run.problem, run.problem.area
-        first = area.handiest[area.ground.weights.argmax()]
+        first = area.handiest[area.layout.weights.argmax()]
         draft = area.siting(area.fixed or [first if first >= 0 else problem.candidates[0]]).edit()
         wanted = problem.n_sites or len(problem.candidates)
         while (count := len(draft.centres)) < wanted and not run.expired:
@@ -130,6 +135,35 @@ class Venture(_OnNetwork, Neighbourhood[RoadSiting]):
         return Walk(solution, pace, run, run.rng).repeat(gainful) if gainful else solution
 
 
+@attrs.frozen(eq=False, slots=False, repr=False)
+class _GivenPlaces(Places):
+    given: Area
+
+    @property
+    def area(self) -> Area:
+        return self.given
+
+
+@attrs.frozen
+class Coarsen(_OnNetwork, StagedSearch[RoadSiting]):
+    """On a large network, first search its main junctions alone, which is many times faster."""
+
+    each: VNS[RoadSiting]
+    """What searches them."""
+    nodes: int = attrs.field(default=10_000, validator=ge(0))
+    """A network with no more nodes is left alone."""
+
+    def stages(self, solution: RoadSiting, neighbourhood: Any, k: int, run: Run[RoadSiting]) -> Iterator[RoadSiting]:
+        problem, area = run.problem, run.problem.area
+        if area.routes.n_nodes <= max(self.nodes, NODES_PER_CENTRE * len(solution.centres)) or run.expired:
+            return
+        drawn = run.rng.permutation(problem.candidates)[: int(KEPT_SITES * area.routes.n_nodes)]
+        coarse = area.coarse(np.union1d(drawn, solution.centres))
+        if 2 * coarse.routes.n_nodes < area.routes.n_nodes:
+            child = run.child(attrs.evolve(problem, places=_GivenPlaces(coarse)))
+            yield area.siting(self.each.solve(child, coarse.siting(solution.centres)).centres)
+
+
 @attrs.frozen
 class ByMatrix(_OnNetwork, StagedSearch[RoadSiting]):
     """Where the costs of all pairs are few and quick to find, solve the median on those. Otherwise do nothing."""
@@ -145,14 +179,10 @@ class ByMatrix(_OnNetwork, StagedSearch[RoadSiting]):
         problem, area = run.problem, run.problem.area
         sides = len(area.weights), len(area.eligible)
         small = sides[0] * sides[1] <= self.pairs and min(sides) * area.routes.outward.nnz <= self.arcs
-        if small and isinstance(problem, Median) and area.ground.weights.any():
-            medoids, search = problem.places.medoids(problem.n_sites), self._search
+        if small and isinstance(problem, Median) and area.layout.weights.any():
+            medoids, search = problem.places.medoids(problem.n_sites), _loaded(self.recipe)
             found = search.solve(run.child(medoids, search.objective), medoids.solution(solution.centres))
             yield area.siting(found.centres)
-
-    @property
-    def _search(self) -> Any:
-        return _loaded(self.recipe)
 
 
 @functools.cache
