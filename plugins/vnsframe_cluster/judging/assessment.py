@@ -93,6 +93,8 @@ class Assessment:
             return "There are clear groups: some or all of the clusters stand apart by more than chance explains."
         if self.clear is False and self.better_k:
             return f"There are {self.headline}: these clusters stand no further apart than chance explains."
+        if self.clear is False and self._k == 1:
+            return "There are no clear groups: the rows form one mass."
         if self.clear is False and self.structure.valley < FOR_ONE_K.depth:
             return "There are no clear groups: the clusters run into each other, with no gap between them."
         if self.clear is False:
@@ -101,7 +103,7 @@ class Assessment:
             return "The groups are not judged, since the costs give no distance between some of the rows."
         if self._k == 1:
             return "The groups are not judged, since there is only one cluster."
-        return "The groups are not judged, since there are too few rows for so many clusters."
+        return "The groups are not judged, since the clusters have too few rows."
 
     def _on_stability(self) -> str:
         stable, measured = self._n_stable, self._n_measured
@@ -110,7 +112,7 @@ class Assessment:
         elif stable == 0:
             subject = "No cluster is"
         else:
-            subject = f"{stable:,} of the {self._k:,} clusters {'is' if stable == 1 else 'are'}"
+            subject = f"Of the {self._k:,} clusters, {stable:,} {'is' if stable == 1 else 'are'}"
         aside = ""
         if self.clear is False and not self.better_k and stable:
             aside = ", which can happen without groups too"

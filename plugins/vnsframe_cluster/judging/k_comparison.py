@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal
 
@@ -85,7 +86,10 @@ class Comparison:
         cloud = self._cloud(self._solutions[winner])
         k, found = winner, structure_of(self._solutions[winner], cloud)
         if cloud and found.clear is False and self.criterion == VOTE:
-            k, found = _clear_rival(cloud, winner, sorted(set(votes.values())), tried) or (k, found)
+            if rival := _clear_rival(cloud, winner, sorted(set(votes.values())), tried):
+                k, found = rival
+            elif votes:  # Without groups a knee is an accident, so it breaks no tie.
+                k = winner = Counter(votes.values()).most_common(1)[0][0]
         by_reach = len({trial.unreached for trial in trials}) > 1
         is_one_mass = found.clear is False and tried[0] == 1 and self.criterion == VOTE and not by_reach
         return Verdict(

@@ -81,5 +81,5 @@ class Verdict(NamedTuple):
         if self.k not in self.votes.values():
             return [f"{chose}, since no k in the range gives clear groups."]
         if len(set(self.votes.values())) == len(self.votes) > 1:
-            return [f"{chose} by a vote: {votes}.", "It has the best scores overall."]
+            return [f"{chose} by a vote: {votes}.", "The votes all differ, so the choice is not firm."]
         return [f"{chose} by a vote: {votes}."]

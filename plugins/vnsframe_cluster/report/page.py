@@ -11,12 +11,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from vnsframe.output import PALETTE, counted, data_address, fill_page, format_cell, styled
+from vnsframe.output import PALETTE, counted, data_address, fill_page, format_cell, percent, styled
 from vnsframe_cluster.judging.assessment import STABLE, Assessment
 from vnsframe_cluster.report import figures, statements, text_tables
 from vnsframe_cluster.report.findings import Findings
 from vnsframe_cluster.report.glossary import MEANINGS, search_figures
-from vnsframe_cluster.report.phrases import clipped, percent
+from vnsframe_cluster.report.phrases import clipped
 from vnsframe_cluster.report.projection import project
 
 MAX_CLUSTERS, MAX_PROFILE_CELLS = 1000, 8000

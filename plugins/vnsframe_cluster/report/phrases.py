@@ -14,11 +14,6 @@ def clipped(text: str, longest: int = LONGEST_NAME) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def quantity(value: float, unit: str | None, digits: int = 4) -> str:
     """With what the file wrote beside its numbers."""
     if not unit or math.isnan(value):

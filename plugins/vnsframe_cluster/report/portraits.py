@@ -61,6 +61,7 @@ def _sentence(traits: list[Profile], cluster: int, k: int) -> str:
 def _cell(table: Table, profile: Profile, row: int) -> str:
     cell = table.columns[profile.column][row].as_py() if table.array is None else table.array[row, profile.column]
     text = "" if cell is None else str(cell).strip()
+    text = text.removesuffix(".0") if isinstance(cell, float) else text
     if profile.feature.is_number and not profile.feature.unit and len(text) > LONGEST_NUMBER:
         text = format_number(float(table.numbers(profile.column).values[row]))
     return clipped(text) or "–"

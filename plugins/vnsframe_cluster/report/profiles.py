@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from vnsframe.output import percent
 from vnsframe_cluster.data.dates import format_day
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.report.grouping import Groups, of_the_others, shares
-from vnsframe_cluster.report.phrases import clipped, percent, quantity
+from vnsframe_cluster.report.phrases import clipped, quantity
 
 NOTABLE = 0.5
 """A mean sets a cluster apart from so many of the column's standard deviations, and a share from half as much."""

@@ -58,8 +58,14 @@ def project(found: Findings) -> Projection:
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
     aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
     if on_globe:
+        plane = np.column_stack([_across_the_date_line(plane[:, 0]), plane[:, 1]])
         aspect = 1 / max(np.cos(np.radians(plane[:, 1].min() + plane[:, 1].max()) / 2), 0.1)
     return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip(), aspect)
+
+
+def _across_the_date_line(longitudes: np.ndarray) -> np.ndarray:
+    """From 0 to 360, if the places lie around the 180th meridian and a map would otherwise tear them apart."""
+    return longitudes % 360 if np.ptp(longitudes % 360) < 180 < np.ptp(longitudes) else longitudes
 
 
 def _sample(found: Findings, most: int) -> np.ndarray:

@@ -34,15 +34,14 @@ def on_limits(found: Findings) -> list[str]:
     if found.problem.outliers and not limits.outliers:
         lines.append("The share of outliers is less than one row, so there are none.")
     if found.loads:
-        lines.insert(1, f"The loads run from {found.loads['load'].min():,.10g} to {found.loads['load'].max():,.10g}.")
+        least, most = (f"{end:,.10g}" for end in (found.loads["load"].min(), found.loads["load"].max()))
+        lines.insert(1, f"Every load is {least}." if least == most else f"The loads run from {least} to {most}.")
     if free is not None and limits.on_loads:
-        share = f", or {max(cost / free - 1, 0):.2%}," if free else ""
-        lines.append(
-            f"The limits add {format_number(max(cost - free, 0))}{share} to the least cost found without them, "
-            f"{format_number(free)}."
-        )
+        share = f", or {cost / free - 1:.2%}," if free else ""
+        added = f"{format_number(cost - free)}{share}" if cost > free else "nothing"
+        lines.append(f"The limits add {added} to the least cost found without them, {format_number(free)}.")
     elif free is not None:
-        lines.append(f"Without outliers, the least cost found is {format_number(free)}.")
+        lines.append(f"With no row left out, the least cost found is {format_number(free)}.")
     return lines
 
 

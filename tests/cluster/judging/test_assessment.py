@@ -89,7 +89,8 @@ def test_a_cluster_of_one_row_is_not_called_stable():
     assert (alone.headline, alone.document["stable_clusters"]) == ("not judged", None)
     found = assess(solved(Medoids(np.vstack([blobs(60), [[500, 0, 0]]]), 4)))
     assert (
-        found.sentences[-1] == "3 of the 4 clusters are stable when the rows are resampled; 1 has too few rows to tell."
+        found.sentences[-1]
+        == "Of the 4 clusters, 3 are stable when the rows are resampled; 1 has too few rows to tell."
     )
 
 
@@ -101,7 +102,7 @@ def awkward(kind, grouped):
         return Medoids(np.c_[codes, rng.random(300)], 3, metric="gower", categorical=np.arange(5) < 4)
     if kind == "sparse":
         words = np.where(
-            rng.random((300, 20)) < 0.5 * grouped, classes[:, None] * 30, rng.integers(3000, size=(300, 20))
+            rng.random((300, 20)) < 0.5 * grouped, classes[:, None] * 30, rng.integers(500, size=(300, 20))
         )
         words = (words + rng.integers(30, size=words.shape)).ravel()
         return Means(csr_array((np.ones(6000), (np.arange(300).repeat(20), words))), 3, metric="cosine")

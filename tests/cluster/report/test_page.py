@@ -67,6 +67,13 @@ def test_the_map_shows_each_outlier_and_the_rows_have_their_marks():
     assert answer.rows.flag.tolist() == [""] * 60 + ["far", "far", "outlier"]
 
 
+def test_places_around_the_date_line_stay_together_on_the_map():
+    places = pd.DataFrame({"lat": [-17.0, -18, -14, -13], "lon": [178.0, 179, -172, -171]})
+    axes = cluster(places, 2, metric="haversine").plot_map()
+    assert sorted(np.concatenate([line.get_xdata() for line in axes.lines])) == [178, 179, 188, 189]
+    plt.close(axes.figure)
+
+
 @pytest.mark.parametrize(
     ("data", "options"),
     [

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
 
+from vnsframe.output import percent
 from vnsframe_cluster import cluster
 from vnsframe_cluster.data import TableOptions, load
 from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.report.columns import column_profiles
 from vnsframe_cluster.report.grouping import Groups
-from vnsframe_cluster.report.phrases import percent
 from vnsframe_cluster.report.portraits import portraits
 
 NUMBER = r"(-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[-+][0-9]+)?)"
