@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
+from sklearn.metrics.pairwise import cosine_distances
 
 from tests.cluster.limited import Case, cases
 from vnsframe import InputError, Iterations, load_search
@@ -231,3 +233,17 @@ def test_the_outliers_are_as_many_as_asked_whatever_is_out_of_reach(seed):
     solution = search(stop=[Iterations(seed % 3)]).run(problem, seed=0).solution
     assert len(solution.outliers) == 2
     assert solution.unreached.tolist() == np.flatnonzero(np.isinf(costs[:, solution.centres]).all(axis=1)).tolist()
+
+
+@pytest.mark.parametrize("estimator", [VNSKMeans, VNSKMedoids])
+@pytest.mark.parametrize("columns", [999, 1000])
+@pytest.mark.parametrize("rows", [60, 1100])
+def test_documents_are_balanced_by_topic_whether_or_not_they_stay_sparse(estimator, columns, rows):
+    rng, topics = np.random.default_rng(0), np.arange(rows) % 4
+    words = topics[:, None] * 200 + rng.integers(12, size=(rows, 8))
+    documents = csr_array((np.ones(words.size), (np.repeat(np.arange(rows), 8), words.ravel())), (rows, columns))
+    model = estimator(4, metric="cosine", balanced=True, max_iter=2, random_state=0).fit(documents)
+    assert len(set(zip(topics, model.labels_, strict=True))) == len(set(model.labels_)) == 4
+    centres = model.cluster_centers_
+    costs = cosine_distances(documents, centres)[np.arange(rows), model.labels_]
+    assert model.inertia_ == pytest.approx(costs.sum())

@@ -22,6 +22,8 @@ LONG_PASS = 5e8
 """A pass over streamed rows that takes so many steps, a few milliseconds, is worth making only for a fair gain."""
 BESIDE_CENTRES = 80
 """Reading a row and moving it take as long as measuring it against so many centres."""
+CENTRE_CELL = 400
+"""The steps that a pass spends on each cell of a centre. For a few sparse rows, that is most of it."""
 WIDE_EFFORT = 56
 """Where a cost takes more steps, the window shrinks with the root of their number."""
 ROUGHEST = 3
@@ -35,7 +37,10 @@ PASSING_WINDOW = 3.5
 def pass_length(problem: Clustering) -> float:
     """What a pass over streamed rows takes, as a multiple of a long one. For tiled rows it is 0."""
     space = problem.space
-    return space.is_streamed * len(space.weights) * space.effort * (problem.n_clusters + BESIDE_CENTRES) / LONG_PASS
+    if not space.is_streamed:
+        return 0.0
+    on_rows = len(space.weights) * space.effort * (problem.n_clusters + BESIDE_CENTRES)
+    return max(on_rows, CENTRE_CELL * problem.n_clusters * space.clients.shape[1]) / LONG_PASS
 
 
 def roughness(problem: Clustering, run: Run[Any]) -> float:

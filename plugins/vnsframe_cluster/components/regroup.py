@@ -41,7 +41,7 @@ class Regroup(Neighbourhood[Solution]):
         group = _compact_groups(draft.places, np.arange(len(centres)), size, run.rng)
         count, site_slots = group.max() + 1, draft.site_slots
         if space.shared:
-            site_slots = np.where(solution.labels >= 0, solution.labels, site_slots)
+            site_slots = solution.labels.copy()  # A part's sites are then its clients, which is far quicker to search.
             site_slots[draft.open_sites] = np.arange(len(draft.open_sites))
         clients, sites = (_split(np.append(group, count)[slots], count + 1) for slots in (solution.labels, site_slots))
 

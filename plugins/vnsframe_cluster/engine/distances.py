@@ -61,4 +61,7 @@ def sparse(clients: Any, sites: Any, norm: int) -> np.ndarray:
 
 
 def squared_lengths(rows: Any) -> np.ndarray:
-    return np.einsum("ij,ij->i", rows, rows) if isinstance(rows, np.ndarray) else rows.multiply(rows).sum(axis=1)
+    """Of dense or CSR rows."""
+    if isinstance(rows, np.ndarray):
+        return np.einsum("ij,ij->i", rows, rows)
+    return np.bincount(np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr)), rows.data**2, rows.shape[0])

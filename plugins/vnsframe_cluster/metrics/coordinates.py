@@ -87,17 +87,27 @@ class Cosine(Norm):
 
     def embed(self, rows: Any) -> Any:
         """Unit vectors. A row of zeros points along an axis of its own."""
-        dense = isinstance(rows, np.ndarray)
-        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows) if dense else rows.multiply(rows).sum(axis=1))[:, None]
-        divisors = np.where(lengths > 0, lengths, 1.0)
-        if not dense:
-            from scipy import sparse
-
-            return sparse.hstack([rows.multiply(1 / divisors), sparse.csr_array(1.0 * (lengths == 0))], format="csr")
+        if not isinstance(rows, np.ndarray):
+            return _sparse_units(rows)
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
         units = np.empty((len(rows), rows.shape[1] + 1))
-        np.divide(rows, divisors, out=units[:, :-1])
+        np.divide(rows, np.where(lengths > 0, lengths, 1.0), out=units[:, :-1])
         units[:, -1:] = lengths == 0
         return units
+
+
+def _sparse_units(rows: Any) -> Any:
+    """The same for sparse rows, from their entries."""
+    from scipy.sparse import csr_array
+
+    rows, (count, width) = rows.tocsr(), rows.shape
+    owners = np.repeat(np.arange(count), np.diff(rows.indptr))
+    lengths = np.sqrt(np.bincount(owners, rows.data**2, count))
+    values = rows.data / np.where(lengths > 0, lengths, 1.0)[owners]
+    units = csr_array((values, rows.indices, rows.indptr), (count, width + 1))
+    if len(zero := np.flatnonzero(lengths == 0)):
+        units = units + csr_array((np.ones(len(zero)), (zero, np.full(len(zero), width))), units.shape)
+    return units
 
 
 @attrs.frozen

@@ -53,12 +53,11 @@ def choose(
     columns = _columns(problem, centres)
 
     def fill(rows: slice) -> None:
-        some = choices.Choosers(*(array[rows] for array in clients)), width, padded, np.zeros((2, len(padded)))
+        some = choices.Choosers(*(array[rows] for array in clients)), width, padded, np.zeros((5, len(padded)))
         if columns is None:
             choices.choose_by_costs(*some, np.require(_costs(problem, centres, rows), float, ["C", "W"]))
         else:
-            points = metric.coordinates(space.clients[rows])
-            choices.choose_by_norm(*some, points, columns, k, NORMS[metric.norm], float(metric.factor))
+            choices.choose_by_norm(*some, space._points(rows), columns, k, NORMS[metric.norm], float(metric.factor))
 
     list(mapper(fill, blocks(len(space.weights), max(k, space.effort if space.speed == "compiled" else 1))))
 
@@ -75,8 +74,9 @@ def own_costs(problem: Clustering, centres: np.ndarray, labels: np.ndarray, mapp
         slots = np.where(labels < k, labels, -1)
 
         def fill(rows: slice) -> None:
-            points = metric.coordinates(space.clients[rows])
-            choices.own_costs(points, columns, NORMS[metric.norm], slots[rows], np.empty(WIDTH), found[rows])
+            choices.own_costs(
+                space._points(rows), columns, NORMS[metric.norm], slots[rows], np.empty(WIDTH), found[rows]
+            )
 
         list(mapper(fill, blocks(len(labels), 1)))
         found[slots < 0] = 0.0
@@ -96,6 +96,8 @@ def _columns(problem: Clustering, centres: np.ndarray) -> np.ndarray | None:
 
 def _costs(problem: Clustering, centres: np.ndarray, rows: Any) -> np.ndarray:
     space = problem.space
-    if space.is_matrix and not isinstance(rows, slice):
+    if centres.ndim == 1 and not isinstance(rows, slice):
         return space.costs(centres, rows)
+    if centres.ndim == 1 and rows.stop - rows.start >= len(space.weights):
+        return space.costs(centres)
     return space.metric.pairwise(space.clients[rows], problem.centre_values(centres))

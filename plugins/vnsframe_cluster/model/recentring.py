@@ -23,7 +23,7 @@ def means(draft: Priced, stride: float) -> np.ndarray:
     def add(blocks: list[slice]) -> np.ndarray:
         sums = np.zeros(origins.shape)
         for rows in blocks:
-            choices.add_rows(metric.coordinates(space.clients[rows]), weights[rows], labels[rows], origins, sums)
+            choices.add_rows(space._points(rows), weights[rows], labels[rows], origins, sums)
         return sums
 
     if space.has_coordinates:

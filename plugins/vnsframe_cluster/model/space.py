@@ -31,6 +31,10 @@ WIDE = 48
 """From so many columns, tiles save free centres less than they cost, and medoids are best found by screening."""
 MOST_TILED_CELLS = 2**25
 """Tiles hold two copies of the rows. Up to here that is worth the memory, since many centres are better searched so."""
+TABLE_PAIRS, TABLE_WORK = 2**20, 2e8
+"""Up to so many pairs, and steps to compute them, a table of all costs is soon made."""
+MOST_KEPT_CELLS = 2**24
+"""A search under limits keeps so many float64 coordinates. More are made again in each pass."""
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -61,7 +65,18 @@ class Space:
 
     def costs(self, sites: np.ndarray, clients: np.ndarray | None = None) -> np.ndarray:
         """[client, site]: from all clients, or from these."""
+        if self._table is not None:
+            return self._table[:, sites] if clients is None else self._table[np.ix_(clients, sites)]
         return _costs(self.metric, self.clients, self.sites, sites, clients)
+
+    @functools.cached_property
+    def _table(self) -> np.ndarray | None:
+        """All costs of a few rows, if each call of the metric would take longer than the costs that it gives."""
+        if self.has_coordinates or self.metric.values in ("costs", "objects"):
+            return None
+        if (pairs := len(self.weights) * len(self.eligible)) > TABLE_PAIRS or pairs * self.effort > TABLE_WORK:
+            return None
+        return self.metric.pairwise(self.clients, self.sites)
 
     def between(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The costs from some sites to others."""
@@ -151,6 +166,18 @@ class Space:
             self, clients=rows, sites=columns, weights=weights, eligible=self.eligible[sites], shared=shared
         )
 
+    def _points(self, rows: slice) -> np.ndarray:
+        """The float64 coordinates of these clients, in a space that has coordinates."""
+        metric: Any = self.metric
+        return (
+            self._all_points[rows] if self.clients.size <= MOST_KEPT_CELLS else metric.coordinates(self.clients[rows])
+        )
+
+    @functools.cached_property
+    def _all_points(self) -> np.ndarray:
+        metric: Any = self.metric
+        return metric.coordinates(self.clients)
+
     @property
     def _layout(self) -> Layout:
         return self._laid_out(1)
@@ -229,7 +256,8 @@ def build_space(
 ) -> Space:
     """Validate a user's arrays, and fit the metric to them. A fixed site is eligible, whatever else holds."""
     objects = metric.values == "objects"
-    clients = validation.as_rows(data, objects=objects, matrix=metric.values == "costs")
+    thin = sites is None and metric._is_euclidean
+    clients = validation.as_rows(data, objects=objects, matrix=metric.values == "costs", thin=thin)
     weights = validation.as_weights(weights, clients.shape[0])
     if metric.values == "costs":
         if sites is not None:

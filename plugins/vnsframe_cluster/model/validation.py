@@ -8,18 +8,23 @@ from vnsframe import InputError
 
 DENSE_LIMIT = 2**24
 """Sparse rows with at most this many cells are made dense, and so get the fast path."""
+THIN_COLUMNS, THIN_SHARE = 1000, 0.03
+"""From so many columns, with at most this share of them filled, the kernels for sparse rows are the quicker."""
 CACHED_CELLS = 2**17
 """So many can be gone through twice for one fetch from memory."""
 LARGEST_VALUE = LARGEST_WEIGHT = 1e100
 """Beyond this, weighted squares overflow."""
 
 
-def as_rows(data: Any, *, objects: bool = False, matrix: bool = False) -> Any:
-    """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them."""
+def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, thin: bool = False) -> Any:
+    """A 2-D float array, a large sparse array, or, if `objects` are allowed and need it, a 1-D array of them.
+
+    With `thin`, even a few sparse rows stay so if they are long and nearly all zeros.
+    """
     if hasattr(data, "tocsr"):
         if matrix:
             raise InputError("A sparse cost matrix is ambiguous: give a dense one, with inf for unreachable pairs.")
-        if data.shape[0] * data.shape[1] > DENSE_LIMIT:
+        if data.shape[0] * data.shape[1] > DENSE_LIMIT or (thin and _is_thin(data)):
             from scipy.sparse import csr_array
 
             rows = csr_array(data, dtype=np.float32 if data.dtype == np.float32 else float, copy=True)
@@ -38,6 +43,11 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False) -> Any:
     if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"The data must have at least one row and one column; its shape is {rows.shape}.")
     return rows
+
+
+def _is_thin(data: Any) -> bool:
+    count, length = data.shape
+    return length >= THIN_COLUMNS and 0 < data.nnz <= THIN_SHARE * count * length and not np.isnan(data.sum())
 
 
 def as_complete_rows(data: Any) -> Any:

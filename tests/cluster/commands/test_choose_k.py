@@ -39,9 +39,7 @@ def test_the_scores_are_those_of_scikit_learn(kind):
 
 
 @pytest.mark.parametrize("kind", [Medoids, Means])
-@pytest.mark.parametrize(
-    ("data", "most", "k"), [(LINE, 10, 3), (LINE, 30, 3), ("iris", 10, 3), ("wine", 20, 3)]
-)
+@pytest.mark.parametrize(("data", "most", "k"), [(LINE, 10, 3), (LINE, 30, 3), ("iris", 10, 3), ("wine", 20, 3)])
 def test_the_vote_finds_known_groups(kind, data, most, k):
     verdict = choose_k(recipe_for(kind(data, 1, scale="auto")), range(2, most + 1)).verdict
     assert (verdict.k, verdict.structure.clear, verdict.cautions) == (k, True, [])

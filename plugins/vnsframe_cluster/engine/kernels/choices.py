@@ -7,7 +7,7 @@ import numpy as np
 from vnsframe_cluster.engine.compiler.bundles import bundle
 from vnsframe_cluster.engine.compiler.decorators import inline, kernel
 from vnsframe_cluster.engine.compiler.lanes import WIDTH, first_lane, load, minimum, smallest, store
-from vnsframe_cluster.engine.kernels.norms import distances
+from vnsframe_cluster.engine.kernels.norms import IN_ORDER, distances, four_distances
 
 
 @bundle
@@ -68,10 +68,15 @@ def choose_by_norm(
     norm: int,
     factor: float,
 ) -> None:
-    for i in range(len(rows)):
+    """`scratch` has five rows."""
+    for start in range(0, len(rows), 4):
+        count = min(4, len(rows) - start)
         for group in range(len(columns)):
-            store(scratch[0, group * WIDTH :], distances(columns[group], rows[i], norm) * factor)
-        choose(clients, i, width, k, prices, scratch[0], scratch[1])
+            found = four_distances(columns[group], rows[start:], IN_ORDER, 0, count, norm)
+            for i in range(count):
+                store(scratch[i, group * WIDTH :], found[i] * factor)
+        for i in range(count):
+            choose(clients, start + i, width, k, prices, scratch[i], scratch[4])
 
 
 @kernel
