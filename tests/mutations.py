@@ -83,8 +83,8 @@ MUTATIONS = {
     "the_cost_is_never_clearly_above": (C + "model/drafts.py", "(0.45, 0.45, 0.1)", "(1.0, 0.0, 0.0)"),
     "the_cost_hardly_depends_on_the_start": (
         "vnsframe/vns.py",
-        "ladder = self._begin(run, start)",
-        "ladder = self._begin(run, start); run.iteration += 10**6",
+        "self._begin(run, start)",
+        "self._begin(run, start); run.iteration += 10**6",
     ),
     "the_cost_hardly_depends_on_the_order": (
         C + "engine/layout.py",
@@ -138,7 +138,7 @@ MUTATIONS = {
     "the_reduced_instance_has_a_point": (B + "abrac.py", "backbone.weights[order]", "backbone.weights"),
     "cigc_starts_in_the_weightiest": (B + "cigc.py", "-backbone.weights", "backbone.weights"),
     "a_weight_is_that_many_copies": (C + "data/spreads.py", "numbers, weights=own))", "numbers))"),
-    "what_pandas_writes_is_read": (C + "data/cells.py", 'text, ",", "."', 'text, ",", ""'),
+    "what_pandas_writes_is_read": (C + "data/cells.py", '"_"), ",", "."', '"_"), ",", ""'),
     "wilcoxon_equals_counting": (
         "vnsframe/experiments/results/statistics.py",
         "return np.sign(differences) * sizes",

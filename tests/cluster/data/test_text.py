@@ -1,9 +1,13 @@
+import bz2
 import gzip
 import io
+import lzma
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 
@@ -11,6 +15,14 @@ from vnsframe import InputError
 from vnsframe_cluster.data import TableOptions, load
 from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.metrics.lookup import as_metric
+
+
+def zipped(members):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
 
 CLEAN = "name,x,y\nZürich,1.5,20\nBern,-2.25,1300\nSão Paulo,3,40.5\nOslo,0.125,7\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -23,6 +35,10 @@ FORMS = {
     "windows-1252": GERMAN.encode("cp1252"),
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zstandard": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
+    "zip from a Mac": zipped({"a/": "", "a/b.csv": CLEAN, "__MACOSX/a/._b.csv": "x", "a/.DS_Store": "x"}),
     "decimal commas": GERMAN,
     "decimal commas and tabs": GERMAN.replace(";", "\t"),
     "quoted decimal commas": "".join(f'"{line}"\n'.replace(";", '","') for line in GERMAN.splitlines()),
@@ -34,6 +50,7 @@ FORMS = {
     "units": "name;x;y\nZürich;150%;20 kg\nBern;-225%;1300 kg\nSão Paulo;300%;40,5 kg\nOslo;12,5%;7 kg\n",
     "aligned": 'name  x   y\n Zürich 1.5 20\nBern  -2.25\t1300 \n"São Paulo" 3 40.5\nOslo 0.125 7\n',
     "full-width digits": CLEAN.replace("40.5", "４０．５"),
+    "a row of units": CLEAN.replace("y\n", "y\n,km/h,[N m]\n", 1),
     "bars": CLEAN.replace(",", "|"),
     "title": "Sales, by city\n\n" + CLEAN,
     "title from a spreadsheet": "Sales 2024;;\n;;\n" + GERMAN,
@@ -135,11 +152,12 @@ def test_missing_cells_keep_their_rows(read):
     ("content", "message"),
     [
         ("Title\n\nx,y\n1,2\n\n3,about 4\n5,6\n", "row 6, column 'y': 'about 4' is not a number"),
+        ("name,x\nAl,(D)\nBo,4\nCy,6\n", "row 2, column 'x': '.D.' is not a number"),
         ("name,x\nAl,none\nBo,4\nCy,6\n", "row 2, column 'x': 'none'"),
         ("x,y\n" + "tbc,1\n" * 9 + "".join(f"{n}.5,1\n" for n in range(6)), "row 2, column 'x': 'tbc'"),
         ("x,y\n5 k,2\n300,4\n20,6\n", "row 2, column 'x': '5 k'.*unit, flag"),
         ("oops,2\n3,4.5\n5,6\n", "row 1, column 'column_1': 'oops'"),
-        ("x,y\ncm,kg\n1,2\n3,4\n", "row 2, column 'x': 'cm'"),
+        ("x,y\ntbc,late\n1,2\n3,4\n", "row 2, column 'x': 'tbc'"),
         ("x,y\n1 kg,2\n3 g,4\n5 kg,6\n", "row 3, column 'x': '3 g'"),
         ("x;y\n1,5;2.5\n3,5;4,5\n2,5;1,5\n", "row 2, column 'y': '2.5'"),
         ("x,y\n1,inf\n3,4\n", "row 2, column 'y': 'inf' is infinite"),
@@ -149,6 +167,8 @@ def test_missing_cells_keep_their_rows(read):
         ('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "quote"),
         ("x,y\n1,5,2,5\n3,5,4,5\n1,1,2,2\n", "2 column names, but the rows below have 4"),
         ("", "empty"),
+        ("x,y\n1,-1.797e308\n3,4\n", "row 2, column 'y'.*too large.*`missing`"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "must hold one file, but has 2: a.csv, b.csv"),
         ("x,y\n", "no rows"),
         ("a,b\nx,y\nz,y\n", "No column is left"),
         (bytes(range(256)), "not text"),
@@ -341,3 +361,21 @@ def test_units_and_currencies_are_read(read, form, header):
 @pytest.mark.parametrize("form", ["ABC {}", "CAD{}", "{}°N", "Rs{}"])
 def test_codes_are_not_amounts(read, form):
     assert read("code,x\n" + "".join(f"{form.format(n)},1.5\n" for n in (12, 47, 31))).schema.names == ["x"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%d.%m.%Y %H:%M",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%d %b %Y %H:%M",
+        "%d-%b-%Y %I:%M%p",
+        "%B %d, %Y, %I:%M %p",
+        "%Y-%m-%d %H:%M:%S UTC",
+    ],
+)
+def test_dates_and_times_are_days_however_they_are_written(read, form):
+    moments = pd.to_datetime(["2024-01-31 00:30", "2023-09-02 12:30", "2024-05-17 19:05", "2024-01-31 00:30"])
+    found = read("when;x\n" + "".join(f"{moment:{form}};1\n" for moment in moments) + ";1\n", columns="when").values
+    np.testing.assert_allclose(found[:, 0], [*(moment.timestamp() / 86_400 for moment in moments), np.nan], 1e-12)
