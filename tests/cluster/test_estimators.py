@@ -189,3 +189,32 @@ def test_stranding_a_client_scores_worse_than_any_trip():
 
 def test_a_few_costs_that_peak_on_the_diagonal_by_chance_are_not_taken_for_similarities():
     assert VNSKMedoids(1, metric="precomputed").fit(np.array([[9.0, 2], [3, 7]])).inertia_ == 9
+
+
+@pytest.mark.parametrize(
+    ("metric", "parameters"),
+    [
+        ("minkowski", {"p": [[]]}),
+        ("minkowski", {"p": 0}),
+        ("minkowski", {"w": -1}),
+        ("canberra", {"w": [1, -1]}),
+        ("gower", {"ranges": "x"}),
+        ("gower", {"column_weights": {"a": 1}}),
+        ("euclidean", {"largest": "x"}),
+        ("mahalanobis", {"VI": [[1], [1, 2]]}),
+    ],
+)
+def test_a_senseless_parameter_of_a_metric_is_refused(metric, parameters):
+    with pytest.raises(InputError):
+        VNSKMedoids(2, metric=metric, metric_params=parameters).fit(np.arange(10.0).reshape(5, 2))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_empty_columns_of_hashed_features_change_nothing(metric):
+    narrow = sparse.random_array((200, 1500), density=0.01, random_state=0, format="csr")
+    wide = sparse.csr_array((narrow.data, narrow.indices * 500, narrow.indptr), (200, 2**20))
+    model = VNSKMeans(4, metric=metric, random_state=0).fit(wide)
+    assert model.cluster_centers_.shape == (4, 2**20)
+    assert np.array_equal(model.predict(wide), model.labels_)
+    assert model.score(wide) == pytest.approx(-model.inertia_)
+    assert model.inertia_ == pytest.approx(VNSKMeans(4, metric=metric, random_state=0).fit(narrow).inertia_, rel=0.02)

@@ -44,14 +44,16 @@ class Decompose(StagedSearch[Solution]):
         space, least = solution.problem.space, float(self.least)
         if space.is_streamed and self.streamed:
             least = np.inf if space.is_wide else self.streamed
-        for _ in range(self.rounds if solution.problem.n_clusters >= least else 0):
+        if solution.problem.n_clusters < least:
+            return
+        for _ in range(self.rounds):
             if not run.expired:
                 yield (solution := self._round(solution, self.each.within(neighbourhood), run))
 
     def _round(self, solution: Solution, each: VNS[Solution], run: Run[Solution]) -> Solution:
         problem, draft, centres = solution.problem, solution.edit(run), solution.centres.copy()
-        group = _compact_groups(draft.places, np.arange(len(centres)), self.centres, run.rng)
-        clients, sites = (_split(group[slots], group.max() + 1) for slots in (draft.labels, draft.site_slots))
+        group = compact_groups(draft.places, np.arange(len(centres)), self.centres, run.rng)
+        clients, sites = (split_by(group[slots], group.max() + 1) for slots in (draft.labels, draft.site_slots))
 
         def solve(task: tuple[int, Run[Solution]]) -> None:
             number, child = task
@@ -68,7 +70,7 @@ class Decompose(StagedSearch[Solution]):
         return problem.solution(centres)
 
 
-def _compact_groups(places: np.ndarray, slots: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+def compact_groups(places: np.ndarray, slots: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Each slot's group, from cuts across the line between two random centres."""
     group, waiting, count = np.empty(len(places), int), [slots], 0
     while waiting:
@@ -82,5 +84,5 @@ def _compact_groups(places: np.ndarray, slots: np.ndarray, size: int, rng: np.ra
     return group
 
 
-def _split(groups: np.ndarray, count: int) -> list[np.ndarray]:
+def split_by(groups: np.ndarray, count: int) -> list[np.ndarray]:
     return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups, minlength=count))[:-1])

@@ -7,7 +7,7 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import VNS, Neighbourhood, Run
-from vnsframe_cluster.components.decompose import _compact_groups, _split
+from vnsframe_cluster.components.decompose import compact_groups, split_by
 from vnsframe_cluster.components.limited import require_limits
 from vnsframe_cluster.model.allocation import Allocation
 from vnsframe_cluster.model.clustering import Clustering
@@ -38,12 +38,14 @@ class Regroup(Neighbourhood[Solution]):
         if problem.n_clusters <= 1.5 * size or whole.violation:
             return self.each.search(solution, None, 1, run)
         draft, centres, labels = solution.edit(run), solution.centres.copy(), whole.labels.copy()
-        group = _compact_groups(draft.places, np.arange(len(centres)), size, run.rng)
+        group = compact_groups(draft.places, np.arange(len(centres)), size, run.rng)
         count, site_slots = group.max() + 1, draft.site_slots
         if space.shared:
             site_slots = solution.labels.copy()  # A part's sites are then its clients, which is far quicker to search.
             site_slots[draft.open_sites] = np.arange(len(draft.open_sites))
-        clients, sites = (_split(np.append(group, count)[slots], count + 1) for slots in (solution.labels, site_slots))
+        clients, sites = (
+            split_by(np.append(group, count)[slots], count + 1) for slots in (solution.labels, site_slots)
+        )
 
         def solve(task: tuple[int, Run[Solution]]) -> None:
             number, child = task

@@ -46,7 +46,7 @@ class Settle(SiteSearch):
     def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         draft, space = solution.edit(run), solution.problem.space
         interpreted, large = space.speed == "interpreted", len(sites) > SMALL_CLUSTER * solution.problem.n_clusters
-        halves = large and not space.has_coordinates and (len(sites) > DEAR_ROW or not interpreted)
+        halves = large and not space.has_true_places and (len(sites) > DEAR_ROW or not interpreted)
         candidates = min(self.candidates, FEW) if halves and interpreted else self.candidates
         self._descend(draft, sites, candidates, run)
         if space.is_streamed:  # That descent has tried the sites at the means already.

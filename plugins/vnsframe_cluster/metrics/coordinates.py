@@ -6,13 +6,15 @@ import attrs
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe_cluster.metrics.parameters import are_numbers
 from vnsframe_cluster.model.metric import Norm
 
 EARTH_RADIUS_KM = 6371.0088
 
 
 def _ranges(rows: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(np.fmax.reduce(rows) - np.fmin.reduce(rows))
+    columns = np.asfortranarray(rows)  # NumPy is slow to reduce many short rows.
+    return np.nan_to_num(np.fmax.reduce(columns) - np.fmin.reduce(columns))
 
 
 @attrs.frozen
@@ -22,7 +24,7 @@ class _Plain(Norm):
     takes_missing = True
     takes_sparse = True
 
-    largest: float | None = None
+    largest: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
     """The distance between rows that share no column. The default is the most that any pair can have."""
 
     def fit_gaps(self, rows: np.ndarray) -> Self:
@@ -145,11 +147,11 @@ class Gower(Norm):
     takes_missing = True
     farthest = 1.0
 
-    categorical: Any = None
+    categorical: Any = attrs.field(default=None, validator=are_numbers)
     """For each column, whether it holds category codes."""
-    ranges: Any = None
+    ranges: Any = attrs.field(default=None, validator=are_numbers)
     """What each numeric column is divided by. The default is its range in the data."""
-    column_weights: Any = None
+    column_weights: Any = attrs.field(default=None, validator=are_numbers)
     """How many times each column counts in the mean."""
 
     def fit(self, rows: Any, weights: np.ndarray) -> Self:
@@ -178,7 +180,7 @@ class Gower(Norm):
 class Seuclidean(Norm):
     """The Euclidean distance with each column over its standard deviation."""
 
-    V: Any = None
+    V: Any = attrs.field(default=None, validator=are_numbers)
     """Each column's variance. The default is that of the data."""
 
     def fit(self, rows: Any, weights: np.ndarray) -> Self:
@@ -197,7 +199,7 @@ class Seuclidean(Norm):
 class Mahalanobis(Norm):
     """The Euclidean distance once the columns are uncorrelated and of equal spread."""
 
-    VI: Any = None
+    VI: Any = attrs.field(default=None, validator=are_numbers)
     """The inverse of the covariance matrix. The default is that of the data."""
 
     def fit(self, rows: Any, weights: np.ndarray) -> Self:

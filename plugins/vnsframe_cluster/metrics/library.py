@@ -1,11 +1,12 @@
 """The metrics that SciPy computes."""
 
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
 from vnsframe import InputError
+from vnsframe_cluster.metrics.parameters import are_numbers
 from vnsframe_cluster.model.metric import Metric
 
 
@@ -15,8 +16,13 @@ class _SciPy(Metric):
     scalable = False
     parallel = True
 
-    w: Any = None
+    w: Any = attrs.field(default=None, validator=are_numbers)
     """A weight for each column."""
+
+    def fit(self, rows: Any, weights: np.ndarray) -> Self:
+        if self.w is not None and (np.shape(self.w) != rows.shape[1:] or not np.all(np.array(self.w) >= 0)):
+            raise InputError(f"`w` must have a weight from 0 up for each of the {rows.shape[1]} columns.")
+        return self
 
     def costs(self, clients: np.ndarray, sites: np.ndarray) -> np.ndarray:
         from scipy.spatial.distance import cdist
@@ -42,7 +48,7 @@ class Minkowski(_SciPy):
 
     scalable = True
 
-    p: float = 2.0
+    p: float = attrs.field(default=2.0, converter=float, validator=attrs.validators.gt(0))
     """The power."""
 
 

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from vnsframe import InputError, Objective, Problem
+from vnsframe.output import counted
 from vnsframe_cluster.engine.compiler import decorators
 from vnsframe_cluster.engine.layout import Charge
 from vnsframe_cluster.engine.state import State
@@ -141,15 +142,15 @@ class Clustering(Problem[Solution]):
         if space.metric.values in ("costs", "objects"):
             rows = "rows of a cost matrix" if space.is_matrix else "objects"
         else:
-            rows = f"rows of {space.clients.shape[1]:,} column{'s' * (space.clients.shape[1] != 1)}"
-        clusters = "cluster," if self.n_clusters == 1 else "clusters, each"
+            rows = f"rows of {counted(space.clients.shape[1], 'column')}"
+        clusters = "1 cluster," if self.n_clusters == 1 else f"{self.n_clusters:,} clusters, each"
         if self._free:
             centres = f"{clusters} around its mean"
         elif space.shared:
             centres = f"{clusters} around one of the rows (its medoid)"
         else:
-            centres = f"centre{'s' * (self.n_clusters != 1)}, among {len(space.candidates):,} candidate sites"
-        return f"Data: {name}N = {len(space.weights):,} {rows}. K = {self.n_clusters:,} {centres}."
+            centres = f"{counted(self.n_clusters, 'centre')}, among {len(space.candidates):,} candidate sites"
+        return f"Data: {name}N = {len(space.weights):,} {rows}. K = {centres}."
 
     def describe(self, solution: Solution) -> dict[str, Any]:
         solution.warn_of_duplicates()

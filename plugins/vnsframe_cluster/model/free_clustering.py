@@ -23,6 +23,14 @@ MOST_CENTRE_CELLS = 2**27
 """A search holds several copies of the centres, each of up to a gigabyte at this size."""
 
 
+def check_centre_cells(cells: int) -> None:
+    if cells > MOST_CENTRE_CELLS:
+        raise InputError(
+            f"Means are dense, so these would have {cells:,} cells, and the limit is {MOST_CENTRE_CELLS:,}. "
+            "Use fewer clusters or columns, or medoids."
+        )
+
+
 class FreeClustering(Clustering):
     """A solution's centres are rows of coordinates. The space's costs are squares, and its sites are the clients."""
 
@@ -36,11 +44,7 @@ class FreeClustering(Clustering):
 
     def prepare(self) -> None:
         super().prepare()
-        if (cells := self.n_clusters * self.space.clients.shape[1]) > MOST_CENTRE_CELLS:
-            raise InputError(
-                f"Means are dense, so these would have {cells:,} cells, and the limit is {MOST_CENTRE_CELLS:,}. "
-                "Use fewer clusters or columns, or medoids."
-            )
+        check_centre_cells(self.n_clusters * self.space.clients.shape[1])
 
     def restrict(
         self, clients: np.ndarray, sites: np.ndarray, weights: np.ndarray | None = None, n_clusters: int | None = None

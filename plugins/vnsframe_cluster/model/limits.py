@@ -239,13 +239,11 @@ def _as_count(outliers: Any, n_rows: int) -> int:
 
 
 def _as_amounts(given: Any, what: str, owner: str, count: int, largest: float = math.inf) -> np.ndarray:
-    try:
-        amounts = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"The {what} must be a number for each {owner}; got {given!r:.80}.") from None
+    amounts = validation.as_floats(given, f"The {what} of the {owner}s")
     if amounts.shape != (count,):
         raise InputError(f"There must be one {what} for each of the {count} {owner}s; the shape is {amounts.shape}.")
-    for place in np.flatnonzero(~((amounts >= 0) & (amounts <= largest))):
+    if not (allowed := (amounts >= 0) & (amounts <= largest)).all():
+        place = allowed.argmin()
         raise InputError(
             f"{owner.title()} {place} (from 0) has the {what} {amounts[place]:g}; it must be a number from 0 up."
         )

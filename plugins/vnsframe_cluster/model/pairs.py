@@ -125,9 +125,8 @@ def _blocks(space: Space, radius: float, clients: np.ndarray) -> Iterator[tuple[
 
     metric: Any = space.metric
     points, order = _points(space, clients)
-    length = (radius / metric.factor) ** (
-        0.5 if metric.norm == "sqeuclidean" else 1
-    )  # An arc is longer than its chord.
+    # An arc is longer than its chord, so its length serves too.
+    length = (radius / metric.factor) ** (0.5 if metric.norm == "sqeuclidean" else 1)
     for members in _leaves(KDTree(points, GROUP).tree):
         middle = points[members].mean(axis=0)
         reach = (length + np.linalg.norm(points[members] - middle, order, axis=1).max()) * (1 + 1e-9)

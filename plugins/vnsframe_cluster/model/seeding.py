@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from vnsframe import InputError, Run
+from vnsframe.output import counted
 from vnsframe_cluster.engine.kernels import draws
 from vnsframe_cluster.engine.kernels.cover import blank_cover
 from vnsframe_cluster.engine.workspace import Workspace
@@ -53,7 +54,7 @@ class Seeding:
     def open(self, sites: Any) -> None:
         sites = self._as_sites(sites)
         if len(sites) > self.missing:
-            raise InputError(f"There is room for {self.missing} more centre(s), not {len(sites)}.")
+            raise InputError(f"There is room for {counted(self.missing, 'more centre')}, not {len(sites)}.")
         self._cover.centres[self._opened : self._opened + len(sites)] = sites
         self._opened += len(sites)
         for part in self._workspace.batches(len(sites)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from collections import deque
@@ -31,6 +32,8 @@ WIDE = 48
 """From so many columns, tiles save free centres less than they cost, and medoids are best found by screening."""
 MOST_TILED_CELLS = 2**25
 """Tiles hold two copies of the rows. Up to here that is worth the memory, since many centres are better searched so."""
+FEW_GAPS = 0.1
+"""So many missing cells for each row hardly move the middle of a cluster."""
 TABLE_PAIRS, TABLE_WORK = 2**20, 2e8
 """Up to so many pairs, and steps to compute them, a table of all costs is soon made."""
 MOST_KEPT_CELLS = 2**24
@@ -106,6 +109,13 @@ class Space:
     @property
     def is_matrix(self) -> bool:
         return self.metric.values == "costs"
+
+    @functools.cached_property
+    def has_true_places(self) -> bool:
+        """Whether the kernels' coordinates are the rows' own, but for a few guessed cells."""
+        if not self.is_mixed or getattr(self.metric, "nominal", None) is not None:
+            return self.has_coordinates
+        return bool(np.count_nonzero(np.isnan(self.clients)) <= FEW_GAPS * len(self.weights))
 
     @property
     def relates_sites(self) -> bool:
@@ -282,8 +292,9 @@ def build_space(
     if gaps or not metric._is_euclidean:
         tables = [table.astype(float, copy=False) for table in tables]  # Only the kernels take float32.
         clients, sites = tables[0], tables[-1]
-    for table in tables if gaps or metric.values == "non-negative" else ():
-        metric.admit(table)
+    if gaps or metric.values == "non-negative":
+        for table in tables:
+            metric.admit(table)
     if not (gaps and dense):
         metric = metric.fit(clients, weights)
         space = Space(metric, clients, sites, weights, _with_fixed(usable, fixed), shared, free=free, magnitude=largest)
@@ -293,8 +304,8 @@ def build_space(
     known = np.vstack(tables)
     metric = metric.fit(known, np.pad(weights, (0, len(known) - len(weights)))).fit_gaps(known)
     usable = _with_fixed(usable & complete_enough(metric, sites), fixed)
-    for site in np.flatnonzero(usable & validation.empty_rows(sites)):
-        raise InputError(f"The fixed site {site} (from 0) has no values.")
+    if (empty := usable & validation.empty_rows(sites)).any():
+        raise InputError(f"The fixed site {empty.argmax()} (from 0) has no values.")
     return _on_fast_path(
         Space(metric, clients, sites, weights, usable, shared, free=free), not validation.is_incomplete(known)
     )
@@ -316,10 +327,11 @@ def _matrix_space(costs: np.ndarray, metric: Metric, weights: np.ndarray, eligib
 
 
 def _as_mask(eligible: Any, n_sites: int) -> np.ndarray:
-    mask = np.ones(n_sites, bool) if eligible is None else np.array(eligible)
-    if mask.shape != (n_sites,) or mask.dtype != bool:
-        raise InputError(f"`eligible` must be true or false for each of the {n_sites} sites.")
-    return mask
+    with contextlib.suppress(ValueError):  # A ragged list.
+        mask = np.ones(n_sites, bool) if eligible is None else np.array(eligible)
+        if mask.shape == (n_sites,) and mask.dtype == bool:
+            return mask
+    raise InputError(f"`eligible` must be true or false for each of the {n_sites} sites.")
 
 
 def _with_fixed(eligible: np.ndarray, fixed: Any) -> np.ndarray:

@@ -134,8 +134,15 @@ def _first(cells: np.ndarray) -> str:
     )
 
 
+def as_floats(given: Any, what: str) -> np.ndarray:
+    try:
+        return np.array(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be numbers; got {given!r:.80}.") from None
+
+
 def as_weights(weights: Any, n_rows: int) -> np.ndarray:
-    weights = np.ones(n_rows) if weights is None else np.array(weights, dtype=np.float64)
+    weights = np.ones(n_rows) if weights is None else as_floats(weights, "The weights")
     if weights.shape != (n_rows,):
         raise InputError(
             f"There must be one weight for each of the {n_rows} rows; the weights' shape is {weights.shape}."
