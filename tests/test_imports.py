@@ -53,11 +53,11 @@ LAYERS = {
         "kernels amounts units gis",
         "charged",
         "places",
-        "points location_problems goals",
+        "points location_problems goals placed_medoids",
         "components networks",
         "plans report",
-        "questions",
-        "commands plugin",
+        "questions locating",
+        "commands plugin warm_ups",
     ],
 }
 STRANGERS = "vnsframe_cluster.components", "vnsframe_cluster.metrics", "vnsframe_baselines", "vnsframe_location"
@@ -118,7 +118,7 @@ def test_only_the_compiler_touches_numba():
 
 def test_no_two_files_share_a_name():
     counts = Counter(path.name for path in FILES.values())
-    assert {name for name, count in counts.items() if count > 1} == {"__init__.py", "plugin.py"}
+    assert {name for name, count in counts.items() if count > 1} == {"__init__.py", "plugin.py", "warm_ups.py"}
 
 
 def test_plugins_take_only_the_frameworks_public_names():

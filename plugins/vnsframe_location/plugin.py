@@ -9,13 +9,13 @@ from vnsframe import components_of, hookimpl
 
 @hookimpl
 def vnsframe_components() -> Iterable[type]:
-    from vnsframe_location import charged, goals, location_problems, points
-    from vnsframe_location.components import annealing, charging, resizing, spreading, tightening
+    from vnsframe_location import charged, goals, location_problems, placed_medoids, points
+    from vnsframe_location.components import annealing, charging, plateaus, resizing, spreading, tightening
     from vnsframe_location.gis import p_median
     from vnsframe_location.networks import network, road_search
 
-    modules = [points, p_median, location_problems, charged, goals, network, road_search]
-    modules += [spreading, tightening, annealing, charging, resizing]
+    modules = [points, p_median, location_problems, charged, placed_medoids, goals, network, road_search]
+    modules += [spreading, tightening, annealing, charging, resizing, plateaus]
     return [cls for module in modules for cls in components_of(module) if cls is not location_problems.Location]
 
 
@@ -24,6 +24,13 @@ def vnsframe_commands() -> Iterable[Callable[..., Any]]:
     from vnsframe_location.commands import locate
 
     return [locate]
+
+
+@hookimpl
+def vnsframe_warm_ups() -> Iterable[Callable[[], object]]:
+    from vnsframe_location.warm_ups import WARM_UPS
+
+    return WARM_UPS
 
 
 @hookimpl

@@ -52,6 +52,16 @@ class Roads:
         labels = csgraph.connected_components(self.arcs, connection="strong")[1]
         return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
+    def directed_arcs(self, outward: bool) -> csr_array:
+        """In the direction from a client to its site, where trips run `outward` from the site or else towards it."""
+        return csr_array(self.arcs.T) if outward else self.arcs
+
+    def cut_off(self, outward: bool) -> np.ndarray:
+        """[node]: whether no site in the largest part could serve it."""
+        arcs, start = self.directed_arcs(outward).T, self.parts.argmin()
+        served = csgraph.breadth_first_order(arcs, start, return_predecessors=False)
+        return np.bincount(served, minlength=len(self)) == 0
+
     def take(self, nodes: np.ndarray) -> Self:
         """The network between these nodes, in this order."""
         return attrs.evolve(
@@ -81,10 +91,11 @@ class Roads:
 def shortest_arcs(n_nodes: int, tails: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> csr_array:
     """Of parallel arcs the shortest counts. Loops, and closed roads of infinite length, are dropped."""
     kept = np.flatnonzero((tails != heads) & (lengths < np.inf))
-    kept = kept[np.argsort(lengths[kept])]
-    kept = kept[np.unique(tails[kept].astype(np.int64) * n_nodes + heads[kept], return_index=True)[1]]
-    ends = tails[kept].astype(np.int32), heads[kept].astype(np.int32)
-    return csr_array((lengths[kept].astype(float), ends), shape=(n_nodes, n_nodes))
+    pairs = tails[kept].astype(np.int64) * n_nodes + heads[kept]
+    order = np.argsort(pairs, kind="stable")
+    firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    least, kept = np.minimum.reduceat(lengths[kept[order]].astype(float), firsts), kept[order[firsts]]
+    return csr_array((least, (tails[kept].astype(np.int32), heads[kept].astype(np.int32))), shape=(n_nodes, n_nodes))
 
 
 def links_of(arcs: csr_array) -> csr_array:
