@@ -1,6 +1,5 @@
 """The call `locate`."""
 
-import numbers
 from typing import Any
 
 import attrs
@@ -39,8 +38,6 @@ def locate(
     if not isinstance(search, VNS):
         search = load_search(search, type(problem))
     if max_time is not None:
-        if not (isinstance(max_time, numbers.Real) and float(max_time) >= 0):
-            raise InputError(f"max_time is {max_time!r:.40}, but it must be a number of seconds from 0 up.")
         search = attrs.evolve(search, stop=Seconds(max_time))
     threads = thread_count(n_jobs)
     return question.answer(Recipe(problem, search, seed), lambda one: one.run(threads))

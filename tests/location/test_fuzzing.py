@@ -73,9 +73,9 @@ def test_a_damaged_layer_ends_in_a_plan_or_a_clear_error(shapes, role):
 
 @pytest.mark.parametrize("places", [{}, {"network": "edges.csv", "nodes": "nodes.csv"}], ids=["points", "network"])
 def test_odd_amounts_end_in_a_plan_or_a_clear_error(places):
-    keys = {"n_sites": [2, 3], "radius": "800m", "fixed": ["A", 2]}
+    keys = {"n_sites": [2, 3], "radius": "800m", "weights": [3, 0, 2], "eligible": [True] * 3, "fixed": ["A", 2]}
     keys |= {"capacity": {"A": 4, "B": 9}, "demand": [1, 2, 1], "opening_costs": [5, 6, 7.5]}
-    common = places | {"clients": "towns.csv", "model": "fixed-charge", "weights": "people"}
+    common = places | {"clients": "towns.csv", "model": "fixed-charge"}
 
     def use(values):
         report(**common, **dict(zip(keys, values, strict=False)))

@@ -101,7 +101,7 @@ def test_a_curve_skips_the_counts_that_capacities_rule_out():
         ({"n_sites": 2, "capacty": 3}, "Did you mean 'capacity'"),
         ({"n_sites": 2, "length": "km"}, "needs a `network`"),
         ({"n_sites": 2, "demand": "people"}, "only fills capacities"),
-        ({"n_sites": 2, "max_time": -1}, "max_time is -1"),
+        ({"n_sites": 2, "max_time": -1}, "time must be 0 seconds or more, not -1"),
     ],
 )
 def test_bad_input_is_named(keys, message):

@@ -10,7 +10,8 @@ opening:
   - type: coarsen  # Many nodes.
     each: {opening: [slide], shake: venture, stop: {stagnation: {limit: 10, gain: 2e-4}}}
   - slide
+  - {type: slide, candidates: 48}
   - by_matrix  # Few pairs of a client and a site.
 shake: venture
 objective: total_cost
-stop: {plateau: {limit: 10, gain: 2e-4, large: 40000}}
+stop: {plateau: {limit: 10, gain: 7e-5, large: 40000}}
