@@ -17,6 +17,8 @@ from vnsframe_cluster.judging.cloud import Cloud
 from vnsframe_cluster.judging.division import Division, mean_separation
 from vnsframe_cluster.judging.row_sample import RowSample, one_thread, squared
 from vnsframe_cluster.judging.valleys import valley_depth
+from vnsframe_cluster.model.free_clustering import FreeClustering
+from vnsframe_cluster.model.measures import cluster_sums
 from vnsframe_cluster.model.solutions import Solution
 
 MOST_CLUSTERS = 160
@@ -31,6 +33,10 @@ STEPS_MARGIN = 0.035
 """Noise in the columns must be beaten by so much more, since k-means finds its best steps only by luck."""
 MOST_BY_STEPS = 0.82
 """Steps excuse no better separation than this, unless most rows are copies: a wide step makes groups of its own."""
+BORDER = 0.4
+"""Among very many clusters, a row is on a border if its margin is under this share of the median."""
+THIN, EMPTY = 0.14, 0.05
+"""The most rows on borders for clusters that beat the noise, and for those that do not. Noise has about a quarter."""
 OTHER_KS, ROWS_IN_A_GROUP = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 27, 36, 50), 8
 """Where groups are looked for if the given k shows none, as far as the sample has so many rows for each."""
 
@@ -160,7 +166,24 @@ def _of_many(solution: Solution, cloud: Cloud) -> Structure | None:
     if size < ROWS_IN_A_GROUP or k < 2 or cloud.repeated:
         return None
     squares = squared(space.metric, space.metric.pairwise(space.clients[cloud.rows], solution.centre_values))
-    return _against_noise(mean_separation(squares, cloud.weights), math.nan, k, cloud, FOR_ONE_K)
+    found = _against_noise(mean_separation(squares, cloud.weights), math.nan, k, cloud, FOR_ONE_K)
+    # Long tails raise the separation, and many columns lower it. The borders tell both from groups.
+    share = _share_on_borders(solution, cloud, squares)
+    return found._replace(clear=share <= THIN if found.clear else share <= EMPTY and not cloud.has_false_gaps)
+
+
+def _share_on_borders(solution: Solution, cloud: Cloud, squares: np.ndarray) -> float:
+    """From the squared distances to the centres. A row draws its own mean towards it, which is allowed for."""
+    own = np.arange(len(squares)), solution.labels[cloud.rows]
+    nearest, others = squares[own], squares.copy()
+    if isinstance(solution.problem, FreeClustering):
+        weights, mass = solution.problem.space.weights[cloud.rows], cluster_sums(solution)
+        nearest = nearest * mass[own[1]] / np.maximum(mass[own[1]] - weights, 1e-9 * weights)
+        others *= mass / (mass + weights[:, None])
+    others[own] = np.inf
+    second = others.min(axis=1)
+    margins = (second - nearest) / np.maximum(second + nearest, 1e-300)
+    return float(cloud.weights @ (margins <= BORDER * max(np.median(margins), 0.0)))
 
 
 def clearest_k(cloud: Cloud, ks: Iterable[int], least_excess: float = 0.0) -> int | None:

@@ -78,6 +78,17 @@ def test_a_rare_group_among_many_rows_is_told_from_a_long_tail(is_group):
     assert structure(solved(Means(rows, 2 if is_group else 5))).clear is is_group
 
 
+@pytest.mark.parametrize("grouped", [True, False])
+def test_very_many_groups_in_many_columns_are_told_from_long_tails(grouped):
+    rng, classes = np.random.default_rng(0), np.arange(2000) % 200
+    rows = rng.normal(size=(2000, 200)) + 0.7 * rng.normal(size=(200, 200))[classes]
+    if grouped:
+        solution = Means(rows, 200).solution(rows.reshape(10, 200, 200).mean(axis=0))
+    else:
+        solution = solved(Means(rng.lognormal(0, 1.3, (2000, 20)), 200))
+    assert structure(solution).clear is grouped
+
+
 def test_skewed_noise_gives_no_confident_k():
     rows = np.random.default_rng(0).lognormal(size=(400, 3))
     assert "not a finding" in choose_k(recipe_for(Medoids(rows, 2)), range(2, 6)).verdict.reason
