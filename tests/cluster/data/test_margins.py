@@ -134,3 +134,14 @@ def test_small_counts_that_add_up_by_chance_are_kept(read, columns):
         cells = rng.integers(0, 5, (rows, columns))
         text = "".join(f"shop {row},{','.join(map(str, own))}\n" for row, own in enumerate(cells))
         assert len(read(text, header=False).values) == rows
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(30, 12), (60, 2), (600, 1), (600, 12)])
+@pytest.mark.parametrize("top", [5, 500])
+def test_categories_called_total_and_subtotal_are_kept(read, rows, columns, top):
+    rng = np.random.default_rng(rows)
+    for _ in range(5):
+        extents = rng.choice(["Total", "Subtotal", "Partial", "Biopsy"], rows)
+        cells = rng.integers(1, top + 1, (rows, columns))
+        text = "".join(f"p{row},{extents[row]},{','.join(map(str, own))}\n" for row, own in enumerate(cells))
+        assert len(read(text, header=False).values) == rows

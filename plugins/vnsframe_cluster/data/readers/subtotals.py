@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vnsframe import InputError
-from vnsframe_cluster.data.cells import is_text
+from vnsframe_cluster.data.cells import factorise, stripped
 from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.table import Table
 
@@ -23,8 +23,14 @@ _MOST_GROUPS = 500
 """How many smaller groups a subtotal may span, unless it spans all."""
 _ROUNDING, _EXACT = 1e-3, 1e-9
 """By what share a row may differ from a sum: if it is called a total, and if it is not."""
-_FEWEST_SUMS, _SURE_DIGITS = 4, 12
-"""Rows without a label need so many right sums if they divide up the whole table. If not, so many right digits."""
+_FEWEST_SUMS = 4
+"""So many sums of small numbers are seldom all right by chance."""
+_LONG = 3
+"""Nor is one with so many significant digits."""
+_FEW_LABELS = 20
+"""Among so few rows that are called totals, one long sum in two columns is enough."""
+_WHOLE_TABLE_DIGITS, _SURE_DIGITS = 6, 12
+"""The right digits that show rows without a label to be sums: if they divide up the whole table, and if not."""
 
 
 class _Sum(NamedTuple):
@@ -33,8 +39,10 @@ class _Sum(NamedTuple):
     row: int
     first: int
     """The row at which its group starts."""
+    agrees: np.ndarray
+    """The columns in which it does."""
     telling: np.ndarray
-    """The columns in which it is the sum of several numbers, and no mere copy of one."""
+    """Those of them in which it is the sum of several numbers, and no mere copy of one."""
 
 
 class Subtotals(NamedTuple):
@@ -82,40 +90,51 @@ def _with_the_like(table: Table, found: np.ndarray, called: dict[int, int], sums
 def _labels(table: Table, column: int) -> tuple[list[int], list[int]]:
     """The rows that are subtotals by their label alone, and all whose label speaks of a total."""
     cells: pa.ChunkedArray = table.columns[column]
-    if not is_text(cells):
-        return [], []
     matches = pc.match_substring_regex(cells, f"{_TOTAL}|{_STATISTIC}", ignore_case=True)
     if not len(rows := np.flatnonzero(matches.to_numpy())):
         return [], []
-    labels = cells.take(rows)
-    distinct = [label for label in labels.unique().to_pylist() if len(label) < 100]
-    groups = set(pc.utf8_trim_whitespace(cells.unique()).to_pylist()) - {""}
+    codes, labels = factorise(stripped(cells.take(rows)))
+    called = [code for code, label in enumerate(labels) if re.search(rf"(?i)\b(?:{_TOTAL})\b", label)]
+    # A label in two rows running is a category, such as the extent of an operation.
+    running = codes[1:][(np.diff(codes) == 0) & (np.diff(rows) == 1)]
+    plain = np.setdiff1d(_plain_labels(table, column, labels), running)
+    return rows[np.isin(codes, plain)].tolist(), rows[np.isin(codes, called)].tolist()
+
+
+def _plain_labels(table: Table, column: int, labels: list[str]) -> list[int]:
+    """`North Total` and `South Total` beside `North` and `South`; or `Subtotal` in the first column."""
+    groups = set(table.distinct(column).texts) - {""}
     word = re.compile(rf"\b(?:{_TOTAL}|{_STATISTIC})\b", re.IGNORECASE)
-    # `North Total` and `South Total` beside `North` and `South`. One such pair may be two products.
-    paired = [own for own in distinct if word.search(own) and word.sub("", own).strip(" :-–,") in groups]
-    paired = paired if len(paired) > 1 and 3 * len(paired) >= len(groups) - 1 else []
-    plain = paired + [own for own in distinct if re.search(rf"(?i)\b(?:{_SUBTOTAL})\b", own)]
-    plain += [own for own in distinct if plain and re.fullmatch(rf"(?i) *grand (?:total|{_STATISTIC}) *", own)]
-    called = [own for own in distinct if re.search(rf"(?i)\b(?:{_TOTAL})\b", own)]
-
-    def rows_of(chosen: list[str]) -> list[int]:
-        return rows[pc.is_in(labels, pa.array(chosen, pa.string())).to_numpy()].tolist()
-
-    return rows_of(plain), rows_of(called)
+    plain = [at for at, own in enumerate(labels) if word.search(own) and word.sub("", own).strip(" :-–,") in groups]
+    if len(plain) < 2 or 3 * len(plain) < len(groups) - 1:  # A few such pairs may be products.
+        plain = [at for at, own in enumerate(labels) if column == 0 and re.fullmatch(f"(?i)(?:{_SUBTOTAL}):?", own)]
+    grand = [at for at, own in enumerate(labels) if re.fullmatch(f"(?i)grand (?:total|{_STATISTIC})", own)]
+    return plain and plain + grand
 
 
 def _labelled_sums(values: np.ndarray, called: dict[int, int], plain: set[int]) -> list[_Sum]:
-    """Below their groups, or above. One column is enough, as rates do not add up; but then most of them must."""
+    """Below their groups, or above."""
     rows, last = np.array(sorted({*called, *plain})), len(values) - 1
-    below = _sums(values, rows, plain, _ROUNDING)
-    above = (
-        []
-        if len(below) == len(rows)
-        else _sums(values[::-1], last - rows[::-1], {last - row for row in plain}, _ROUNDING)
-    )
-    sums = max(below, [_Sum(last - row, last - first, telling) for row, first, telling in above], key=len)
-    columns = max((own.telling.sum() for own in sums), default=0)
-    return sums if columns > 1 or (columns and 2 * len(sums) > len(rows)) else []
+    below = _beyond_chance(_sums(values, rows, plain, _ROUNDING), values, len(rows))
+    if len(below) == len(rows):
+        return below
+    upwards = _sums(values[::-1], last - rows[::-1], {last - row for row in plain}, _ROUNDING)
+    above = [own._replace(row=last - own.row, first=last - own.first) for own in upwards]
+    return max(below, _beyond_chance(above, values, len(rows)), key=len)
+
+
+def _beyond_chance(sums: list[_Sum], values: np.ndarray, tried: int) -> list[_Sum]:
+    """One column is enough, as rates do not add up. But small numbers often do by chance, in one column or another."""
+    if not sums:
+        return []
+    agree, telling = np.array([own.agrees for own in sums]), np.array([own.telling for own in sums])
+    long = telling & (_digits(values[[own.row for own in sums]]) >= _LONG)
+    adding = (2 * agree.sum(axis=0) > tried) & (4 * telling.sum(axis=0) >= tried)
+    if 2 * adding.sum() >= len(adding) or long[:, adding].any() or (telling.sum(axis=0)[adding] >= _FEWEST_SUMS).any():
+        kept = agree[:, adding].any(axis=1)
+    else:
+        kept = (long.sum(axis=1) > 1) & (tried <= _FEW_LABELS)
+    return [sums[at] for at in np.flatnonzero(kept)]
 
 
 def _unlabelled(table: Table, amounts: list[np.ndarray], called: dict[int, int]) -> list[int]:
@@ -127,12 +146,12 @@ def _unlabelled(table: Table, amounts: list[np.ndarray], called: dict[int, int])
         values = np.column_stack([own[order] for own, adds in zip(amounts, columns, strict=True) if adds])
         sums = _sums(values, np.arange(len(values)), set(), _EXACT, every=True)
         rows = sorted(int(order[own.row]) for own in sums)
-        right = [values[row, telling] for row, _, telling in sums if telling.any()]
-        if len(right) < 2:
+        digits = _digits(np.array([value for own in sums for value in values[own.row, own.telling]]))
+        if len(sums) < 2:
             continue
-        if sums[-1].row == len(values) - 1 and sum(map(len, right)) >= _FEWEST_SUMS:
+        if sums[-1].row == len(values) - 1 and (len(digits) >= _FEWEST_SUMS or digits.sum() >= _WHOLE_TABLE_DIGITS):
             return rows
-        if sum(len(f"{value:.9g}".replace(".", "").strip("0")) for value in np.concatenate(right)) >= _SURE_DIGITS:
+        if digits.sum() >= _SURE_DIGITS and sum(own.telling.any() for own in sums) > 1:
             raise InputError(
                 f"Rows {table.row_number(rows[0])} and {table.row_number(rows[1])} are the sums of the rows next to "
                 "them, but not every group has such a row. Delete the subtotals, or write 'Subtotal' in each."
@@ -141,14 +160,25 @@ def _unlabelled(table: Table, amounts: list[np.ndarray], called: dict[int, int])
 
 
 def _first_sum(values: np.ndarray) -> np.ndarray:
-    """The columns in which one row adds up all above it, if they are at least half. Signs would allow it by chance."""
+    """The columns in which one row adds up all above it: half of them, or long sums. Signs would allow it by chance."""
     values = np.nan_to_num(values, posinf=0, neginf=0)
-    while len(values) > 2 and (values[0] == values[1]).all():  # A group of one tells nothing.
-        values = values[2:]
-    above, addends = np.cumsum(values, axis=0) - values, np.cumsum(values != 0, axis=0) - 1
-    agree = np.isclose(values, above, _EXACT, 0) & (addends > 1) & (values >= 0).all(axis=0)
-    best = agree[agree.sum(axis=1).argmax()]
-    return best & (2 * best.sum() >= len(best))
+    columns = (values >= 0).all(axis=0)
+    for _ in range(_FEWEST_SUMS):
+        above, addends = np.cumsum(values, axis=0) - values, np.cumsum(values != 0, axis=0) - 1
+        agree = np.isclose(values, above, _EXACT, 0) & (addends > 1) & columns
+        best = agree[row := agree.sum(axis=1).argmax()]
+        if 2 * best.sum() >= len(best) or (_digits(values[row, best]) >= _LONG).any():
+            return best
+        if len(values) < 3 or not (columns := columns & (values[0] == values[1])).any():
+            break
+        values = values[2:]  # A group of one tells nothing.
+    return np.zeros_like(columns)
+
+
+def _digits(values: np.ndarray) -> np.ndarray:
+    """How many significant digits each has. Round numbers add up by chance as easily as small ones."""
+    counts = [len(f"{abs(value):.8e}"[:10].replace(".", "").rstrip("0")) for value in values.ravel()]
+    return np.reshape(counts, values.shape)
 
 
 def _sums(values: np.ndarray, rows: np.ndarray, plain: set[int], tolerance: float, every: bool = False) -> list[_Sum]:
@@ -171,7 +201,8 @@ def _sums(values: np.ndarray, rows: np.ndarray, plain: set[int], tolerance: floa
         votes = (agree @ cells[row, 1]) * (agree.all(axis=1) if every else 1)
         best = len(votes) - 1 - votes[::-1].argmax()  # The latest of the equally good.
         if adds_up := votes[best] > 0:
-            found.append(_Sum(row, firsts[groups[best]], agree[best] & (since[best, 1] > 1) & (values[row] != 0)))
+            agrees = agree[best] & (values[row] != 0)
+            found.append(_Sum(row, firsts[groups[best]], agrees, agrees & (since[best, 1] > 1)))
             depth, misses = groups[best] + 1, 0 if every else misses - 1
         elif (misses := misses + 1) > _PATIENCE:
             break
