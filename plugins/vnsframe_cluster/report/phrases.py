@@ -14,11 +14,6 @@ def clipped(text: str, longest: int = LONGEST_NAME) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def quantity(value: float, unit: str | None, digits: int = 4) -> str:
     """With what the file wrote beside its numbers."""
     if not unit or math.isnan(value):
@@ -26,10 +21,10 @@ def quantity(value: float, unit: str | None, digits: int = 4) -> str:
     if unit == "%":
         return format_cell(100 * value, digits) + unit
     if unit[-1] in _BEFORE:
-        return "-" * int(value < 0) + unit + format_cell(abs(value), digits)
+        return ("-" if value < 0 else "") + unit + format_cell(abs(value), digits)
     return f"{format_cell(value, digits)} {unit}"
 
 
 def place(latitude: float, longitude: float) -> str:
     longitude = (longitude + 180) % 360 - 180
-    return f"{abs(latitude):.4f}° {'NS'[int(latitude < 0)]}, {abs(longitude):.4f}° {'EW'[int(longitude < 0)]}"
+    return f"{abs(latitude):.4f}° {'S' if latitude < 0 else 'N'}, {abs(longitude):.4f}° {'W' if longitude < 0 else 'E'}"

@@ -13,6 +13,7 @@ from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
+"""What is drawn, what is projected, and how many of a column's categories count. More take longer."""
 
 
 class Projection(NamedTuple):
@@ -31,7 +32,8 @@ def project(found: Findings) -> Projection:
     rows = _sample(found, MAX_CELLS // (found.k if dataset.is_matrix else len(schema.features)))
     labels = found.labels[rows]
     shown = f" {len(rows):,} of the {len(found.labels):,} rows are drawn." if len(rows) < len(found.labels) else ""
-    shown += " A black × is an outlier." * bool((labels < 0).any())
+    if (labels < 0).any():
+        shown += " A black × is an outlier."
 
     if dataset.is_matrix:
         nearest_clients = dataset.values[:, found.centres].argmin(axis=0)
@@ -56,8 +58,14 @@ def project(found: Findings) -> Projection:
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
     aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
     if on_globe:
+        plane = np.column_stack([_across_the_date_line(plane[:, 0]), plane[:, 1]])
         aspect = 1 / max(np.cos(np.radians(plane[:, 1].min() + plane[:, 1].max()) / 2), 0.1)
     return Projection(plane[: len(rows)], labels, plane[len(rows) :], (across, up), (caption + shown).strip(), aspect)
+
+
+def _across_the_date_line(longitudes: np.ndarray) -> np.ndarray:
+    """From 0 to 360, if the places lie around the 180th meridian and a map would otherwise tear them apart."""
+    return longitudes % 360 if np.ptp(longitudes % 360) < 180 < np.ptp(longitudes) else longitudes
 
 
 def _sample(found: Findings, most: int) -> np.ndarray:

@@ -11,6 +11,8 @@ from vnsframe_location.gis.extra import gis_library
 
 DEGREES = "EPSG:4326"
 """WGS 84, with longitude first. Coordinates in it need no library."""
+EARTH = 6_371_008.8
+"""Its mean radius in metres."""
 TOLERANCE = 0.005
 """The share by which a plane may be off its scale. A sphere is as far from the Earth."""
 _PROBES, _STEP_METRES, _BEARINGS = 200, 100.0, (0.0, 45.0, 90.0, 135.0)
@@ -42,6 +44,11 @@ def transformed(points: np.ndarray, source: Any, target: Any) -> np.ndarray:
         raise InputError(f"The coordinate system cannot be related to the Earth's: {error}") from None
     moved = np.column_stack(change.transform(*points.T.tolist()))
     return np.where(np.isnan(points).any(axis=1, keepdims=True), np.nan, moved)
+
+
+def beyond_degrees(points: np.ndarray) -> np.ndarray:
+    """[point]: whether it cannot be a longitude and a latitude."""
+    return (np.abs(points) > (360, 90)).any(axis=1)
 
 
 def km_per_unit(crs: Any) -> float:
