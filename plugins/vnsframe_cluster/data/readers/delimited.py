@@ -163,7 +163,7 @@ def _choose_dialect(text: str, options: TableOptions) -> _Dialect:
     sample = _sample(text)
     if options.sep is not None:
         sep = _SPELLINGS.get(options.sep, options.sep)
-        if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
+        if len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0':
             raise InputError(f"The separator must be one character, 'tab' or 'space', not {options.sep!r}.")
         return _Dialect.of(sample, sep)
 

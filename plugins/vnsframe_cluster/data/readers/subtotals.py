@@ -61,7 +61,7 @@ def find_subtotals(table: Table) -> Subtotals:
     for column, labels in zip(worded, shared_out(lambda own: _labels(table, own), worded, len(table)), strict=True):
         plain.update(labels[0])
         called |= dict.fromkeys(labels[1], column)
-    if not amounts:
+    if not amounts or len(table) < 3:
         return Subtotals(np.arange(0), {})
 
     sums = _labelled_sums(np.column_stack(amounts), called, plain) if called else []
