@@ -25,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command line, and exit with its status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)  # Full collections during the imports take a quarter of a second.
     atexit.register(gc.freeze)  # Collecting the imported libraries at exit would take a third of a second.
     with warnings.catch_warnings(), handling(signal.default_int_handler, signal.SIGTERM):
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
