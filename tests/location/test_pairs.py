@@ -66,6 +66,12 @@ def test_limits_are_kept_at_the_least_cost_and_a_client_without_weight_takes_no_
     assert plan.trips[idle] == pytest.approx(COSTS[np.ix_(idle, plan.sites)].min(axis=1))
 
 
+def test_many_clients_without_weight_are_not_taken_for_outliers():
+    points, weights = np.random.default_rng(0).random((300, 2)), np.arange(300) % 6
+    plan = locate(points, weights=weights, n_sites=6, balanced=True, outliers=10, max_time=0)
+    assert plan.loads.tolist() == [40] * 6 and weights[plan.outliers].all()
+
+
 @pytest.fixture
 def roads(vnsframe):
     edges = triu(ARCS).tocoo()

@@ -30,9 +30,14 @@ class PMedian(LayerOptions, Medoids):
     def limits(self) -> Limits | None:  # type: ignore[override]
         """A client without weight does not count, so it fills nothing unless it is given a demand."""
         limits = super().limits
-        if limits and self.demand is None and not self.space.weights.all():
-            return attrs.evolve(limits, demand=limits.demand * (self.space.weights > 0))
-        return limits
+        if not limits or self.demand is not None or self.space.weights.all():
+            return limits
+        limits = attrs.evolve(limits, demand=limits.demand * (self.space.weights > 0))
+        if not (limits.outliers and limits.on_loads):
+            return limits
+        # Outliers are counted, and loads no longer are, which the search must be told by a demand.
+        sizes = {"size_min": limits.least, "size_max": limits.most, "balanced": False}
+        return self.with_limits(demand=limits.demand, **sizes).limits
 
     @property
     def ground(self) -> Ground | None:
