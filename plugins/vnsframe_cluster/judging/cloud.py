@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from vnsframe_cluster.judging import noise
+from vnsframe_cluster.judging.division import squares_between
 from vnsframe_cluster.judging.row_sample import RowSample, squared
 from vnsframe_cluster.model.metric import Norm
 from vnsframe_cluster.model.solutions import Solution
@@ -122,12 +123,11 @@ def _categories(space: Space, rows: Any) -> np.ndarray:
 
 def _squares(space: Space, rows: Any) -> np.ndarray:
     """[row, row]. Rows with coordinates are measured in straight lines, which need no more axes than they have."""
-    from scipy.spatial.distance import pdist, squareform
-
     metric: Any = space.metric
     if not _is_straight(space):
         return squared(metric, metric.pairwise(rows, rows))
-    return squareform(pdist(metric.coordinates(rows), "sqeuclidean"))
+    coordinates = metric.coordinates(rows)
+    return squares_between(coordinates, coordinates)
 
 
 def _placed(space: Space, rows: Any, weights: np.ndarray, squares: np.ndarray | None = None) -> np.ndarray:

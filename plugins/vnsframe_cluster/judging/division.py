@@ -1,6 +1,6 @@
 """A small k-means, which divides a sample and the noise that it is compared with in just the same way.
 
-The kernels would have to be compiled for it, and these points are few.
+The search's kernels would have to be compiled for it, and these points are few.
 """
 
 from __future__ import annotations
@@ -8,6 +8,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+
+from vnsframe_cluster.metrics.coordinates import Sqeuclidean
 
 STARTS, PASSES, TRIES = 2, 12, 5
 """The starts, Lloyd's passes from each, and the tries for each seed. More divide better, and take longer."""
@@ -60,9 +62,7 @@ def cluster_means(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -
 
 
 def squares_between(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import cdist
-
-    return cdist(points, others, "sqeuclidean")
+    return Sqeuclidean().costs(points, others) if points.size else np.zeros((len(points), len(others)))
 
 
 def _seeded(points: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:

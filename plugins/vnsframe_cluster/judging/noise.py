@@ -66,8 +66,6 @@ def _with_one_peak(column: np.ndarray) -> np.ndarray:
 
     A heap at either end, such as the zeros of those who bought nothing, stays as it is if it adjoins the rest.
     """
-    from scipy.optimize import isotonic_regression
-
     values = np.quantile(column[~np.isnan(column)], np.linspace(0, 1, len(column)), method="nearest")
     inner = np.ones(len(values), bool)
     for end in values[[0, -1]]:
@@ -81,10 +79,18 @@ def _with_one_peak(column: np.ndarray) -> np.ndarray:
     spread = rest + step * ((np.arange(len(rest)) - starts + 0.5) / (ends - starts) - 0.5)  # Ties fill their step.
     span = max(1, int(DENSEST * len(rest)))
     gaps, peak = np.diff(spread), int(np.argmin(spread[span:] - spread[:-span])) + span // 2
-    gaps[peak:] = isotonic_regression(gaps[peak:]).x
-    gaps[:peak] = isotonic_regression(gaps[:peak], increasing=False).x if peak else []
+    gaps = np.append(-rising_fit(-gaps[:peak]), rising_fit(gaps[peak:]))
     values[inner] = rest[0] + step * np.round((spread[0] - rest[0] + np.append(0, np.cumsum(gaps))) / step)
     return values
+
+
+def rising_fit(values: np.ndarray) -> np.ndarray:
+    """Isotonic regression, by pooling adjacent violators. SciPy's takes longer to import than a verdict takes."""
+    sums, counts = values, np.ones(len(values), np.intp)
+    while (falls := np.diff(sums / counts) < 0).any():
+        starts = np.flatnonzero(np.append(True, ~falls))
+        sums, counts = np.add.reduceat(sums, starts), np.add.reduceat(counts, starts)
+    return np.repeat(sums / counts, counts)
 
 
 def _copula(columns: np.ndarray, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,8 @@ mass is or however long its tails. Between two groups it does.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from vnsframe_cluster.judging.division import Division, cluster_means, squares_between
@@ -29,8 +31,6 @@ def valley_depth(division: Division) -> float:
     nearer to the mass that it comes from. The deepest valley counts or, if that is more, all of them pooled, since many
     small groups have too few points each.
     """
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
     points, weights, labels = division.points, division.weights, division.labels
     clusters = np.flatnonzero(np.bincount(labels) >= FEWEST_POINTS)
     if len(clusters) < 2:
@@ -39,10 +39,20 @@ def valley_depth(division: Division) -> float:
     squares, lengths = squares_between(means, points), squares_between(means, means)
     tubes = [
         _tube(squares[pair], lengths[*pair], np.isin(labels, clusters[pair]), weights)
-        for pair in np.transpose(minimum_spanning_tree(1 + lengths / lengths.max()).nonzero())
+        for pair in _shortest_tree(lengths)
     ]
     counts, exposures = np.stack(tubes, axis=1)
     return max(_deepest(counts, exposures), _pooled(counts, exposures))
+
+
+def _shortest_tree(lengths: np.ndarray) -> Iterator[list[int]]:
+    """Its edges, by Prim's method. Importing SciPy's would take longer than the whole verdict."""
+    links, outside = np.zeros(len(lengths), np.intp), np.arange(1, len(lengths))
+    while len(outside):
+        joined = outside[lengths[links[outside], outside].argmin()]
+        yield [links[joined], joined]
+        outside = outside[outside != joined]
+        links[outside[lengths[joined, outside] < lengths[links[outside], outside]]] = joined
 
 
 def _tube(squares: np.ndarray, length: float, members: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -64,8 +74,6 @@ def _tube(squares: np.ndarray, length: float, members: np.ndarray, weights: np.n
 
 def _deepest(counts: np.ndarray, exposures: np.ndarray) -> float:
     """The most that a run of bins lies below an earlier run and a later one, by the root of the likelihood ratio."""
-    from scipy.special import rel_entr
-
     starts, ends = np.array([(start, start + width) for width in WIDTHS for start in range(len(BINS) - width + 1)]).T
     runs = (starts <= np.arange(len(BINS))[:, None]) & (np.arange(len(BINS))[:, None] < ends)
     middles = np.flatnonzero((BINS[starts] > -STEPS // 4) & (BINS[ends - 1] < STEPS + STEPS // 4))
@@ -73,9 +81,13 @@ def _deepest(counts: np.ndarray, exposures: np.ndarray) -> float:
     peak, valley = counts[:, :, None], counts[:, None, middles]
     share = exposures[:, :, None] / (exposures[:, :, None] + exposures[:, None, middles])
     expected = (peak + valley) * share
-    ratios = (rel_entr(peak, expected) + rel_entr(valley, (peak + valley) * (1 - share))) * (peak > expected)
+    ratios = (_log_ratio(peak, expected) + _log_ratio(valley, (peak + valley) * (1 - share))) * (peak > expected)
     before, after = ends[:, None] <= starts[middles], starts[:, None] >= ends[middles]
     return float(np.sqrt(2 * np.minimum((ratios * before).max(axis=1), (ratios * after).max(axis=1)).max()))
+
+
+def _log_ratio(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return counts * np.log(np.maximum(counts, 1e-100) / np.maximum(expected, 1e-100))
 
 
 def _pooled(counts: np.ndarray, exposures: np.ndarray) -> float:

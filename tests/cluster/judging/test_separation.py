@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
+from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import cdist
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from vnsframe_cluster import Means, Medoids
+from vnsframe_cluster.judging.noise import rising_fit
 from vnsframe_cluster.judging.row_sample import RowSample
 from vnsframe_cluster.judging.separation import Squares, silhouette
 from vnsframe_cluster.judging.structure import structure
@@ -61,6 +63,12 @@ def test_a_slow_metric_is_called_once_for_each_pair_of_a_small_sample():
     assert silhouette(solution, sample) > 0.6
     assert structure(solution, sample).clear
     assert len(calls) == len(sample.rows) ** 2 < 40_000
+
+
+@pytest.mark.parametrize("size", [1, 2, 300])
+def test_the_rising_fit_is_that_of_scipy(size):
+    values = np.random.default_rng(size).exponential(size=size).round(1) + np.linspace(0, 2, size)
+    assert rising_fit(values) == pytest.approx(isotonic_regression(values).x)
 
 
 def test_empty_rows_are_left_out():
