@@ -1,3 +1,4 @@
+import sys
 from importlib.metadata import entry_points
 
 import pytest
@@ -20,6 +21,7 @@ def installed(monkeypatch):
     """The list of entry points that a registry sees: the framework's alone, since the others are slow to import."""
     entries = list(entry_points(group="vnsframe", name="vnsframe"))
     monkeypatch.setattr("vnsframe.registry.registry.entry_points", lambda group: entries)
+    monkeypatch.setattr(sys, "path", sys.path.copy())  # A plugin file adds its folder.
     return entries
 
 

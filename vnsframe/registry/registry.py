@@ -8,7 +8,9 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Container, Iterable
+from importlib.machinery import SourceFileLoader
 from importlib.metadata import distribution, entry_points
+from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -179,11 +181,13 @@ def _component(cls: Any) -> type[Component]:
 
 
 def import_file(path: Path) -> ModuleType:
-    """Run a file as a module, without leaving compiled code beside it."""
-    module = ModuleType(FILE_MODULE + path.stem)
-    module.__file__ = str(path.absolute())
-    sys.modules[module.__name__] = module  # Annotations are looked up there.
-    exec(compile(path.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
+    """Run a file as a module, without leaving compiled code beside it. Like a script, it may import its neighbours."""
+    if (folder := str(path.absolute().parent)) not in sys.path:
+        sys.path.append(folder)  # Last, so that it hides no installed module.
+    loader = SourceFileLoader(FILE_MODULE + path.stem, str(path.absolute()))
+    module = module_from_spec(spec_from_loader(loader.name, loader))  # type: ignore[arg-type]
+    sys.modules[loader.name] = module  # Annotations are looked up there.
+    exec(compile(path.read_bytes(), loader.path, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.framework import toys
+from tests.framework.processes import COMMAND
 from vnsframe.cli.documents import KEYS
 from vnsframe.cli.folder import FILES
 from vnsframe.cli.progress import solve_recipe
@@ -119,9 +120,7 @@ def test_ctrl_c_reports_and_saves_the_best_so_far(run, tmp_path, searcher):
 def test_ctrl_c_reaches_searches_on_other_threads(run):
     searcher = "local_search={type: multi_start, each: {local_search: waiting, stop: {iterations: 1}}}"
     line = [
-        sys.executable,
-        "-c",
-        "from vnsframe.cli import main; main()",
+        *COMMAND,
         *RUN,
         "--json",
         "--jobs=2",

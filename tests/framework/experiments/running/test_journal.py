@@ -73,12 +73,11 @@ class Charged(Away):
 """
 
 
-def test_a_run_is_made_again_if_any_file_that_its_code_reads_has_changed(trial, folder, journal, monkeypatch, caplog):
+def test_a_run_is_made_again_if_any_file_that_its_code_reads_has_changed(trial, folder, journal, caplog):
     files = dict.fromkeys(["offset.txt", "toll.txt", "extra-7.txt", "extra-400.txt"], "1")
     files |= {"rates.py": "RATE = 1", "late.py": "FEE = 1", "walk.py": (folder / "walk.py").read_text() + READING}
     for name, text in files.items():
         (folder / name).write_text(text)
-    monkeypatch.syspath_prepend(folder)
     journal.parent.mkdir()
     journal.touch()
 
