@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from vnsframe import InputError
-from vnsframe_cluster import named_sites
 
 Names = Callable[[np.ndarray], list[str]]
 LEEWAY = 1e-9
@@ -44,6 +43,8 @@ def as_amounts(given: Any, what: str, count: int, names: Names, unnamed: float =
 
 def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
     """Distinct sites, each given by its number from 0, or in text as `--open` takes it."""
+    from vnsframe_cluster import named_sites
+
     sites: Sequence[Any] = [] if given is None else np.ravel(np.array(given, object)).tolist()
     known = names(np.arange(count)) if any(isinstance(site, str) for site in sites) else []
     # Where names are numbers, as those of nodes are, a slip in one must not pass for a position.
@@ -55,7 +56,7 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
         if isinstance(site, str):
             meant = exact.get(site) or named_sites(known, [site], bare_numbers=bare_numbers)
         for number in meant:
-            if isinstance(number, bool) or not isinstance(number, numbers.Integral) or not 0 <= int(number) < count:
+            if not (is_whole(number) and 0 <= number < count):
                 raise InputError(
                     f"There is no site {site!r:.40}: give a name, or a whole number from 0 to {count - 1}."
                 )
@@ -63,6 +64,10 @@ def as_numbers(given: Any, count: int, names: Names) -> tuple[int, ...]:
                 raise InputError(f"The site {known[number] if known else site!r:.80} is given twice.")
             found[int(number)] = None
     return tuple(found)
+
+
+def is_whole(number: Any) -> bool:
+    return isinstance(number, numbers.Integral) and not isinstance(number, bool)
 
 
 def by_position(places: np.ndarray) -> list[str]:

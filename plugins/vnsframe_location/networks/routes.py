@@ -11,8 +11,9 @@ from scipy.sparse import csgraph, csr_array
 
 from vnsframe import InputError
 from vnsframe_cluster import Pairs
+from vnsframe_location.networks.contraction import contracted
 from vnsframe_location.networks.kernels.frontier import DEAD_END, JUNCTION, UNSEEN, Arcs, Frontier, Lists, list_near
-from vnsframe_location.networks.kernels.service import Ground, Scratch
+from vnsframe_location.networks.kernels.service import Layout, Scratch
 from vnsframe_location.networks.roads import links_of
 
 BLOCK = 2**21
@@ -26,10 +27,12 @@ LEAST_WEIGHT = 1e-9
 
 
 class Routes:
-    """It numbers the nodes anew, so that neighbours lie together in memory."""
+    """It takes out most nodes that have no client or site, and numbers the rest so that neighbours lie together."""
 
     def __init__(self, arcs: csr_array, client_nodes: np.ndarray, site_nodes: np.ndarray) -> None:
         """The arcs are in the direction from a client to its site."""
+        arcs, kept = contracted(arcs, np.append(client_nodes, site_nodes))
+        client_nodes, site_nodes = np.searchsorted(kept, client_nodes), np.searchsorted(kept, site_nodes)
         order = csgraph.reverse_cuthill_mckee(links_of(arcs), symmetric_mode=True)
         numbers = np.argsort(order)
         self.outward = arcs[order][:, order]
@@ -77,7 +80,7 @@ class Routes:
         starts = np.append(0, np.cumsum(np.bincount(nodes, minlength=self.n_nodes)))
         return Lists(starts, numbers[np.argsort(nodes, kind="stable")].astype(np.int64))
 
-    def ground(self, weights: np.ndarray, sites: np.ndarray, n_fixed: int, dearest: float) -> Ground:
+    def layout(self, weights: np.ndarray, sites: np.ndarray, n_fixed: int, dearest: float) -> Layout:
         """For nodes with these weights, and these eligible sites, where all opening costs come to at most so much."""
         site_bits = len(self.site_nodes).bit_length()
         longest = float(self.outward.max(axis=1).sum()) or 1.0  # No trip leaves a node twice.
@@ -90,7 +93,7 @@ class Routes:
 
         least_weight = LEAST_WEIGHT * (float(weights.sum()) or 1.0)
         gap = max(np.diff(np.unique(np.append(weights, 0))).min(initial=np.inf), least_weight)
-        return Ground(
+        return Layout(
             inward=keyed(self.inward),
             outward=keyed(self.outward),
             weights=weights,
