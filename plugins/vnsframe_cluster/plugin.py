@@ -30,11 +30,11 @@ def vnsframe_components() -> Iterable[type]:
         starts,
         together,
     )
-    from vnsframe_cluster.metrics import coordinates, library, supplied, tsplib_distances, warping
+    from vnsframe_cluster.metrics import coordinates, counting, library, supplied, tsplib_distances, warping
 
-    modules = [problems, coordinates, library, warping, starts, neighbourhoods, shakes, kick, relax, objectives, pacing]
-    modules += [searchers, settle, free_descent, sample, decompose, exhaustive, reach, screen, together]
-    modules += [tsplib_distances, limited, regroup]
+    modules = [problems, coordinates, library, counting, warping, starts, neighbourhoods, shakes, kick, relax]
+    modules += [objectives, pacing, searchers, settle, free_descent, sample, decompose, exhaustive]
+    modules += [reach, screen, together, tsplib_distances, limited, regroup]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 
 

@@ -1,10 +1,12 @@
 """Time and memory at scale, and the fixed costs. Memory is a process's peak, so each large case has its own."""
 
+import compileall
 import functools
 import math
 import multiprocessing
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,8 +15,10 @@ from unittest import mock
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_wine, make_blobs
 
+import vnsframe_cluster
+import vnsframe_location
 from tests.pages import DOCS
 from vnsframe import VNS, Iterations
 from vnsframe_cluster import All, Medoids, Pam, Random, SumOfDistances, VNSKMeans, VNSKMedoids
@@ -130,6 +134,24 @@ def command_seconds(line, repeats, **environment):
     return np.median([peers.timed(lambda: subprocess.run(command, **options))[0] for _ in range(repeats)])
 
 
+def on_a_fresh_copy(lines):
+    """The seconds of each command in turn, on a copy of the plugins that has no compiled kernels."""
+    with tempfile.TemporaryDirectory() as folder:
+        for package in (vnsframe_cluster, vnsframe_location):
+            source = Path(package.__file__).parent
+            shutil.copytree(source, Path(folder, source.name), ignore=shutil.ignore_patterns("*.nbc"))
+        compileall.compile_dir(folder, quiet=1)  # As pip does.
+        load_wine(as_frame=True).data.to_csv(Path(folder, "wine.csv"), index=False)
+        fresh = {"PYTHONPATH": os.pathsep.join([folder, os.environ.get("PYTHONPATH", "")]), "NUMBA_CACHE_DIR": folder}
+        return [command_seconds(line.format(folder), 1, **fresh) for line in lines]
+
+
+def first_runs():
+    methods = [f"cluster {{}}/wine.csv -k 3 --method {method}" for method in ("medoids", "means")]
+    seconds = on_a_fresh_copy(["run paper-hcvns.yaml", *methods])
+    return f"{' + '.join(f'{each:.1f}' for each in seconds)} = {sum(seconds):.1f} s"
+
+
 def fit_seconds(model, rows, seeds):
     model.fit(rows)
     return np.array([peers.timed(lambda seed=seed: model.set_params(random_state=seed).fit(rows))[0] for seed in seeds])
@@ -179,15 +201,15 @@ def costly_metric(data, seeds):
 
 def fixed_costs(data, seeds):
     iris, letter, loop = data.rows("iris"), data.rows("letter"), overhead.measure()
-    with tempfile.TemporaryDirectory() as cache:
-        first, warm = (command_seconds("run paper-hcvns.yaml", repeats, NUMBA_CACHE_DIR=cache) for repeats in (1, 5))
     small = [np.median(fit_seconds(model(3), iris, range(20))) * 1e3 for model in (VNSKMedoids, VNSKMeans)]
     late = max(fit_seconds(model(26, max_time=0.3), letter, seeds).max() - 0.3 for model in (VNSKMedoids, VNSKMeans))
     figures = {
         "iris, k = 3, warm fit": "{:.1f} ms for medoids; {:.1f} ms for means".format(*small),
         "The loop with trivial components": "; ".join(f"{name} {value:.1f} µs" for name, value in loop.items()),
         "vnsframe --help": f"{command_seconds('--help', 5):.2f} s",
-        "vnsframe run paper-hcvns.yaml": f"{warm:.1f} s; {first:.0f} s the first time",
+        "vnsframe run paper-hcvns.yaml": f"{command_seconds('run paper-hcvns.yaml', 5):.1f} s",
+        "With nothing compiled: that recipe, then `cluster` on wine by medoids and by means": first_runs(),
+        "vnsframe compile, with nothing compiled": "{:.0f} s".format(*on_a_fresh_copy(["compile"])),
         f"Worst overrun of max_time=0.3 on {data.title('letter')}": f"{late * 1e3:.0f} ms",
         f"pam on the matrix of {data.title('pendigits')}, k = 10": plain_pam(data, seeds),
         "max_time=0.2 on 300,000 × 16, k = 10,000": short_budget(seeds),

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from vnsframe import InputError
-from vnsframe_cluster.metrics.parameters import are_numbers
+from vnsframe_cluster.metrics.parameters import are_numbers, as_column_weights
 from vnsframe_cluster.model.metric import Norm
 
 EARTH_RADIUS_KM = 6371.0088
@@ -110,6 +110,29 @@ def _sparse_units(rows: Any) -> Any:
     if len(zero := np.flatnonzero(lengths == 0)):
         units = units + csr_array((np.ones(len(zero)), (zero, np.full(len(zero), width))), units.shape)
     return units
+
+
+@attrs.frozen(eq=False)
+class Correlation(Norm):
+    """One minus Pearson's correlation of two rows."""
+
+    norm = "sqeuclidean"
+    factor = 0.5
+    scalable = False
+
+    w: Any = attrs.field(default=None, validator=are_numbers)
+    """A weight for each column."""
+
+    def embed(self, rows: np.ndarray) -> np.ndarray:
+        """Unit vectors of each row's deviations from its own mean."""
+        weights = as_column_weights(self.w, rows.shape[1])
+        deviations = rows - rows[:, weights.argmax(), None]  # So that a constant row stays exactly 0.
+        deviations -= np.einsum("ij,j->i", deviations, weights / weights.sum())[:, None]
+        deviations *= np.sqrt(weights)
+        lengths = np.sqrt(np.einsum("ij,ij->i", deviations, deviations))[:, None]
+        if (lengths == 0).any():
+            raise InputError("The metric 'correlation' cannot use a row whose values are all equal.")
+        return deviations / lengths
 
 
 @attrs.frozen

@@ -11,6 +11,7 @@ from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from vnsframe import InputError, Registry
 from vnsframe_cluster import Medoids, Metric, VNSKMedoids
+from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.model import validation
 
 ROWS = np.random.default_rng(0).lognormal(size=(200, 3))
@@ -152,3 +153,22 @@ def test_a_nearly_empty_row_does_not_win_by_being_near_everything(metric, count)
     model = VNSKMedoids(3, metric=metric, random_state=0).fit(rows)
     assert model.medoid_indices_.min() >= count
     assert sorted(groups[model.medoid_indices_]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"])
+@pytest.mark.parametrize(("rows", "width"), [(9, 1), (40, 63), (40, 64), (40, 65), (400, 200)])
+def test_the_metrics_between_sets_equal_scipys(name, rows, width):
+    rng = np.random.default_rng(0)
+    sets = rng.random((rows, width)) < rng.random((rows, 1))
+    sets[0], sets[1] = False, True
+    found = as_metric(name).pairwise(sets * 3.0, sets[: rows // 2] * 1.0)
+    np.testing.assert_allclose(found, np.nan_to_num(cdist(sets, sets[: rows // 2], name)), atol=1e-15)
+
+
+@pytest.mark.parametrize("w", [None, [1, 0, 2.5, 1, 4]])
+def test_correlation_equals_scipys_and_refuses_a_constant_row(w):
+    rows, metric = np.random.default_rng(0).normal(100, 1, (30, 5)), as_metric("correlation", {"w": w})
+    expected = cdist(rows, rows, "correlation", **({"w": w} if w else {}))
+    np.testing.assert_allclose(metric.pairwise(rows, rows), expected, atol=1e-12)
+    with pytest.raises(InputError, match="all equal"):
+        metric.pairwise(rows, np.full((1, 5), 0.1))

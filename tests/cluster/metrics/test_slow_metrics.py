@@ -95,7 +95,7 @@ def test_planted_shapes_are_found_in_short_series_and_long(length, window, speed
     assert VNSKMedoids(3, metric=Dtw(window), random_state=0).fit(series).inertia_ == pytest.approx(best, rel=0.01)
 
 
-@pytest.mark.parametrize("metric", [Dtw(), Dtw(speed="interpreted"), "correlation"])
+@pytest.mark.parametrize("metric", [Dtw(), Dtw(speed="interpreted"), "canberra"])
 def test_threads_share_the_costs_within_n_jobs_and_change_nothing(metric, monkeypatch):
     rows, seen, pairwise = np.random.default_rng(0).normal(size=(1500, 8)).cumsum(axis=1), set(), Metric.pairwise
     monkeypatch.setattr(supplied_layout, "SHORTEST_SHARE", 1e-12)
