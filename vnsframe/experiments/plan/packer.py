@@ -8,7 +8,7 @@ import importlib.metadata
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,9 @@ from vnsframe.recipes.yaml_text import map_texts
 from vnsframe.registry.fields import field_values, parameters, texts_in, walk
 from vnsframe.registry.registry import FILE_MODULE, Registry, bundled_packages
 
+COMPANIONS = {".shp": (".shx", ".dbf", ".prj", ".cpg")}
+"""The formats that are several files with one stem."""
+
 
 class Packer:
     """It reads each file once, so the runs see what was hashed even if the file changes."""
@@ -33,10 +36,10 @@ class Packer:
     def __init__(self, registry: Registry, plugins: list[Path]) -> None:
         self.registry = registry
         self.files: dict[str, bytes] = {}
-        self._add_file = functools.cache(self._read_file)
+        self._add_files = functools.cache(self._read_files)
         self._file_fingerprint = functools.cache(file_fingerprint)
         self._class_fingerprint = functools.cache(class_fingerprint)
-        self._plugins = {str(plugin.absolute()): self._add_file(str(plugin)) for plugin in plugins}
+        self._plugins = self._add(str(plugin.absolute()) for plugin in plugins)
         entries = importlib.metadata.entry_points(group="vnsframe")
         self._versions = {entry.name: entry.dist.version for entry in entries if entry.dist}
 
@@ -46,7 +49,7 @@ class Packer:
         classes: list[type] = list(dict.fromkeys(map(type, components)))
         own_classes = [cls for cls in classes if cls.__module__.partition(".")[0] not in bundled_packages()]
         installed = frozenset(self.registry.components.get(cls, "") for cls in classes).intersection(self._versions)
-        files = {path: self._add_file(path) for component in components for path in _paths(component)}
+        files = self._add(path for component in components for path in _paths(component))
         resolved = {key: value for key, value in recipe.resolved().items() if key != "seed"}
         portable = map_texts(resolved, lambda text: files.get(text, text))
         originals = {key: part for key, part in parts.items() if not self._is_describable(part)}
@@ -89,13 +92,19 @@ class Packer:
                 return False
         return IN_MEMORY not in json.dumps(describe_component(part))
 
-    def _read_file(self, path: str) -> str:
-        if not Path(path).is_file():
+    def _add(self, paths: Iterable[str]) -> dict[str, str]:
+        return {file: name for path in paths for file, name in self._add_files(path).items()}
+
+    def _read_files(self, path: str) -> dict[str, str]:
+        """The names under which a file and its companions travel. They share a folder, named after their contents."""
+        if not (file := Path(path)).is_file():
             raise InputError(f"{path} is not a file.")
-        content = Path(path).read_bytes()
-        name = f"{hashlib.sha256(content).hexdigest()[:DIGITS]}/{Path(path).name}"
-        self.files[name] = content
-        return name
+        suffixes = COMPANIONS.get(file.suffix.lower(), ())
+        beside = [file.with_suffix(spelt) for suffix in suffixes for spelt in (suffix, suffix.upper())]
+        contents = {one: one.read_bytes() for one in (file, *beside) if one.is_file()}
+        folder = _digest(*(hashlib.sha256(content).hexdigest() for content in contents.values()))
+        self.files.update({f"{folder}/{one.name}": content for one, content in contents.items()})
+        return {str(one): f"{folder}/{one.name}" for one in contents}
 
     def _add_object(self, part: Component, known_by: str) -> str:
         """Pickled for the way to a worker alone. Nothing that is saved holds it."""

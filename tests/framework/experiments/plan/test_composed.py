@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -87,6 +88,19 @@ def test_a_file_that_plain_text_names_is_known_by_its_contents(trial, folder):
     before = trial("instances.near.folder=far.txt").tasks[0].digest
     (folder / "far.txt").write_text("999")
     assert trial("instances.near.folder=far.txt").tasks[0].digest != before
+
+
+def test_all_the_files_of_a_shapefile_travel_together_and_count_as_its_data(trial, folder):
+    def task():
+        return trial("instances.near.data=map.shp").tasks[0]
+
+    for name in ("map.shp", "map.dbf", "map.csv"):
+        (folder / name).write_text("7")
+    before = task()
+    shapes, table = map(Path, before.files.values())
+    assert (shapes.name, table) == ("map.shp", shapes.with_suffix(".dbf"))
+    (folder / "map.dbf").write_text("8")
+    assert task().digest != before.digest
 
 
 def test_a_plugin_may_read_a_file_beside_it(trial, folder):
