@@ -62,10 +62,15 @@ def put(node: Any, keys: list[Text], value: Any) -> Any:
     if not isinstance(node, Mapping):
         node = {} if node in (None, [], ()) else {"type": node}
     old = next((item for name, item in node.items() if spelling(name) == spelling(key)), None)
-    kept = {name: item for name, item in node.items() if spelling(name) != spelling(key)}
-    if key == "type" and not (value is old or (isinstance(value, str) and value == old)):
-        kept = {_left_over(name): item for name, item in kept.items()}
-    return kept | {key: put(old, rest, value)}
+    retyped = key == "type" and not (value is old or (isinstance(value, str) and value == old))
+
+    def renamed(name: Any) -> Any:
+        if spelling(name) == spelling(key):
+            return key
+        return _left_over(name) if retyped else name
+
+    # The key keeps its position, since the order of an experiment's instances and recipes matters.
+    return {renamed(name): item for name, item in node.items()} | {key: put(old, rest, value)}
 
 
 def _left_over(key: Any) -> Any:

@@ -103,6 +103,10 @@ def test_all_the_files_of_a_shapefile_travel_together_and_count_as_its_data(tria
     assert task().digest != before.digest
 
 
+def test_an_override_keeps_the_order_of_the_instances(trial):
+    assert [instance.name for instance in trial("instances.near.floor=2").instances] == ["near", "far"]
+
+
 def test_a_plugin_may_read_a_file_beside_it(trial, folder):
     with (folder / "walk.py").open("a") as plugin:
         plugin.write('BESIDE = Path(__file__).with_name("far.txt").read_text()\n')
