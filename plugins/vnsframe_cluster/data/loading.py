@@ -27,15 +27,13 @@ from vnsframe_cluster.data.roles import choose_columns, remarks_on, weight_colum
 from vnsframe_cluster.data.scaling import fit_scale, with_column_weights
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Kind, Table
-from vnsframe_cluster.data.table_options import SCALES, NoSheetError, TableOptions
+from vnsframe_cluster.data.table_options import NoSheetError, TableOptions
 from vnsframe_cluster.model.metric import Metric
 from vnsframe_cluster.model.validation import as_weights
 
 
 def load(source: Source, options: TableOptions, metric: Metric) -> Dataset:
     """Read a file, standard input for `-`, a DataFrame or an array, and choose and scale its columns."""
-    if options.scale not in SCALES:
-        raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{options.scale}'.")
     with naming(source) as name:
         content = read(source, options, matrix=metric.values == "costs")
         return attrs.evolve(_from_content(content, options, metric), source=name)

@@ -73,9 +73,7 @@ def fit_scale(
     return schema
 
 
-def with_column_weights(schema: Schema, table: Table, given: Any, metric: Metric) -> Schema:
-    if not isinstance(given, Mapping):
-        raise InputError(f"`column_weights` must map columns to weights, as in {{age: 2}}, not {given!r:.60}.")
+def with_column_weights(schema: Schema, table: Table, given: Mapping[Any, Any], metric: Metric) -> Schema:
     if schema.metric in _UNWEIGHTED or metric.values == "boolean":
         raise InputError(f"The metric {schema.metric} cannot weight columns.")
     weights = {feature.position: 1.0 for feature in schema.features}

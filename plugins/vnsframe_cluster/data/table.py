@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import attrs
@@ -182,7 +182,8 @@ class Table:
 
     def find(self, references: Columns) -> list[int]:
         """The columns meant by names, positions, lists and ranges. A name wins over a position."""
-        references = [references] if isinstance(references, str | int) else references
+        if isinstance(references, str) or not isinstance(references, Iterable):
+            references = [references]
         return list(dict.fromkeys(column for reference in references for column in self._find(str(reference).strip())))
 
     def find_one(self, reference: str | int | None) -> int | None:

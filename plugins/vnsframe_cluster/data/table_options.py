@@ -1,6 +1,7 @@
 """How to read a data file. Light to import: the problems inherit these fields as recipe keys."""
 
-from collections.abc import Sequence
+import numbers
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -9,6 +10,15 @@ from vnsframe import InputError
 
 SCALES = ("none", "auto", "standard", "robust", "minmax")
 Columns = str | int | Sequence[Any]
+_TYPES: dict[str, tuple[Any, str]] = {
+    "sep": (str | None, "text"),
+    "decimal": (str | None, "text"),
+    "encoding": (str | None, "text"),
+    "scale": (str, "text"),
+    "header": (numbers.Integral | None, "True, False or the number of a row"),
+    "long": (int | None, "True or False"),
+    "column_weights": (Mapping | None, "a mapping from columns to weights, as in {'age': 2}"),
+}
 
 
 class NoSheetError(InputError):
@@ -65,6 +75,16 @@ class TableOptions:
     """`none`, `standard`, `robust`, `minmax`, or `auto`, which standardises columns that are in different units."""
     long: bool = False
     """Whether each row is an origin, a destination and a cost. Absent pairs are unreachable."""
+
+    def check_reading(self) -> None:
+        """Python and recipes can give any type, where a command gives only text."""
+        for name, (kind, wanted) in _TYPES.items():
+            if not isinstance(given := getattr(self, name), kind):
+                raise InputError(f"`{name}` must be {wanted}, not {given!r:.40}.")
+        if self.scale not in SCALES:
+            raise InputError(f"The scale must be one of {', '.join(SCALES)}, not '{self.scale}'.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not '{self.decimal}'.")
 
     @property
     def category_mask(self) -> list[bool] | None:

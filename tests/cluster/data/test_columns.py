@@ -214,7 +214,7 @@ def test_column_weights_apply_after_scaling(read):
     [
         ("euclidean", {"age": 0}, "above 0"),
         ("euclidean", {"plan": 2}, "not clustered"),
-        ("euclidean", [1, 2], "must map"),
+        ("euclidean", [1, 2], "must be a mapping"),
         ("mahalanobis", {"age": 2}, "cannot weight"),
     ],
 )

@@ -8,6 +8,7 @@ import random
 import re
 import zipfile
 
+import attrs
 import numpy as np
 import pytest
 
@@ -207,6 +208,14 @@ def test_damaged_options():
         return usual, damaged(rng, usual)
 
     survives(300, make, lambda usual, text: uses[usual](text))
+
+
+@pytest.mark.parametrize("option", attrs.fields_dict(TableOptions))
+def test_options_of_any_type(option):
+    table = b"a,b,c\n1,2,3\n4,6,8\n"
+    for value in [None, True, 0, -1, 2.5, np.int64(2), "yes", b"a", [], [None], [[1]], {"a": "b"}, np.eye(2), object]:
+        with contextlib.suppress(InputError):
+            assert len(load(table, TableOptions(**{option: value}), as_metric("gower")).values)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -28,6 +28,7 @@ _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 
 def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_encoding: str | None = None) -> Content:
     """The rows of a `matrix` may be of growing or shrinking length."""
+    options.check_reading()
     if isinstance(source, Opened):
         return source.content
     if isinstance(source, str | PathLike | bytes):
@@ -44,8 +45,6 @@ def read(source: Source, options: TableOptions, *, matrix: bool = False, usual_e
 
 
 def _read_file(source: Source, options: TableOptions, matrix: bool, usual_encoding: str | None) -> Content:
-    if options.decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
     data, name = (source, "") if isinstance(source, bytes) else (read_bytes(source), Path(source).name)
     if data.startswith(_WORKBOOKS):
         from vnsframe_cluster.data.readers.workbooks import read_workbook
