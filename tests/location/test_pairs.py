@@ -44,6 +44,7 @@ def test_each_model_is_optimal_at_each_k_with_fixed_sites_and_weights_of_0(place
         ({"capacity": 4, "demand": np.ones(12)}, {"capacity": 4, "demand": np.ones(12)}),
         ({"size_min": 3}, {"least_load": 3}),
         ({"balanced": True}, {"capacity": 3, "least_load": 3}),
+        ({"balanced": True, "outliers": 3}, {"capacity": 2, "least_load": 2, "outliers": 3}),
         ({"outliers": 2}, {"outliers": 2}),
         ({"outliers": 3, "capacity": 2}, {"outliers": 3, "capacity": 2}),
         ({"capacity": 3, "model": "fixed-charge", "opening_costs": CHARGES}, {"capacity": 3}),
@@ -63,6 +64,12 @@ def test_limits_are_kept_at_the_least_cost_and_a_client_without_weight_takes_no_
     assert len(plan.outliers) == len(plan.left_out) == exact.get("outliers", 0) and not len(plan.unreached)
     idle = served[exact["demand"][served] == 0]
     assert plan.trips[idle] == pytest.approx(COSTS[np.ix_(idle, plan.sites)].min(axis=1))
+
+
+def test_many_clients_without_weight_are_not_taken_for_outliers():
+    points, weights = np.random.default_rng(0).random((300, 2)), np.arange(300) % 6
+    plan = locate(points, weights=weights, n_sites=6, balanced=True, outliers=10, max_time=0)
+    assert plan.loads.tolist() == [40] * 6 and weights[plan.outliers].all()
 
 
 @pytest.fixture
