@@ -196,6 +196,7 @@ def test_a_few_costs_that_peak_on_the_diagonal_by_chance_are_not_taken_for_simil
     [
         ("minkowski", {"p": [[]]}),
         ("minkowski", {"p": 0}),
+        ("minkowski", 3),
         ("minkowski", {"w": -1}),
         ("canberra", {"w": [1, -1]}),
         ("gower", {"ranges": "x"}),

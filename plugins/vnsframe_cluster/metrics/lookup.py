@@ -13,6 +13,8 @@ from vnsframe_cluster.model.metric import Metric
 
 def as_metric(given: Any, parameters: Mapping[str, Any] | None = None, registry: Registry | None = None) -> Metric:
     """A metric, its class, its name or a function, with these parameters. Names are those of the installed plugins."""
+    if not isinstance(parameters, Mapping | None):
+        raise InputError(f"`metric_params` must be a mapping from names to values, not {parameters!r:.80}.")
     parameters = dict(parameters or {})
     if isinstance(given, str):
         given = _installed(str(given)) if registry is None else registry.find(Metric.kind, given)
