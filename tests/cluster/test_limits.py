@@ -247,3 +247,14 @@ def test_documents_are_balanced_by_topic_whether_or_not_they_stay_sparse(estimat
     centres = model.cluster_centers_
     costs = cosine_distances(documents, centres)[np.arange(rows), model.labels_]
     assert model.inertia_ == pytest.approx(costs.sum())
+
+
+@pytest.mark.parametrize("estimator", [VNSKMeans, VNSKMedoids])
+@pytest.mark.parametrize("kept_cells", [0, 2**24])
+def test_embeddings_are_balanced_at_the_least_cost_for_their_centres(estimator, kept_cells, monkeypatch):
+    monkeypatch.setattr("vnsframe_cluster.model.space.MOST_KEPT_CELLS", kept_cells)
+    rows = make_blobs([100, 41, 12], 64, cluster_std=6, random_state=0)[0].astype(np.float32)
+    model = estimator(3, metric="cosine", balanced=True, max_iter=3, random_state=0).fit(rows)
+    costs = cosine_distances(rows.astype(float), model.cluster_centers_.astype(float)).repeat(51, axis=1)
+    assert np.bincount(model.labels_).tolist() == [51, 51, 51]
+    assert model.inertia_ == pytest.approx(costs[linear_sum_assignment(costs)].sum(), rel=1e-5)

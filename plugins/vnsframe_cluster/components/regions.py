@@ -63,7 +63,8 @@ class SiteNeighbourhood(Neighbourhood[Solution]):
 
     def _swaps(self, solution: Solution, k: int, run: Run[Solution]) -> tuple[range, np.ndarray]:
         slots = range(solution.problem.n_fixed, solution.problem.n_clusters)
-        return slots, solution.edit(run).closed(self.region(solution, k, run).sites)[: None if slots else 0]
+        sites = solution.edit(run).closed(self.region(solution, k, run).sites)
+        return slots, sites if slots else sites[:0]
 
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         slots, sites = self._swaps(solution, k, run)
@@ -106,14 +107,16 @@ class SiteSearch(LocalSearch[Solution]):
         """The best solution found whose centres are among these sites and the present centres."""
 
     def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
-        descended = problem.descended(objective)
-        if descended == getattr(objective, "transform", None) or problem.n_clusters == 1:
+        if problem.n_clusters == 1 or (aim := self._aim(problem, objective)) is None:
             return None
-        cost, title = (
-            "sum of squares" if descended.power == 2 else "sum of distances",
-            objective.title or objective.name,
-        )
-        return f"The searcher '{self.name}' descends the {cost}; {title} decides whether its result is kept."
+        title = objective.title or objective.name
+        return f"The searcher '{self.name}' {aim}; {title} decides whether its result is kept."
+
+    def _aim(self, problem: Clustering, objective: Objective[Any]) -> str | None:
+        """What it does, unless that is to lower the objective itself."""
+        if (descended := problem.descended(objective)) == getattr(objective, "transform", None):
+            return None
+        return f"descends the sum of {'squares' if descended.power == 2 else 'distances'}"
 
     def explores(self, neighbourhood: Any, problem: Clustering) -> bool:
         """Free centres go wherever their clients draw them, so it makes no difference which sites are named."""

@@ -114,13 +114,9 @@ class KMeans(SiteSearch):
                 "Use pam, clarans or kmedoids."
             )
 
-    def explain(self, problem: Clustering, objective: Objective[Any]) -> str | None:
-        if getattr(objective, "transform", None) == problem.transform and problem.transform.power == 2:
-            return None
-        if problem.n_clusters == 1:
-            return None
-        title = objective.title or objective.name
-        return f"The searcher 'kmeans' moves the centres to their means; {title} decides whether its result is kept."
+    def _aim(self, problem: Clustering, objective: Objective[Any]) -> str | None:
+        is_k_means = getattr(objective, "transform", None) == problem.transform and problem.transform.power == 2
+        return None if is_k_means else "moves the centres to their means"
 
     def improve(self, solution: Solution, sites: np.ndarray, run: Run[Solution]) -> Solution:
         draft = solution.edit(run)

@@ -99,10 +99,9 @@ def in_doubt(nearest: np.ndarray, second: np.ndarray, norm: int, axes: int, roun
         nearest, second = np.sqrt(nearest), np.sqrt(second)
     reach = axes if norm == norms.MANHATTAN else math.sqrt(axes)
     error = 4 * reach * rounding + (axes + 8) * SINGLE_ROUNDING * second
-    # Near the far side of a sphere, a small error in the chord is a large one in the arc.
-    return (second - nearest <= (8 if norm == norms.ARC else 2) * error) | (
-        second > (2.5 if norm == norms.ARC else np.inf)
-    )
+    if norm == norms.ARC:  # Near the far side of a sphere, a small error in the chord is a large one in the arc.
+        return (second - nearest <= 8 * error) | (second > 2.5)
+    return second - nearest <= 2 * error
 
 
 def inverse_power_of_two(value: float) -> float:

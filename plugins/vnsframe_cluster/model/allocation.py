@@ -110,7 +110,7 @@ class Allocation(Assignment):
             slots = slots[np.argsort(limits.capacity[centres[slots]], kind="stable")][:count]
             centres[slots], count = wanted[: len(slots)], 2 * count
             self._set(centres=centres)
-            self.centred, self.prices = self.centred & False, self.prices * 0
+            self.centred, self.prices = np.zeros_like(self.centred), np.zeros_like(self.prices)
             self.solve()
 
     def anneal(self, count: int, work: float, heat: float, rng: np.random.Generator, sites: bool) -> None:

@@ -74,12 +74,11 @@ class Assignment(Priced):
         space, n = self.problem.space, len(self.labels)
         groups, one_of = np.zeros(n, int) if groups is None else groups, np.zeros(len(self.centres), int)
         one_of[groups] = np.arange(n)
-        needed: list[Any] = [
-            rng.choice(n, size, replace=False),
-            one_of,
-            [space.weights.argmax(), self._demand.argmax()],
-        ]
-        rows = np.unique(np.concatenate(needed + [self.centres] * (space.shared and self.centres.ndim == 1)))
+        heaviest = np.array([space.weights.argmax(), self._demand.argmax()])
+        needed = [rng.choice(n, size, replace=False), one_of, heaviest]
+        if space.shared and self.centres.ndim == 1:
+            needed.append(self.centres)
+        rows = np.unique(np.concatenate(needed))
         sites, weights = rows if space.shared else np.arange(len(space.eligible)), space.weights[rows]
         whole, drawn = np.bincount(groups, space.weights), np.bincount(groups[rows], weights)
         whole, drawn = whole[groups[rows]], drawn[groups[rows]]

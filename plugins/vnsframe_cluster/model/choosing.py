@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,7 +32,8 @@ class Choices(NamedTuple):
 
 def blocks(n_rows: int, per_row: int) -> list[slice]:
     """Of equal length, and fixed by the data."""
-    step = -(-n_rows // -(-n_rows // max(1, min(ROWS_IN_A_BLOCK, BLOCK // per_row))))
+    count = math.ceil(n_rows / max(1, min(ROWS_IN_A_BLOCK, BLOCK // per_row)))
+    step = math.ceil(n_rows / count) if count else 1
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
@@ -68,7 +70,7 @@ def own_costs(problem: Clustering, centres: np.ndarray, labels: np.ndarray, mapp
     metric: Any = space.metric
     if (columns := _columns(problem, centres)) is None:
         for slot, rows in enumerate(members(labels, k)):
-            for some in blocks(len(rows), space.effort) if len(rows) else ():
+            for some in blocks(len(rows), space.effort):
                 found[rows[some]] = _costs(problem, centres[slot : slot + 1], rows[some])[:, 0]
     else:
         slots = np.where(labels < k, labels, -1)

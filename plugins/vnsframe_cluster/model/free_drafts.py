@@ -29,10 +29,8 @@ class FreeDraft(Draft):
     def adopt(self, other: Solution, slots: np.ndarray) -> None:
         layout: Any = self._state.layout
         slots, cover = np.array(slots, np.int64), self._own().cover
-        self._clusters.centres[slots], self._clusters.places[slots] = (
-            other.centres[slots],
-            layout.places(other.centres[slots]),
-        )
+        self._clusters.centres[slots] = other.centres[slots]
+        self._clusters.places[slots] = layout.places(other.centres[slots])
         self._workspace.call(hartigan.move_centres, cover, self._frame, self._clusters, slots)
 
     def recentre(self, sites: np.ndarray) -> None:

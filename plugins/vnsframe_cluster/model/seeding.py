@@ -84,11 +84,9 @@ class Seeding:
             others = np.setdiff1d(self._problem.space.candidates, sites, assume_unique=True)
             sites[~kept] = run.rng.choice(others, int(np.sum(~kept)), replace=False)
         added = self._problem.as_centres(sites[first:])
-        return (
-            added
-            if self._earlier is None
-            else np.concatenate([self._earlier, added[len(added) - len(sites) + first :]])
-        )
+        if self._earlier is None:
+            return added
+        return np.concatenate([self._earlier, added[len(added) - len(sites) + first :]])
 
     def _as_sites(self, sites: Any) -> np.ndarray:
         return validation.as_sites(sites, len(self._problem.space.eligible), "sites")

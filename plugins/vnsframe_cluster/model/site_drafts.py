@@ -195,10 +195,8 @@ class SiteDraft(Draft):
         """Whether the cover's arrays, which come in groups of 32 slots, suit this many centres too."""
         if groups(count) != groups(self.problem.n_clusters):
             return False
-        return (
-            Workspace.of(self._state.layout, count, self._state.charge, False).source.mode
-            == self._workspace.source.mode
-        )
+        other = Workspace.of(self._state.layout, count, self._state.charge, False)
+        return other.source.mode == self._workspace.source.mode
 
     def _resize(self, **arrays: Any) -> None:
         self._state.cover = self._state.cover._replace(**arrays)

@@ -33,8 +33,8 @@ class Store:
         self.lasting = self.file.is_file() and function.__qualname__ == function.__name__
 
     def name(self, arguments: tuple[Any, ...]) -> str:
-        processor = cpu_target.target_context.codegen().magic_tuple()
-        return f"{self.prefix}.{_sources_digest(self.file.parent)}.{digest(repr((arguments, processor)).encode())}.nbc"
+        settings = cpu_target.target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, int(numba.config.OPT)
+        return f"{self.prefix}.{_sources_digest(self.file.parent)}.{digest(repr((arguments, settings)).encode())}.nbc"
 
     def load(self, arguments: tuple[Any, ...], rebuild: Callable[..., T]) -> T | None:
         """What `rebuild` makes of the parts that were saved, or None. An image's folder can be read but not written."""

@@ -40,7 +40,9 @@ def choose(
             least = minimum(least, load(priced[start:]))
         value = smallest(least)
         clients.near[i, choice], clients.costs[i, choice] = -1, np.inf
-        for start in range(0, len(found) if value < np.inf else 0, WIDTH):
+        if not value < np.inf:
+            continue
+        for start in range(0, len(found), WIDTH):
             mask = load(priced[start:]) == value
             if mask:
                 j = start + first_lane(mask)

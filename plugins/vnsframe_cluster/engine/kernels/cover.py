@@ -193,9 +193,8 @@ def claim(source: Source, cover: Cover, marked: np.ndarray, slot: int) -> None:
         while mask:
             tile = group * WIDTH + first_lane(mask)
             if by_coordinates(source):
-                offered = charged(
-                    source, single(distances(source.clients.columns[tile], cover.places[slot], source.norm))
-                )
+                found = distances(source.clients.columns[tile], cover.places[slot], source.norm)
+                offered = charged(source, single(found))
             else:
                 offered = costs(source, cover.centres[slot], tile)
             if offered < load(cover.second[tile]):

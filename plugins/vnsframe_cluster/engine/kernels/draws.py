@@ -85,10 +85,11 @@ def add_centres(
         if not hold(source, sites[:0], sites):
             break
         chosen, most = sites[0], 0.0
-        for site in sites[: len(sites) if len(sites) > 1 else 0]:
-            saving = _saving(source, cover, site, False)
-            if saving > most:
-                chosen, most = site, saving
+        if len(sites) > 1:
+            for site in sites:
+                saving = _saving(source, cover, site, False)
+                if saving > most:
+                    chosen, most = site, saving
         _saving(source, cover, chosen, True)
         cover.centres[slot], slot = chosen, slot + 1
         add_up(cover)

@@ -75,17 +75,15 @@ def _find_middle(source: Source, cover: Cover, scratch: Scratch, slot: int, tile
     size, mass = 0, spread(0.0, sums)
     for tile in tiles:
         members, nearest = load(cover.label[tile]) == slot, double(load(cover.nearest[tile]))
-        weight = where(
-            load(cover.nearest[tile]) < source.cap, load(source.weights[tile]), 0.0
-        )  # The capped do not pull.
+        uncapped = load(cover.nearest[tile]) < source.cap  # A client at the cap does not pull.
+        weight = where(uncapped, load(source.weights[tile]), 0.0)
         pull = like(where(members, where(nearest > 0.0, weight / nearest, 0.0) if median else weight, 0.0), sums)
         size, mass = size + count_lanes(members), mass + pull
         if _by_rows(source):
             store(sums[0], pull)
             while members:
-                _add_row(
-                    point, source.points[source.clients.rows[tile, first_lane(members)]], sums[0, first_lane(members)]
-                )
+                lane = first_lane(members)
+                _add_row(point, source.points[source.clients.rows[tile, lane]], sums[0, lane])
                 members &= members - 1
         else:
             for axis in range(len(point)):

@@ -48,9 +48,10 @@ def consider(shortlist: Shortlist, tiles: Tiles, tile: int, point: np.ndarray, n
 def offer(shortlist: Shortlist, site: int, distance: float) -> None:
     sites, keys = shortlist.sites, shortlist.distances
     if distance < keys[0] and site >= 0 and shortlist.allowed[site]:
-        for key in keys[: len(keys) * shortlist.distinct]:
-            if key == distance:
-                return
+        if shortlist.distinct:
+            for key in keys:
+                if key == distance:
+                    return
         parent, child = 0, 1
         while child < len(keys):
             child += keys[min(child + 1, len(keys) - 1)] > keys[child]

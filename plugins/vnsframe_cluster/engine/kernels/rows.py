@@ -103,8 +103,9 @@ def _measure_sparse(rows: Rows, row: int, columns: np.ndarray, out: np.ndarray) 
 def _measure(rows: Rows, first: int, targets: Targets, room: Room) -> int:
     """Fill room.squares, less the offsets, for up to 32 rows from the first. Returns their number."""
     count = min(WIDTH, rows.n_rows - first)
-    for lane in range(0 if len(rows.starts) or rows.as_given else count):
-        stage(rows, first + lane, room.staged[lane])
+    if not (len(rows.starts) or rows.as_given):
+        for lane in range(count):
+            stage(rows, first + lane, room.staged[lane])
     for group in range(len(targets.columns)):
         if len(rows.starts):
             for lane in range(count):
@@ -159,8 +160,9 @@ def assign_rows(source: Source, cover: Cover, rows: Rows, targets: Targets, room
         for found in (nearest, second):
             costs = charged(source, single(finish(maximum(load(found), 0.0), source.norm)))
             store(found, where(load(found) < np.inf, costs, np.inf))
-        for lane in range(WIDTH if len(cover.centres) > 1 else 0):
-            cover.loss[np.uint32(label[lane])] += (np.float64(second[lane]) - nearest[lane]) * weights[lane]
+        if len(cover.centres) > 1:
+            for lane in range(WIDTH):
+                cover.loss[np.uint32(label[lane])] += (np.float64(second[lane]) - nearest[lane]) * weights[lane]
         sum_up_tile(source, cover, tile)
 
 

@@ -140,7 +140,8 @@ def hold(source: Source, kept: np.ndarray, sites: np.ndarray) -> bool:
     if source.mode == DIRECT:
         return True
     cache.counters[TICK] += 1
-    kept = kept[: 0 if source.mode == STREAMED else len(kept)]
+    if source.mode == STREAMED:
+        kept = kept[:0]
     for asked in (kept, sites):
         for site in asked:
             if cache.line[site] >= 0:

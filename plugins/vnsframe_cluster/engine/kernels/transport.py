@@ -131,10 +131,11 @@ def find_path(net: Network, edges: Edges, moves: Pool, tree: Tree, queue: Pool, 
         root = pop(queue, root)
         if here > tree.distance[tail]:
             continue
-        for head in range(hub if tail == hub else 0):
-            if net.target[head] > net.low[head] + net.crumb:
-                root = reach(net, tree, queue, root, hub, head, here + max(price[head] - price[hub], 0.0), -1)
-        if tail < hub and net.target[tail] < net.high[tail] - net.crumb:
+        if tail == hub:
+            for head in range(hub):
+                if net.target[head] > net.low[head] + net.crumb:
+                    root = reach(net, tree, queue, root, hub, head, here + max(price[head] - price[hub], 0.0), -1)
+        elif net.target[tail] < net.high[tail] - net.crumb:
             root = reach(net, tree, queue, root, tail, hub, here + max(price[hub] - price[tail], 0.0), -1)
         cell = edges.first[tail]
         while cell >= 0:

@@ -78,10 +78,11 @@ def place(state: Loading, sites: Sites, j: int, site: int) -> None:
         at = position(near, j)
         if at < 0 and cost >= worst:
             continue
-        for k in range(len(state.centres) if cost > worst else 0):
-            other = sites.by_client[i, state.centres[k]]
-            if worst <= other < cost and position(near, k) < 0:
-                entering, cost = k, np.float64(other)
+        if cost > worst:  # Another centre may now be the nearer.
+            for k in range(len(state.centres)):
+                other = sites.by_client[i, state.centres[k]]
+                if worst <= other < cost and position(near, k) < 0:
+                    entering, cost = k, np.float64(other)
         at = last if at < 0 else at
         while at < last and costs[at + 1] < cost:
             near[at], costs[at], at = near[at + 1], costs[at + 1], at + 1

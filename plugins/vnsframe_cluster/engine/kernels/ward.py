@@ -38,10 +38,8 @@ class Merging(NamedTuple):
 def new_merging(centres: np.ndarray, places: np.ndarray, mass: np.ndarray) -> Merging:
     """It changes the centres and the places. An empty cluster gets a little mass, so that it goes first."""
     columns = as_columns(places)
-    shares, (price, bound) = (
-        np.zeros(len(columns) * WIDTH, places.dtype),
-        np.full((2, len(columns) * WIDTH), np.inf, places.dtype),
-    )
+    shares = np.zeros(len(columns) * WIDTH, places.dtype)
+    price, bound = np.full((2, len(shares)), np.inf, places.dtype)
     shares[: len(mass)], bound[: len(mass)] = np.maximum(mass / (mass.max() or 1.0), 1e-12), 0
     room = np.empty(8, np.int32), np.empty((8, WIDTH), places.dtype)
     return Merging(centres, places, columns, shares, np.zeros(len(price), np.int32), price, bound, *room)
