@@ -1,5 +1,6 @@
 """Writes reference.md from the code: `python docs/make_reference.py`."""
 
+import importlib
 import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -110,10 +111,15 @@ def components(registry: Registry) -> Iterator[str]:
             problems = f" Problems: {entry['problems']}." if entry["problems"] else ""
             yield f"#### `{entry['name']}`"
             yield entry["doc"]
-            yield f"Class `{entry['class'].__name__}`, from `{entry['plugin']}`.{problems}"
+            yield f"Class `{entry['class'].__name__}`, from `{home(entry['class'], entry['plugin'])}`.{problems}"
             yield (
                 "Its parameters are the keys of a search." if entry["class"] is VNS else parameter_table(entry["class"])
             )
+
+
+def home(cls: type, package: str) -> str:
+    """Where the class can be imported from."""
+    return package if getattr(importlib.import_module(package), cls.__name__, None) is cls else cls.__module__
 
 
 def commands(registry: Registry) -> Iterator[str]:

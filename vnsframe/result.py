@@ -35,6 +35,8 @@ class Result(Generic[S]):
     tallies: dict[tuple[str, int], Tally] = attrs.field(repr=False)
     violation: float = 0.0
     """Above 0 if no feasible solution was found. The solution is then the one that came nearest."""
+    fallback: tuple[float, ...] = attrs.field(default=(), repr=False, kw_only=True)
+    """What ranks the solution if its objective is the worst there is; see `Objective.fallback`."""
     seed: int | None = None
     """The seed that was given or drawn, which repeats the run. None if a generator was given."""
     problem: Any = attrs.field(default=None, repr=False, eq=False)
@@ -85,6 +87,7 @@ class Result(Generic[S]):
             history=run.history,
             tallies=run.tallies,
             violation=best.violation,
+            fallback=best.fallback,
             seed=run.seed,
             problem=run.problem,
             objective_title=title_of(objective),

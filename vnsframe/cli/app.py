@@ -16,8 +16,8 @@ import typer
 from vnsframe.cli.groups import with_groups
 from vnsframe.cli.progress import INTERRUPTED, handling
 from vnsframe.errors import ComponentError, InputError
-from vnsframe.output.keywords import set_command_options, with_flags
-from vnsframe.output.text import printable
+from vnsframe.output.keywords import set_command_options
+from vnsframe.output.notices import say, warning_printer
 from vnsframe.registry.registry import Registry
 
 
@@ -28,14 +28,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(*gc.get_threshold()[:2], 1000)  # Full collections during the imports take a quarter of a second.
     atexit.register(gc.freeze)  # Collecting the imported libraries at exit would take a third of a second.
     with warnings.catch_warnings(), handling(signal.default_int_handler, signal.SIGTERM):
-        warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+        warnings.showwarning = warning_printer()
         handler = _Notices(logging.WARNING)
         logging.root.addHandler(handler)
         try:
             build_app(Registry.load())(arguments, prog_name="vnsframe")
         except (InputError, ComponentError, OSError) as error:
             named = isinstance(error, OSError) and error.filename
-            _say(f"Error: {error.filename}: {error.strerror}." if named else f"Error: {error}")  # type: ignore[union-attr]
+            say(f"Error: {error.filename}: {error.strerror}." if named else f"Error: {error}")  # type: ignore[union-attr]
             sys.exit(1)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
@@ -94,12 +94,8 @@ def _root(
         set_command_options(command.params)
 
 
-def _say(message: Any) -> None:
-    print(printable(with_flags(" ".join(str(message).splitlines()))), file=sys.stderr)
-
-
 class _Notices(logging.Handler):
     """Looks standard error up for each message, so that a message appears above the progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        _say(record.getMessage())
+        say(record.getMessage())

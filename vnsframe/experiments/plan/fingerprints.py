@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import hashlib
-import secrets
+import importlib.metadata
 import sys
 import types
 from collections.abc import Iterator, Mapping
@@ -30,30 +30,21 @@ def file_fingerprint(name: str) -> str | None:
     return None
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: Any, unreadable: str) -> str:
     """It changes with the object's data, with the user's code in it, and with the globals that the code reads.
 
-    Code from vnsframe and from installed libraries goes by its name. Data that cannot be read never counts as the same.
+    Code from vnsframe and from installed libraries goes by its name, and `unreadable` stands for what has no pickle.
     """
-    return _Reader(unreadable=secrets.token_hex()).digest(value)
-
-
-def class_fingerprint(cls: type) -> str:
-    """Of a plugin's class. A global that cannot be read, such as a lock, must not keep its runs from being resumed."""
-    return _Reader(unreadable="").digest(cls)
+    digest = hashlib.sha256()
+    for token in _Reader(unreadable).tokens(value):
+        digest.update(token.encode(errors="replace") + b"\0")
+    return digest.hexdigest()[:DIGITS]
 
 
 @attrs.frozen
 class _Reader:
     unreadable: str
-    """What stands for an object that cannot be pickled."""
     seen: dict[int, tuple[int, Any]] = attrs.Factory(dict)
-
-    def digest(self, value: Any) -> str:
-        digest = hashlib.sha256()
-        for token in self.tokens(value):
-            digest.update(token.encode(errors="replace") + b"\0")
-        return digest.hexdigest()[:DIGITS]
 
     def tokens(self, value: Any) -> Iterator[str]:
         if value is None or isinstance(value, bool | int | float | str | bytes):
@@ -108,10 +99,21 @@ class _Reader:
 
 
 def _is_library(module: str | None) -> bool:
-    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
     package = (module or "").partition(".")[0]
-    installed = "-packages" in file and package != "__main__"
-    return installed or package in bundled_packages() or package in sys.stdlib_module_names
+    if package in bundled_packages() or package in sys.stdlib_module_names:
+        return True
+    file = getattr(sys.modules.get(package), "__file__", None) or getattr(sys.modules.get(module or ""), "__file__", "")
+    return package != "__main__" and bool(file) and _is_installed(package, Path(file))
+
+
+@functools.cache
+def _is_installed(package: str, file: Path) -> bool:
+    """In site-packages, or beside its own record as after `pip install --target`. An editable install is neither."""
+    if "-packages" in str(file):
+        return True
+    folder = file.parent.parent if file.stem == "__init__" else file.parent
+    distributions = importlib.metadata.distributions(path=[str(folder)]) if any(folder.glob("*.dist-info")) else ()
+    return any(Path(path.parts[0]).stem == package for one in distributions for path in one.files or ())
 
 
 def _is_written(name: str, member: Any) -> bool:

@@ -7,6 +7,7 @@ import hashlib
 import importlib.metadata
 import io
 import json
+import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,7 +18,7 @@ import cloudpickle
 
 from vnsframe.components.stopping import Target
 from vnsframe.errors import InputError
-from vnsframe.experiments.plan.fingerprints import DIGITS, class_fingerprint, file_fingerprint, fingerprint
+from vnsframe.experiments.plan.fingerprints import DIGITS, file_fingerprint, fingerprint
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.interfaces import Component
 from vnsframe.recipes.dump import IN_MEMORY, describe_component
@@ -38,7 +39,10 @@ class Packer:
         self.files: dict[str, bytes] = {}
         self._add_files = functools.cache(self._read_files)
         self._file_fingerprint = functools.cache(file_fingerprint)
-        self._class_fingerprint = functools.cache(class_fingerprint)
+        # An object with data that cannot be read is never taken for one of another session. A plugin's class is,
+        # or a global such as a lock would keep its runs from being resumed.
+        self._fingerprint = functools.partial(fingerprint, unreadable=secrets.token_hex())
+        self._class_fingerprint = functools.cache(functools.partial(fingerprint, unreadable=""))
         self._plugins = self._add(str(plugin.absolute()) for plugin in plugins)
         entries = importlib.metadata.entry_points(group="vnsframe")
         self._versions = {entry.name: entry.dist.version for entry in entries if entry.dist}
@@ -53,7 +57,7 @@ class Packer:
         resolved = {key: value for key, value in recipe.resolved().items() if key != "seed"}
         portable = map_texts(resolved, lambda text: files.get(text, text))
         originals = {key: part for key, part in parts.items() if not self._is_describable(part)}
-        prints = {key: fingerprint(part) for key, part in originals.items()}
+        prints = {key: self._fingerprint(part) for key, part in originals.items()}
 
         code = [
             list(self._plugins.values()),
@@ -64,7 +68,7 @@ class Packer:
         undeclared = [self._file_fingerprint(text) for text in texts_in(parts) if text not in files]
         objective = recipe.search.objective
         assert objective is not None
-        objective_print = None if self._is_describable(objective) else fingerprint(objective)
+        objective_print = None if self._is_describable(objective) else self._fingerprint(objective)
         return Task(
             recipe=name,
             instance=instance,

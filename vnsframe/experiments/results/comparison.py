@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
     from vnsframe.experiments.results.statistics import Standings
 
+FALLBACK_DIGITS = 7
+"""Fallbacks that agree to so many digits are ties. They need not be exact, as a result's objective is."""
+
 
 def compare(
     source: Source | Experiment,
@@ -91,7 +94,10 @@ class Comparison:
         grid = " × ".join(counted(len(items), word) for word, items in counts.items())
         budget = "" if experiment.seconds is None else f", {experiment.seconds:g} s a run"
         better = "higher" if experiment.maximise else "lower"
-        return f"{grid}{budget}, compared by {self.measure_title} ({better} is better)."
+        sentences = [f"{grid}{budget}, compared by {self.measure_title} ({better} is better)."]
+        if count := len(self._fallback_places):
+            sentences.append(f"It is infinite in {counted(count, 'run')}, which the objective's own tie-breakers rank.")
+        return " ".join(sentences)
 
     @functools.cached_property
     def measure_title(self) -> str:
@@ -116,6 +122,11 @@ class Comparison:
         if self.measure not in EFFORTS or len(goals) > len(self.experiment.instances) or len(directions) > 1:
             return self
         return Comparison(attrs.evolve(self.experiment, measure="objective", maximise=tasks[0].maximise), self.entries)
+
+    @property
+    def any_unusable(self) -> bool:
+        """Whether some run does not count."""
+        return bool(self._grades(self.measure).any())
 
     def best_known(self, instance: str) -> float | None:
         """Of the measure, which an effort has none of."""
@@ -215,12 +226,29 @@ class Comparison:
     @functools.cached_property
     def standings(self) -> Standings:
         """Rows that an interruption left incomplete would count unfairly, and are left out."""
-        from vnsframe.experiments.results.statistics import Standings
+        from vnsframe.experiments.results.statistics import INFINITE, Standings
 
         violations = [entry.violation or math.nan for _, entry in self.finished]
         values = (self.sign * self._counted(self.measure)).fillna(dict(enumerate(violations)))
-        grades = self._spread(self._grades(self.measure)).dropna()
-        return Standings(self._spread(values).loc[grades.index], grades)
+        grades = self._grades(self.measure).astype(float)
+        if places := self._fallback_places:
+            values.loc[list(places)], grades.loc[list(places)] = list(places.values()), INFINITE
+        complete = self._spread(grades).dropna()
+        return Standings(self._spread(values).loc[complete.index], complete)
+
+    @functools.cached_property
+    def _fallback_places(self) -> dict[int, int]:
+        """For each row of `runs` that is ranked by its fallback: its place among those of its instance, from 1."""
+        by_instance: dict[str, dict[int, tuple[float, ...]]] = {}
+        for row, (task, entry) in enumerate(self.finished if self.measure == "objective" else ()):
+            if entry.fallback and not entry.violation:
+                rounded = tuple(float(f"{figure:.{FALLBACK_DIGITS}g}") for figure in entry.fallback)
+                by_instance.setdefault(task.instance, {})[row] = rounded
+        places = {}
+        for fallbacks in by_instance.values():
+            order = {fallback: place for place, fallback in enumerate(sorted(set(fallbacks.values())), 1)}
+            places |= {row: order[fallback] for row, fallback in fallbacks.items()}
+        return places
 
     @functools.cached_property
     def summary(self) -> pd.DataFrame:

@@ -34,7 +34,7 @@ class Marked(NamedTuple):
 def paper_table(comparison: Comparison) -> Marked:
     """Gaps and hits refer to the best known value or, where none is given, to the best that any run found."""
     comparison = comparison.quality
-    uncounted = comparison.standings.grades.to_numpy().any()
+    uncounted = comparison.any_unusable
     recipes, sign = [recipe.name for recipe in comparison.experiment.recipes], comparison.sign
     times = comparison.values("time to best").where(comparison.values(comparison.measure).notna())
     means = comparison.standings.means().ranks()

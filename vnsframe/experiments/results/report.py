@@ -81,7 +81,7 @@ def _titled_tables(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
 def _caption(comparison: Comparison) -> str:
     quality = comparison.quality
     note = ". Figures are of the usable runs, and the bold gap is the best among the recipes with the most of them"
-    return f"Results by {quality.measure}{note if quality.standings.grades.to_numpy().any() else ''}"
+    return f"Results by {quality.measure}{note if quality.any_unusable else ''}"
 
 
 def _setting(comparison: Comparison) -> str:

@@ -22,6 +22,8 @@ ALL = "all instances"
 TEST_COLUMNS = ["recipe", "other", "wins", "ties", "losses", "p", "Holm p", "A12", "r", "better"]
 FAILED, INFEASIBLE, MISSED = 3, 2, 1
 """The grades of the runs that have no result to count."""
+INFINITE = 0.5
+"""The grade of a run that counts, but whose infinite objective says nothing: its `fallback` ranks it."""
 
 
 class Standings(NamedTuple):

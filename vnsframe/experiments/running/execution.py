@@ -82,6 +82,7 @@ def _timed(key: str, recipe: Recipe) -> Entry:
         measures={name: float(value) for name, value in recipe.problem.measures(result.solution).items()},
         history=_thinned(result.history),
         violation=result.violation,
+        fallback=[float(figure) for figure in result.fallback],
         solution=json.loads(to_json(recipe.problem.describe(result.solution))),
         machine=machine(),
     )

@@ -11,7 +11,7 @@ import attrs
 
 from vnsframe.output.versions import JOURNAL
 
-LATER = ("violation", "solution", "machine", "inputs")
+LATER = ("violation", "fallback", "solution", "machine", "inputs")
 """The keys that the lines of release 0.1.0 lack."""
 
 
@@ -34,6 +34,8 @@ class Entry:
     ended: float = math.nan
     """Both in seconds since 1970."""
     violation: float = 0.0
+    fallback: list[float] = attrs.Factory(list)
+    """What ranks the run if its objective is the worst there is."""
     solution: Any = attrs.field(default=None, repr=False)
     """As the problem describes it."""
     machine: str = ""
@@ -75,6 +77,7 @@ def _is_whole(entry: Entry) -> bool:
     """Whether its fields have their types. A field that is far from its type raises an error instead."""
     texts = [entry.key, entry.error or "", entry.worker, entry.machine, *entry.inputs.values()]
     numbers = [entry.objective, entry.initial_objective, entry.seconds, entry.violation, *entry.measures.values()]
+    numbers += entry.fallback
     numbers += [number for seconds, value in entry.history for number in (seconds, value)]
     counted = type(entry.iterations) is int and 0 <= entry.iterations <= sys.maxsize
     typed = set(map(type, texts)) == {str} and set(map(type, numbers)) <= {int, float}

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import attrs
 from vnsframe.experiments.plan.tasks import Task
 from vnsframe.experiments.running.execution import execute
 from vnsframe.experiments.running.journal import Entry
+from vnsframe.output.notices import warning_printer
 
 DIED = "The worker's process died during this run. It may have crashed, or run out of memory."
 ATTEMPTS = 2
@@ -67,6 +69,7 @@ def _begin(parent: int) -> None:
             time.sleep(WATCH_SECONDS)
         os._exit(1)
 
+    warnings.showwarning = warning_printer()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends Ctrl-C here too, but the parent ends this process.
     if os.name == "posix":  # Elsewhere an orphan keeps its parent's id.
         threading.Thread(target=watch, daemon=True).start()

@@ -59,7 +59,7 @@ class Tuning:
         )
         counts = f"{sum(gains > 0)} wins, {sum(gains == 0)} ties and {sum(gains < 0)} losses for the tuned recipe"
         sentences = [f"On unseen {held}, {finding}: {counts}, p = {self.p:.2g}."]
-        if unusable := int((self.comparison.standings.grades["tuned"] > 0).sum()):
+        if unusable := int(self.comparison.values(self.comparison.measure)["tuned"].isna().sum()):
             sentences.append(f"But {unusable} of its {len(gains)} runs failed, were infeasible or missed the target.")
         if len(gains) < FEWEST_PAIRS:
             sentences.append(f"It takes {FEWEST_PAIRS} pairs to be significant: raise `test_seeds`.")

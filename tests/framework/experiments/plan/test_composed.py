@@ -1,5 +1,6 @@
 """Experiments on what Python has in memory, and on files that no field declares."""
 
+import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from tests.discrete.small import instance, optimum
 from tests.discrete.test_parts import SCHEMES, search_for
 from vnsframe.experiments import compare, load_experiment
+from vnsframe.experiments.plan.fingerprints import fingerprint
 
 SCRIPT = """
 import sys, attrs, numpy as np
@@ -105,6 +107,19 @@ def test_all_the_files_of_a_shapefile_travel_together_and_count_as_its_data(tria
 
 def test_an_override_keeps_the_order_of_the_instances(trial):
     assert [instance.name for instance in trial("instances.near.floor=2").instances] == ["near", "far"]
+
+
+def test_a_library_in_a_folder_of_its_own_goes_by_its_name(folder, monkeypatch):
+    (record := folder / "vendored-1.dist-info").mkdir()
+    (record / "RECORD").write_text("vendored.py,,\n")
+    monkeypatch.syspath_prepend(folder)
+    prints = {}
+    for name in ("vendored", "handwritten"):
+        (folder / f"{name}.py").write_text("RATE = 1\ndef rate():\n    return RATE\n")
+        module = importlib.import_module(name)
+        before, module.RATE = fingerprint(module.rate, ""), 2
+        prints[name] = fingerprint(module.rate, "") == before
+    assert prints == {"vendored": True, "handwritten": False}
 
 
 def test_a_plugin_may_read_a_file_beside_it(trial, folder):

@@ -39,6 +39,16 @@ def test_whole_costs_get_scipys_p_and_effect_size(judged, seeds, base):
     assert test["A12"] == pytest.approx(stats.mannwhitneyu(b, a).statistic / seeds**2)
 
 
+def test_runs_with_an_infinite_objective_are_ranked_by_their_fallbacks(judged):
+    def infinite(*fallback):
+        return [[{"objective": np.inf, "fallback": list(fallback)}] * 8]
+
+    runs = {"far": infinite(9, 1), "near": infinite(3, 50), "twin": infinite(3, 50 + 1e-9), "finite": [[99] * 8]}
+    comparison = judged(runs)
+    assert comparison.ranks.to_numpy().tolist() == [["finite", 1], ["near", 2.5], ["twin", 2.5], ["far", 4]]
+    assert comparison.tests.better[0] == "near" and "infinite in 24 runs" in comparison.headline
+
+
 def test_the_unit_of_an_instance_changes_no_test(judged):
     values = np.random.default_rng(0).uniform(1, 1.1, (3, 12, 2)) * [[[1]], [[1.04]], [[1.01]]]
     units = 10.0 ** np.arange(12)[:, None]
