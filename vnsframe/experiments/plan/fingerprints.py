@@ -7,6 +7,7 @@ import importlib.metadata
 import sys
 import types
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import attrs

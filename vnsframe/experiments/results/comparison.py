@@ -244,7 +244,7 @@ class Comparison:
             if entry.fallback and not entry.violation:
                 rounded = tuple(float(f"{figure:.{FALLBACK_DIGITS}g}") for figure in entry.fallback)
                 by_instance.setdefault(task.instance, {})[row] = rounded
-        places = {}
+        places: dict[int, int] = {}
         for fallbacks in by_instance.values():
             order = {fallback: place for place, fallback in enumerate(sorted(set(fallbacks.values())), 1)}
             places |= {row: order[fallback] for row, fallback in fallbacks.items()}
