@@ -1,7 +1,9 @@
 """Experiments on what Python has in memory, and on files that no field declares."""
 
+import importlib
 import subprocess
 import sys
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from tests.discrete.small import instance, optimum
 from tests.discrete.test_parts import SCHEMES, search_for
 from vnsframe.experiments import compare, load_experiment
+from vnsframe.experiments.plan.fingerprints import fingerprint
 
 SCRIPT = """
 import sys, attrs, numpy as np
@@ -87,6 +90,36 @@ def test_a_file_that_plain_text_names_is_known_by_its_contents(trial, folder):
     before = trial("instances.near.folder=far.txt").tasks[0].digest
     (folder / "far.txt").write_text("999")
     assert trial("instances.near.folder=far.txt").tasks[0].digest != before
+
+
+def test_all_the_files_of_a_shapefile_travel_together_and_count_as_its_data(trial, folder):
+    def task():
+        return trial("instances.near.data=map.shp").tasks[0]
+
+    for name in ("map.shp", "map.dbf", "map.csv"):
+        (folder / name).write_text("7")
+    before = task()
+    shapes, table = map(Path, before.files.values())
+    assert (shapes.name, table) == ("map.shp", shapes.with_suffix(".dbf"))
+    (folder / "map.dbf").write_text("8")
+    assert task().digest != before.digest
+
+
+def test_an_override_keeps_the_order_of_the_instances(trial):
+    assert [instance.name for instance in trial("instances.near.floor=2").instances] == ["near", "far"]
+
+
+def test_a_library_in_a_folder_of_its_own_goes_by_its_name(folder, monkeypatch):
+    (record := folder / "vendored-1.dist-info").mkdir()
+    (record / "RECORD").write_text("vendored.py,,\n")
+    monkeypatch.syspath_prepend(folder)
+    prints = {}
+    for name in ("vendored", "handwritten"):
+        (folder / f"{name}.py").write_text("RATE = 1\ndef rate():\n    return RATE\n")
+        module = importlib.import_module(name)
+        before, module.RATE = fingerprint(module.rate, ""), 2
+        prints[name] = fingerprint(module.rate, "") == before
+    assert prints == {"vendored": True, "handwritten": False}
 
 
 def test_a_plugin_may_read_a_file_beside_it(trial, folder):
