@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MOST_CELLS = 50_000_000
 """Limits need every cost at hand. Where the places cannot compute them on demand, there may be so many."""
+SLIGHT = 1e-6
+"""The search gives a client who has only a demand this share of the least weight, so that it seeks to reach them."""
 BLOCK = 2**21
 """So many costs are found at once."""
 
@@ -83,6 +85,11 @@ class Area(ABC):
     @abstractmethod
     def siting(self, sites: np.ndarray) -> Siting:
         """The solution with any number of sites open, of which the fixed ones come first."""
+
+    @property
+    def only_demands(self) -> np.ndarray:
+        """[client]: whether it has no weight, but a demand that must be served."""
+        return (self.weights == 0) & (False if self.demand is None else self.demand > 0)
 
     def blocks(self, sites: np.ndarray, clients: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """The costs from these clients to a few of these sites at a time, each with their places among the sites."""
@@ -203,7 +210,7 @@ class Places(Component):
             costs,
             1,
             metric="precomputed",
-            weights=area.weights,
+            weights=np.maximum(area.weights, area.only_demands * SLIGHT * area.weights[area.weights > 0].min()),
             eligible=area.eligible[sites],
             fixed=np.searchsorted(sites, area.fixed),
             demand=area.demand,

@@ -92,14 +92,23 @@ class Plan:
 
     @property
     def unreached(self) -> np.ndarray:
-        """The clients with weight that no open site reaches."""
-        return np.setdiff1d(np.flatnonzero((self.weights > 0) & (self.assignment < 0)), self.outliers)
+        """Those of `left_out` that no open site reaches."""
+        return np.setdiff1d(self.left_out[self.assignment[self.left_out] < 0], self.outliers)
+
+    @property
+    def on_unreached(self) -> str:
+        """Why they are, if that is not plain."""
+        if not (self.places.limits and len(self.unreached)):
+            return ""
+        could = np.isfinite(self.area.shortest(self.unreached)[1]).any()
+        return "Some candidate reaches them, but the limits or the number of sites keep it closed." if could else ""
 
     @property
     def left_out(self) -> np.ndarray:
-        """The clients with weight that have no site, or are beyond the radius."""
+        """The clients with weight that are beyond the radius, and those with weight or demand that have no site."""
         beyond = self.trips > (math.inf if self.radius is None else with_leeway(self.radius))
-        return np.flatnonzero((self.weights > 0) & (beyond | (self.assignment < 0)))
+        unserved = (self.assignment < 0) & ~np.isnan(self.trips) & ((self.weights > 0) | self.area.only_demands)
+        return np.flatnonzero((self.counted & beyond) | unserved)
 
     @property
     def served(self) -> np.ndarray:

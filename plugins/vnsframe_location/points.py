@@ -87,7 +87,12 @@ class Points(Places, LayerOptions, TableOptions):
             self.ground.check_radius(radius)
 
     def medoids(self, n_sites: int) -> Medoids:
-        return self._problem.with_clusters(n_sites)
+        return super().medoids(n_sites) if self.needs_matrix else self._problem.with_clusters(n_sites)
+
+    @property
+    def needs_matrix(self) -> bool:
+        """Whether a client who has only a demand might be left out of reach, which `Places.medoids` guards against."""
+        return self._problem.space.unreachable and bool(self.area.only_demands.any())
 
     @functools.cached_property
     def _problem(self) -> PMedian:

@@ -129,9 +129,14 @@ class Question:
         return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
     @property
+    def overrides(self) -> tuple[str, ...]:
+        """What is changed in that recipe, as `--set` takes it."""
+        return ("opening=[rank_sets]",) if self.recipe_name == "limited-kmedoids.yaml" else ()
+
+    @property
     def search(self) -> VNS[Any]:
         """That recipe's search."""
-        return _bundled(self.recipe_name, type(self.problem))
+        return _bundled(self.recipe_name, type(self.problem), self.overrides)
 
     def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
@@ -143,7 +148,8 @@ class Question:
             plan = attrs.evolve(plan, result=attrs.evolve(plan.result, cancelled=curve[-1].result.cancelled))
         if len(unreached := plan.unreached) and plan.model != "max-cover":
             count, names = counted(len(unreached), "client"), listed(plan.area.client_names(unreached), 5)
-            warnings.warn(f"No open site reaches {count}, whom the objective leaves out: {names}.", stacklevel=2)
+            message = f"No open site reaches {count}, whom the objective leaves out: {names}. {plan.on_unreached}"
+            warnings.warn(message.strip(), stacklevel=2)
         return plan
 
     def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
@@ -182,8 +188,9 @@ class Question:
         centres, labels, trips = solution.centres, solution.labels, solution.distances
         if self.places.limits:
             solution.require_feasible()
-            centres, outliers = self.places.shortlist[centres], solution.outliers
+            centres = self.places.shortlist[centres]
             labels, trips = self._allocation(centres, solution)
+            outliers = solution.outliers[labels[solution.outliers] < 0]
         return Plan(
             model=self.model,
             places=getattr(recipe.problem, "places", self.places),
@@ -200,9 +207,9 @@ class Question:
         """The labels and the exact trips under limits. The search may put anywhere one who has no weight or demand."""
         area, labels, limits = self.places.area, solution.labels.copy(), solution.problem.limits
         nearest = area.siting(centres)
-        idle = (area.weights == 0) & (labels >= 0) & (limits.demand == 0)
+        idle = (area.weights == 0) & (limits.demand == 0)
         labels[idle] = nearest.labels[idle]
-        trips = np.where(labels == nearest.labels, nearest.distances, np.inf)
+        trips = np.where((labels == nearest.labels) | np.isnan(nearest.distances), nearest.distances, np.inf)
         diverted = np.flatnonzero((labels >= 0) & (labels != nearest.labels))
         for slots, costs in area.blocks(centres, diverted):
             own = np.flatnonzero((labels[diverted] >= slots.start) & (labels[diverted] < slots.stop))
@@ -225,7 +232,7 @@ def _possible_among(counts: list[Any], area: Area) -> list[int]:
 def _as_medoids(places: Places, count: int | None) -> Any:
     """Without a count, it has as many clusters as may open."""
     n_clusters = count or int(places.area.eligible[places.shortlist].sum())
-    if isinstance(places, Points):
+    if isinstance(places, Points) and not places.needs_matrix:
         problem: Any = places.medoids(n_clusters)
     else:
         problem = PlacedMedoids(n_clusters=n_clusters, places=places)
@@ -233,12 +240,11 @@ def _as_medoids(places: Places, count: int | None) -> Any:
 
 
 @functools.cache
-def _bundled(name: str, problem_type: type) -> VNS[Any]:
+def _bundled(name: str, problem_type: type, overrides: tuple[str, ...]) -> VNS[Any]:
     """Reading a recipe takes longer than a small search. A file of its name in the working folder is not meant."""
     registry = Registry.load()
-    return load_search(
-        next((path for path in registry.recipes if path.name == name), name), problem_type, registry=registry
-    )
+    path = next(path for path in registry.recipes if path.name == name)
+    return load_search(path, problem_type, overrides, registry=registry)
 
 
 def _with_count(problem: Any, count: int) -> Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import csgraph, triu
+from scipy.sparse import block_diag, csgraph, triu
 
 from tests.location.exact import capacitated_optimum, rank, subsets
 from tests.location.networks.graphs import lattice
@@ -70,6 +70,39 @@ def test_many_clients_without_weight_are_not_taken_for_outliers():
     points, weights = np.random.default_rng(0).random((300, 2)), np.arange(300) % 6
     plan = locate(points, weights=weights, n_sites=6, balanced=True, outliers=10, max_time=0)
     assert plan.loads.tolist() == [40] * 6 and weights[plan.outliers].all()
+
+
+@pytest.mark.filterwarnings("ignore:The largest part")
+@pytest.mark.parametrize("by_roads", [True, False])
+def test_a_client_with_only_a_demand_is_reached_if_it_can_be_and_named_if_not(by_roads):
+    arcs = block_diag([lattice(2), lattice(2)])
+    places = {"network": arcs} if by_roads else {"clients": csgraph.dijkstra(arcs), "metric": "precomputed"}
+    keys = places | {"weights": [5] * 4 + [0] * 4, "demand": np.ones(8), "capacity": 9, "seed": 0}
+    assert locate(n_sites=2, **keys).loads.tolist() == [4, 4]
+    with pytest.warns(UserWarning, match="No open site reaches 4 clients"):
+        assert "Nobody" not in locate(n_sites=1, **keys).summary()
+
+
+@pytest.mark.parametrize("keys", [{}, {"model": "fixed-charge", "opening_costs": 1}])
+def test_an_island_keeps_its_site_though_the_mainland_needs_the_largest(keys):
+    costs = np.full((12, 7), np.inf)
+    costs[:10, :6], costs[10:, 6] = [1, 1, 1, 50, 60, 70], 5
+    capacity = [4, 4, 4, 5, 5, 3, 2]
+    for seed in range(3):
+        plan = locate(costs, metric="precomputed", n_sites=3, capacity=capacity, seed=seed, **keys)
+        assert plan.sites.tolist() == [3, 4, 6]
+
+
+def test_an_island_whose_site_is_too_small_is_named_with_that_cause():
+    costs = np.array([[0, 3, np.inf], [3, 0, np.inf], [np.inf, np.inf, 1], [np.inf, np.inf, 2]])
+    with pytest.warns(UserWarning, match="the limits or the number of sites keep it closed"):
+        locate(costs, metric="precomputed", n_sites=2, capacity=[4, 4, 1])
+
+
+def test_a_candidate_that_reaches_nobody_stays_closed():
+    costs = np.array([[15, 16, np.inf], [6, np.inf, np.inf], [6, np.inf, np.inf]])
+    keys = {"weights": [3, 8, 1], "demand": [2, 0, 2], "opening_costs": [13, 17, 13], "capacity": [3, 3, 4]}
+    assert locate(costs, metric="precomputed", model="fixed-charge", seed=0, **keys).objective == 132
 
 
 @pytest.fixture

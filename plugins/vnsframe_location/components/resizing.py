@@ -7,7 +7,7 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import VNS, Component, Initial, InputError, Iterations, Neighbourhood, Run
-from vnsframe_cluster import Allocation, LimitsError, Solution
+from vnsframe_cluster import Allocation, Solution
 from vnsframe_location.charged import ChargedMedoids
 from vnsframe_location.components.charging import OpenClose, Toggle
 from vnsframe_location.components.spreading import Spread
@@ -134,6 +134,7 @@ class Resize(_Limited, Neighbourhood[Solution]):
         problem = _with_count(len(centres), run)
         try:
             problem.prepare()
-        except LimitsError:
+        except InputError:  # The limits rule out this count.
             return None
-        return self.each.solve(run.child(problem), Allocation(problem, centres, run=run).solve(flows=2).freeze())
+        draft = Allocation(problem, centres, run=run).solve(flows=2)
+        return self.each.solve(run.child(problem), draft.freeze()) if (draft.labels >= 0).any() else None

@@ -32,6 +32,8 @@ class Roads:
     crs: str | None = None
     table: Table | None = None
     """[node]: what else the source says of it."""
+    dropped: Any = ()
+    """The names of the nodes outside the largest part, if only that is kept."""
     notes: tuple[str, ...] = ()
     """How it was read, in sentences."""
     cautions: tuple[str, ...] = ()
@@ -75,7 +77,7 @@ class Roads:
     def largest_part(self) -> Self:
         kept = self.take(np.flatnonzero(self.parts == 0))
         note = f"Kept the largest part, which has {len(kept):,} of the {len(self):,} nodes."
-        return attrs.evolve(kept, notes=(*self.notes, note))
+        return attrs.evolve(kept, dropped=self.names[self.parts > 0], notes=(*self.notes, note))
 
     @functools.cached_property
     def system(self) -> Any:

@@ -35,7 +35,7 @@ class Routes:
         client_nodes, site_nodes = np.searchsorted(kept, client_nodes), np.searchsorted(kept, site_nodes)
         order = csgraph.reverse_cuthill_mckee(links_of(arcs), symmetric_mode=True)
         numbers = np.argsort(order)
-        self.outward = arcs[order][:, order]
+        self.outward = arcs[order][:, order].sorted_indices()  # Or SciPy sorts them later, under the kernels' copies.
         self.inward = csr_array(self.outward.T)
         self.client_nodes, self.site_nodes, self.n_nodes = numbers[client_nodes], numbers[site_nodes], len(order)
         self._scratches: dict[int, Scratch] = {}

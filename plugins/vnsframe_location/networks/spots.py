@@ -153,6 +153,8 @@ def _row_names(table: Table, used: list[int], otherwise: Any) -> np.ndarray:
 
 
 def _unknown(roads: Roads, name: str) -> str:
+    if name in roads.dropped:
+        return "is outside the largest part of the network, which is all that `largest_part=True` keeps."
     hint = "" if name.isdigit() else did_you_mean(name, roads.names[:10_000])
     return f"is not a node of the network. {hint}Its nodes are {listed(roads.names.tolist(), 3)}."
 
@@ -179,7 +181,8 @@ def _snapped(roads: Roads, points: Coordinates, table: Table, what: str) -> Spot
     if snaps.min() > max(np.linalg.norm(tree.maxes - tree.mins), FAR_METRES * roads.geographic):
         raise InputError(
             f"No {what} lies near the network: the first is at {_pair(values[0])}, and the first node at "
-            f"{_pair(roads.coordinates[known[0]])}. Are both in the same system of coordinates, and the same order?"  # type: ignore[index]
+            f"{_pair(_require_coordinates(roads)[known[0]])}. "
+            f"Are both in the same system, and the same order? If the {what}s' is a map's grid, give it with `crs`."
         )
     snaps = 2 * EARTH * np.arcsin(np.minimum(snaps / 2 / EARTH, 1)) if roads.geographic else snaps
     names, far = _row_names(table, points.columns, by_position(np.arange(len(table)))), snaps > _far(roads, places)

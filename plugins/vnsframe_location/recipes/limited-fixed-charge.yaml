@@ -1,6 +1,7 @@
 # Fixed charges with capacities: the search of limited-kmedoids.yaml, with a shake that opens and closes sites.
 problem: {type: charged_medoids, data: blobs-600, n_clusters: 600, any_number: true, charges: 100, size_max: 50}
 initial: uncapacitated
+opening: [rank_sets]  # Few candidates.
 shake:
   - &regroup
     type: regroup

@@ -160,6 +160,7 @@ class Briefing:
         plan = self.plan
         beyond = plan.left_out[plan.assignment[plan.left_out] >= 0]
         parts = [f"No open site reaches {self._amount(plan.unreached)}."] if len(plan.unreached) else []
+        parts += [plan.on_unreached] if plan.on_unreached else []
         parts += [f"Left out as outliers: {self._amount(plan.outliers)}."] if len(plan.outliers) else []
         parts += [f"Beyond {self._radius}: {self._amount(beyond)}."] if len(beyond) else []
         every = "every client" if plan.weights.all() else "every client with a weight"

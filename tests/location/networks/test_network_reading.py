@@ -179,6 +179,7 @@ def test_a_list_that_looks_directed_gets_a_caution():
         ("from,to,km\na,b,2\n", {"sites": pd.DataFrame({"node": ["a", "z"]})}, "row 2, column 'node': 'z' is not"),
         ("from,to,km\na,b,2\n", {"clients": np.ones((2, 2))}, "`nodes`"),
         ("from,to,km\na,b,2\n", {"nodes": pd.DataFrame({"node": ["a"], "x": [1], "y": [1]})}, "no row for .* b"),
+        ("from,to,km\na,b,2\nb,c,1\ny,z,1\n", {"clients": ["z"], "largest_part": True}, "outside the largest part"),
         ("from,to,km\na,b,2\n", {"weights": "people"}, "no table"),
         ("from,to,km\na,b,2\n", {"weights": [1, -1]}, "weight of 'b' is -1"),
         ("from,to,km\na,b,2\n", {"scale": "robust"}, "`scale` cannot apply"),

@@ -28,6 +28,7 @@ def test_trips_on_a_network_are_shortest_paths(drawn):
         for radius in (0, 1, 2, np.inf):
             wanted = np.where(costs <= radius, costs, np.inf)[clients]
             assert dense(area.within(radius, clients), n_sites) == pytest.approx(wanted)
+            assert area.layout  # Laying it out for the other kernels must leave these lengths as they are.
     sites = area.with_fixed(rng.permutation(n_sites)[: rng.integers(1, n_sites + 1)])
     siting = pickle.loads(pickle.dumps(area.siting(sites)))
     assert siting.distances == pytest.approx(costs[:, sites].min(axis=1))
