@@ -188,6 +188,8 @@ class Question:
         centres, labels, trips = solution.centres, solution.labels, solution.distances
         if self.places.limits:
             solution.require_feasible()
+            if (labels < 0).all():
+                raise LimitsError("No plan was found that serves any client within the limits.")
             centres = self.places.shortlist[centres]
             labels, trips = self._allocation(centres, solution)
             outliers = solution.outliers[labels[solution.outliers] < 0]

@@ -9,6 +9,7 @@ from scipy.sparse import block_diag, csgraph, triu
 
 from tests.location.exact import capacitated_optimum, rank, subsets
 from tests.location.networks.graphs import lattice
+from vnsframe_cluster import LimitsError
 from vnsframe_location import MODELS, locate
 
 ARCS = lattice(6)
@@ -99,6 +100,12 @@ def test_an_island_whose_site_is_too_small_is_named_with_that_cause():
         locate(costs, metric="precomputed", n_sites=2, capacity=[4, 4, 1])
 
 
+def test_a_plan_that_keeps_the_limits_by_serving_nobody_is_refused():
+    costs = np.array([[1, np.inf, np.inf]] * 4)
+    with pytest.raises(LimitsError):
+        locate(costs, metric="precomputed", model="fixed-charge", opening_costs=1, capacity=[3, 9, 9], seed=0)
+
+
 def test_a_candidate_that_reaches_nobody_stays_closed():
     costs = np.array([[15, 16, np.inf], [6, np.inf, np.inf], [6, np.inf, np.inf]])
     keys = {"weights": [3, 8, 1], "demand": [2, 0, 2], "opening_costs": [13, 17, 13], "capacity": [3, 3, 4]}
@@ -151,4 +158,4 @@ tune: {trials: 2, test_seeds: 2, parameters: {shake: [anneal, press]}}
 
 def test_outliers_and_loads_are_reported(vnsframe, roads):
     text = vnsframe(f"{roads} -k 3 --balance 0 --outliers 3").out
-    assert "Left out as outliers: 3 clients." in text and text.count(" 11 ") >= 3 and "No open site" not in text
+    assert "Left out as outliers: 3 clients, or 8.3% of clients." in text and text.count(" 11 ") >= 3 and "No open site" not in text

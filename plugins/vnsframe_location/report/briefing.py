@@ -161,7 +161,9 @@ class Briefing:
         beyond = plan.left_out[plan.assignment[plan.left_out] >= 0]
         parts = [f"No open site reaches {self._amount(plan.unreached)}."] if len(plan.unreached) else []
         parts += [plan.on_unreached] if plan.on_unreached else []
-        parts += [f"Left out as outliers: {self._amount(plan.outliers)}."] if len(plan.outliers) else []
+        if len(plan.outliers):
+            share = percent(plan.weights[plan.outliers].sum() / plan.weights.sum(), 1)
+            parts.append(f"Left out as outliers: {self._amount(plan.outliers)}, or {share} of {self.whom}.")
         parts += [f"Beyond {self._radius}: {self._amount(beyond)}."] if len(beyond) else []
         every = "every client" if plan.weights.all() else "every client with a weight"
         served = "reaches a site" if plan.radius is None else f"is within {self._radius}"
