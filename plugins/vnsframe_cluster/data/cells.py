@@ -24,9 +24,10 @@ _CODES = (
     "RUB|SEK|SGD|THB|TRY|UAH|USD|ZAR"
 )
 """Listed, because any three letters before a number would take in part numbers too."""
-_CURRENCY = rf"[$€£¥₹₩₽₺₪₫₴₦₱฿]|(?:R|US|AU?|CA?|NZ|HK|S|MX|NT)\$|(?:{_CODES})(?![0-9]+$)|zł|Kč|kr\.?|Rs\.?(?= )|[円元]"
+_SYMBOL = "[$€£¥₹₩₽₺₪₫₴₦₱฿]"
+_CURRENCY = rf"{_SYMBOL}|(?:R|US|AU?|CA?|NZ|HK|S|MX|NT)\$|(?:{_CODES})(?![0-9]+$)|zł|Kč|kr\.?|Rs\.?(?= )|[円元]"
 _UNIT = rf"[{_SPACES}]?(?:%|°[CF]?|[℃℉]|{_CURRENCY})|[{_SPACES}][A-Za-zµ°℃][A-Za-z/²³]{{0,4}}"
-_MAY_BE_NUMBER = "[0-9０-９:]|(?i:inf)"
+_MAY_BE_NUMBER = f"[0-9０-９:]|(?i:inf)|{_SYMBOL}"
 
 
 class AmbiguousError(InputError):
@@ -43,8 +44,15 @@ _QUANTITY = {
     mark: re.compile(rf"[-+−]?(?:({_CURRENCY})[{_SPACES}]?-?)?(?:{number})({_UNIT})?")
     for mark, number in _NUMBER.items()
 }
-_ANY_QUANTITY = re.compile("|".join([r"-?[0-9]++[.,]?[0-9]*+", *(pattern.pattern for pattern in _QUANTITY.values())]))
-"""The plainest numbers come first, for speed."""
+_NIL = rf"{_SYMBOL} *-|- *{_SYMBOL}"
+"""How Excel's Accounting format writes 0. It writes a debt as `$ (1.50)`, with any number of spaces."""
+_ANY_QUANTITY = re.compile(
+    r"-?[0-9]++[.,]?[0-9]*+|"  # The plainest numbers come first, for speed.
+    + "|".join(pattern.pattern for pattern in _QUANTITY.values())
+    + rf"|{_NIL}|{_SYMBOL} *\(?[0-9][0-9,.]*\)?"
+)
+_CLOCK = r"^(?:(?P<hours>[0-9]{1,9}):)?(?P<minutes>[0-9]{1,9}):(?P<seconds>[0-5][0-9](?:\.[0-9]+)?)$"
+_PAST_MIDNIGHT = "^(2[5-9]|[3-9][0-9]|[1-9][0-9]{2,}):|^24:.*[1-9]"
 
 
 def is_number(cell: str) -> bool:
@@ -137,15 +145,31 @@ def _parse(column: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbe
     text = trimmed(column, marks)
     if numbers := _cast(text) if decimal == "." else _cast_with_commas(text):
         return numbers
-    if not pc.any(pc.match_substring_regex(text, _MAY_BE_NUMBER)).as_py():
+    if not any_match(text, _MAY_BE_NUMBER):
         return Numbers(np.broadcast_to(np.nan, len(text)), text.is_valid().to_numpy())
+    if (numbers := as_durations(text)) and any_match(text, _PAST_MIDNIGHT):  # Or else they are times of day.
+        return numbers
     return _parse_quantities(text, decimal, marks)
 
 
+def as_durations(text: pa.ChunkedArray) -> Numbers | None:
+    """In seconds, if every trimmed cell is such as `26:10:05` or `10:05`."""
+    if not all(pc.all(pc.match_substring_regex(own, _CLOCK), min_count=0).as_py() for own in (text[:100], text)):
+        return None
+    hours, minutes, seconds = (
+        pc.utf8_lpad(part, 1, "0").cast(pa.float64()).to_numpy() for part in pc.extract_regex(text, _CLOCK).flatten()
+    )
+    return Numbers(3600 * hours + 60 * minutes + seconds, np.zeros(len(text), bool), "s")
+
+
+def any_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+
 def _parse_quantities(text: pa.ChunkedArray, decimal: str, marks: Sequence[str]) -> Numbers:
-    if pc.any(pc.match_substring_regex(text[:1000], "^[０-９－]")).as_py():
+    if any_match(text[:1000], "^[０-９－]"):
         text = pc.utf8_normalize(text, "NFKC")  # Full-width digits, as typed in East Asia.
-    text, flagged = _without_flags(_with_leading_minus(text), marks)
+    text, flagged = _without_flags(_with_leading_minus(_without_accounting(text)), marks)
     text, unit = _without_unit(text, decimal)
     valid = pc.match_substring_regex(text, f"^[-+−]?(?:{_NUMBER[decimal]})$")
     words = ~valid.fill_null(True).to_numpy()
@@ -153,7 +177,7 @@ def _parse_quantities(text: pa.ChunkedArray, decimal: str, marks: Sequence[str])
         return Numbers(np.broadcast_to(np.nan, len(words)), words)
     text = pc.if_else(valid, text, None)
     thousands = "," if decimal == "." else "."
-    if pc.any(pc.match_substring_regex(text, f"[{thousands}'−{_SPACES}]")).as_py():
+    if any_match(text, f"[{thousands}'−{_SPACES}]"):
         text = pc.replace_substring(pc.replace_substring_regex(text, f"[{thousands}'{_SPACES}]", ""), "−", "-")
     values = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
     return Numbers(values / 100 if unit == "%" else values, words, unit, flagged)
@@ -185,10 +209,23 @@ def _without_unit(text: pa.ChunkedArray, decimal: str) -> tuple[pa.ChunkedArray,
     return pc.utf8_trim_whitespace(pc.replace_substring(text, unit, "", max_replacements=1)), unit
 
 
+def _without_accounting(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`$ -` becomes `0`, `$ (7)` becomes `-$7`, and `$   7` becomes `$7`."""
+    if not any_match(text[:1000], _SYMBOL):
+        return text
+    for pattern, plain in (
+        (f"^(?:{_NIL})$", "0"),
+        (rf"^(?:({_SYMBOL}) *\(|\(({_SYMBOL}))(.+)\)$", r"-\1\2\3"),
+        (f"({_SYMBOL}) +", r"\1"),
+    ):
+        text = pc.replace_substring_regex(text, pattern, plain) if any_match(text, pattern) else text
+    return text
+
+
 def _with_leading_minus(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Accounts write -1.50 as `(1.50)` or `1.50-`. Without a mark among them, such cells may be footnotes or codes."""
     ends = text.filter(pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "-")))
-    if not pc.any(pc.match_substring_regex(ends, "[0-9][.,][0-9]")).as_py():
+    if not any_match(ends, "[0-9][.,][0-9]"):
         return text
     return pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
 

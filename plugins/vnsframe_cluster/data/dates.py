@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vnsframe_cluster.data.cells import Numbers, for_distinct
+from vnsframe_cluster.data.cells import Numbers, any_match, for_distinct
 
 Order = Literal["year", "day", "month"]
 """Which part of a date is written first."""
@@ -14,7 +14,10 @@ Order = Literal["year", "day", "month"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
 _WITH_MONTH = rf"^([0-9]{{1,2}}[- ]{_MONTH}|{_MONTH} [0-9]{{1,2}}),?[- ][0-9]{{4}}\b"
-_LOOKS = _WITH_MONTH + r"|^([0-9]{4}([-/.][0-9]{1,2}){2}(\b|T)|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
+_BEFORE_SHORT_YEAR = rf"(?:[0-9]{{1,2}}/){{2}}|(?:[0-9]{{2}}\.){{2}}|[0-9]{{1,2}}-{_MONTH}-"
+"""Not `24-01-31`, which may as well begin with the year."""
+_IN_DIGITS = r"^([0-9]{4}([-/.][0-9]{1,2}){2}(\b|T)|([0-9]{1,2}[-/.]){2}[0-9]{2}|[0-9]{1,2}:[0-9]{2})"
+_LOOKS = rf"{_WITH_MONTH}|{_IN_DIGITS}|^(?:{_BEFORE_SHORT_YEAR})[0-9]{{2}}"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})\b"
 
 
@@ -25,8 +28,8 @@ def look_like_dates(cells: pa.ChunkedArray) -> bool:
 
 def possible_orders(cells: pa.ChunkedArray) -> list[Order]:
     """The orders under which most of the distinct cells are dates: none, one, or two if the cells leave it open."""
-    cells = pa.chunked_array([cells.unique()])
-    if not _any(cells, _YEAR_LAST):
+    cells = _with_whole_years(pa.chunked_array([cells.unique()]))
+    if not any_match(cells, _YEAR_LAST):
         return ["year"] if as_days(cells, "year").found else []
     by_day, by_month = as_days(cells, "day"), as_days(cells, "month")
     if by_day.found != by_month.found:
@@ -44,11 +47,12 @@ def as_days(cells: pa.ChunkedArray, order: Order) -> Numbers:
 def _days(cells: pa.ChunkedArray, order: Order) -> np.ndarray:
     import pandas as pd
 
+    cells = _with_whole_years(cells)
     if order != "year":
         cells = pc.replace_substring_regex(cells, _YEAR_LAST, r"\3-\2-\1" if order == "day" else r"\3-\1-\2")
     cells = pc.replace_substring_regex(cells, r"^([0-9]{1,2}:)", r"1970-01-01 \1")
     shift: Any = 0
-    if _any(cells, "(?i)[a-su-y]"):  # ISO 8601 has no letters but T and Z.
+    if any_match(cells, "(?i)[a-su-y]"):  # ISO 8601 has no letters but T and Z.
         cells, shift = _without_half_days(_without_month_names(pc.replace_substring_regex(cells, " (UTC|GMT)$", "")))
     dated = pc.if_else(pc.match_substring_regex(cells, "^[0-9]{4}[-/.]"), cells, None)
     moments = pd.to_datetime(dated.to_pandas(), format="ISO8601", utc=True, errors="coerce")
@@ -56,9 +60,20 @@ def _days(cells: pa.ChunkedArray, order: Order) -> np.ndarray:
     return (since / pd.Timedelta(days=1).as_unit("s")).to_numpy(float) + shift
 
 
+def _with_whole_years(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """`20240131` gets its hyphens. As in Excel, a year of two digits runs from 1930 to 2029."""
+    for pattern, whole in (
+        (rf"^({_BEFORE_SHORT_YEAR})([012][0-9])( |$)", r"\120\2\3"),
+        (rf"^({_BEFORE_SHORT_YEAR})([3-9][0-9])( |$)", r"\119\2\3"),
+        ("^([0-9]{4})([0-9]{2})([0-9]{2})$", r"\1-\2-\3"),
+    ):
+        cells = pc.replace_substring_regex(cells, pattern, whole) if any_match(cells, pattern) else cells
+    return cells
+
+
 def _without_month_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """`31 Jan 2024` and `January 31, 2024` become `2024-1-31`."""
-    if not _any(cells, _WITH_MONTH):
+    if not any_match(cells, _WITH_MONTH):
         return cells
     cells = pc.replace_substring_regex(cells, rf"^({_MONTH}) ([0-9]{{1,2}})\b", r"\2 \1")
     parts = pc.extract_regex(cells, rf"^(?P<d>[0-9]+)[- ](?P<m>{_MONTH}),?[- ](?P<y>[0-9]{{4}}),?(?P<time>.*)$")
@@ -75,10 +90,6 @@ def _without_half_days(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, np.ndar
         for pattern in ("[0-9] ?pm$", " 12(:[0-9.]+)+ ?[ap]m$")
     )
     return pc.replace_substring_regex(cells, "(?i) ?[ap]m$", ""), afternoon - twelve
-
-
-def _any(cells: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def format_day(days: float) -> str:

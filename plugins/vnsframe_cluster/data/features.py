@@ -10,7 +10,7 @@ from vnsframe import InputError
 from vnsframe.output import format_cell, listed
 from vnsframe_cluster.data import dates
 from vnsframe_cluster.data.categories import TRUTHS, categories_of, category_codes
-from vnsframe_cluster.data.cells import AmbiguousError
+from vnsframe_cluster.data.cells import AmbiguousError, as_durations
 from vnsframe_cluster.data.kinds import kind_of
 from vnsframe_cluster.data.table import Kind, Table
 
@@ -33,6 +33,8 @@ class Feature:
     """For dates, which are counted in days."""
     truths: tuple[str, str] | None = None
     """For a column of false and true, how it writes them. They count as 0 and 1."""
+    are_fractions: bool = True
+    """Whether most numbers are at most 1, so that a later `12%` can mean 0.12."""
 
     @classmethod
     def of(cls, table: Table, column: int, takes_categories: bool) -> Feature:
@@ -47,7 +49,8 @@ class Feature:
             return cls(name, column, categories_of(table, column, exact=kind is Kind.CATEGORY))
         if (numbers := table.numbers(column)).flagged:
             table.notes.append(f"In column '{name}', took the letters after some numbers for flags, and dropped them.")
-        return cls(name, column, unit=numbers.unit, truths=_truths(table, column))
+        unit, fractions = numbers.unit or table.units.get(name, ""), _are_fractions(numbers.values)
+        return cls(name, column, unit=unit, truths=_truths(table, column), are_fractions=fractions)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -94,12 +97,27 @@ class Feature:
         if table.numbers(column).words.any() and _truths(table, column):
             cells, texts = table.distinct(column)
             return np.array([TRUTHS.get(text.lower(), np.nan) for text in texts], float)[cells]
-        values, unit = table.values(column), table.numbers(column).unit
-        is_share = unit == "%" and not self.unit  # 12% has been read as 0.12.
-        if self.unit is not None and unit and unit != self.unit and not is_share:
-            was = f"in {self.unit}" if self.unit else "without a unit"
-            raise InputError(f"Column '{self.name}' is in {unit}, but was {was} when it was clustered. Convert it.")
+        if self.unit == "s" and table.numbers(column).words.any() and (times := as_durations(table.texts(column))):
+            return times.values  # They are all short enough to be times of day.
+        values = table.values(column)
+        unit = table.numbers(column).unit or table.units.get(table.names[column], "")
+        if not self._has_unit(unit, values):
+            now, was = (f"in {own}" if own else "without a unit" for own in (unit, self.unit))
+            raise InputError(f"Column '{self.name}' is {now}, but was {was} when it was clustered. Convert it.")
         return values
+
+    def _has_unit(self, unit: str, values: np.ndarray) -> bool:
+        """Bare numbers are taken to be in the earlier unit. But 12% is read as 0.12, which a bare 12 is not."""
+        if self.unit in (None, unit):
+            return True
+        if not unit:
+            return self.unit != "%" or _are_fractions(values)
+        return unit == "%" and not self.unit and self.are_fractions
+
+
+def _are_fractions(values: np.ndarray) -> bool:
+    sizes = np.abs(values[:1000])
+    return bool(np.count_nonzero(sizes > 1) <= np.count_nonzero(sizes <= 1))
 
 
 def _truths(table: Table, column: int) -> tuple[str, str] | None:

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vnsframe_cluster.data.column_names import DATED, words_of
 from vnsframe_cluster.data.dates import look_like_dates
 from vnsframe_cluster.data.table import Kind, Table
 
@@ -18,8 +19,16 @@ def kind_of(table: Table, column: int) -> Kind:
 
 def _guess(table: Table, column: int) -> Kind:
     if not _is_wordy(table, column):
-        return Kind.NUMBER
+        return Kind.DATE if _are_packed_dates(table, column) else Kind.NUMBER
     return Kind.DATE if look_like_dates(table.texts(column, 1000).drop_null()) else Kind.TEXT
+
+
+def _are_packed_dates(table: Table, column: int) -> bool:
+    """Such as 20240131, under a name that speaks of dates."""
+    if not DATED.fullmatch(words_of(table.names[column])):
+        return False
+    cells = table.texts(column, 1000).drop_null()
+    return bool(pc.all(pc.match_substring_regex(cells, "^(19|20)[0-9]{2}[01][0-9][0-3][0-9]$")).as_py())
 
 
 def _is_wordy(table: Table, column: int) -> bool:

@@ -147,7 +147,9 @@ def _objection(table: Table, column: int, metric: str) -> str:
     if not len(table.texts(column, 100).drop_null()) and not len(table.texts(column).drop_null()):
         return "empty"
     if kind is Kind.DATE:
-        return "" if metric == "gower" and possible_orders(table.texts(column, 1000)) else _DATES
+        if metric != "gower":
+            return _DATES
+        return "" if possible_orders(table.texts(column, 1000)) else f"{_DATES} in a form that is not known"
     if table.header and IDENTIFIER.fullmatch(words_of(table.header[column])):
         return _NAMED
     if metric == "gower":

@@ -58,6 +58,8 @@ class Table:
     """The types that the format or the user declares. The others are guessed."""
     levels: dict[int, tuple[str, ...]] = attrs.field(factory=dict)
     """The categories of each column of ranks, from the lowest."""
+    units: dict[str, str] = attrs.field(factory=dict)
+    """Those that are given apart from the cells, by the names of the columns."""
     vectors: dict[str, range] = attrs.field(factory=dict)
     """The columns that each vector was spread into. Positions count it as one."""
     missing: tuple[str, ...] = ()

@@ -51,6 +51,11 @@ def test_a_blank_row_of_a_sheet_is_no_row_and_serial_dates_are_no_feature(read):
     assert read(workbook(Sales=rows)).values.tolist() == [[1], [2], [4]]
 
 
+def test_durations_in_a_sheet_are_seconds(read):
+    rows = [["took"], *([datetime.timedelta(hours=hours)] for hours in (4, 50.5))]
+    assert read(workbook(Times=rows)).values.tolist() == [[14_400], [181_800]]
+
+
 def test_faults_in_a_workbook_are_named(read):
     with pytest.raises(InputError, match=r"no sheet 'Other'\. The sheets are Sales"):
         read(workbook(Sales=SALES), sheet="Other")

@@ -18,6 +18,8 @@ TOTAL, MEAN = "Total,20,1400\n", "Average,4,280\n"
         ("", TOTAL + "Average,3.1,17\nMax,9,1300\n"),
         ("", MEAN + TOTAL),
         ("", MEAN),
+        ("", "Grand Total,7,12\n"),
+        ("", "Total,31,1700\n"),
         ("", ",,\n" + TOTAL),
         ("", ",20,1400\n,,\nSource: ONS,,\n"),
         (TOTAL, ""),

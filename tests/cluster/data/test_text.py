@@ -1,4 +1,5 @@
 import bz2
+import contextlib
 import gzip
 import io
 import lzma
@@ -13,6 +14,7 @@ from hypothesis import HealthCheck, given, settings, strategies as st
 
 from vnsframe import InputError
 from vnsframe_cluster.data import TableOptions, load
+from vnsframe_cluster.data.loading import load_like
 from vnsframe_cluster.data.readers import unpacking
 from vnsframe_cluster.metrics.lookup import as_metric
 
@@ -51,6 +53,7 @@ FORMS = {
     "aligned": 'name  x   y\n Zürich 1.5 20\nBern  -2.25\t1300 \n"São Paulo" 3 40.5\nOslo 0.125 7\n',
     "full-width digits": CLEAN.replace("40.5", "４０．５"),
     "a row of units": CLEAN.replace("y\n", "y\n,km/h,[N m]\n", 1),
+    "two exports joined": CLEAN.replace("São", "\ufeffname,x,y\nSão"),
     "bars": CLEAN.replace(",", "|"),
     "title": "Sales, by city\n\n" + CLEAN,
     "title from a spreadsheet": "Sales 2024;;\n;;\n" + GERMAN,
@@ -379,3 +382,43 @@ def test_dates_and_times_are_days_however_they_are_written(read, form):
     moments = pd.to_datetime(["2024-01-31 00:30", "2023-09-02 12:30", "2024-05-17 19:05", "2024-01-31 00:30"])
     found = read("when;x\n" + "".join(f"{moment:{form}};1\n" for moment in moments) + ";1\n", columns="when").values
     np.testing.assert_allclose(found[:, 0], [*(moment.timestamp() / 86_400 for moment in moments), np.nan], 1e-12)
+
+
+@pytest.mark.parametrize(
+    "cells", [" $(7,804.00)| $-   | $6,095.50 ", "$ -| $ (7,804)|$     6,095.5", "$6,095.5|$-|($7,804)"]
+)
+def test_the_accounting_format_is_read(read, cells):
+    text = "sales\tshop\n" + "".join(f"{cell}\tx\n" for cell in cells.split("|"))
+    assert sorted(read(text).values[:, 0]) == [-7804, 0, 6095.5]
+
+
+def test_durations_are_seconds_even_in_a_later_file_that_has_only_short_ones(read, write):
+    dataset = read("who,time\na,26:10:05\nb,59:30.5\nc,\n")
+    np.testing.assert_array_equal(dataset.values[:, 0], [94_205, 3570.5, np.nan])
+    assert load_like(dataset, write("who,time\nd,10:05\n")).values.tolist() == [[605]]
+    assert read("at,x\n10:30,1\n24:00,2\n").schema.names == ["x"]
+
+
+@pytest.mark.parametrize("cells", ["1/15/24 3/5/50", "15.01.24 05.03.50", "15-Jan-24 5-Mar-50", "20240115 19500305"])
+def test_short_forms_of_dates_are_days(read, cells):
+    text = "x;date\n" + "".join(f"1;{cell}\n" for cell in cells.split())
+    expected = np.array(["2024-01-15", "1950-03-05"], "datetime64[D]").astype(int)
+    assert read(text, "gower").values[:, 1].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_same"),
+    [
+        ("kg 1 2", "g 1 2", False),
+        ("[kg] 1 2", "1.5 2", True),
+        ("12% 15%", "12 15", False),
+        ("12 15", "12% 15%", False),
+        ("12% 15%", "0.12 0.15", True),
+        ("0.12 0.15", "12% 15%", True),
+    ],
+)
+def test_a_later_file_must_have_the_same_unit(read, write, first, later, is_same):
+    first, later = ("x,id\n" + "".join(f"{cell},\n" for cell in own.split()) for own in (first, later))
+    dataset = read(first)
+    with contextlib.nullcontext() if is_same else pytest.raises(InputError, match="when it was clustered"):
+        assert len(load_like(dataset, write(later)).values) == 2

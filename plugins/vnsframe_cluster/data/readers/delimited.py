@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from vnsframe import InputError
 from vnsframe_cluster.data.cells import AmbiguousError, find_decimal, is_number, is_word
-from vnsframe_cluster.data.readers.headers import crop, find_layout
+from vnsframe_cluster.data.readers.headers import Layout, crop, find_layout
 from vnsframe_cluster.data.readers.margins import without_footer
 from vnsframe_cluster.data.readers.triangles import with_diagonal
 from vnsframe_cluster.data.table import Kind, Table
@@ -67,7 +67,7 @@ def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
     text, footer = without_footer(text, dialect.sep, dialect.width)
     dialect = _choose_dialect(text, options) if footer else dialect
     sep, width = dialect.sep, dialect.width
-    header, named_in, body, notes = _find_header(dialect, options.header)
+    header, named_in, (_, body, notes, units) = _find_header(dialect, options.header)
     if sep == " ":
         text = _squeezed(text)
     elif all(f"{sep} " in line for line in _sample(text).splitlines()[body:] if line.strip()):
@@ -97,20 +97,21 @@ def read_delimited(text: str, options: TableOptions, matrix: bool) -> Table:
         row_number=functools.partial(_row_number, text, sep, width, body),
         notes=notes + footer,
         declared=declared,
+        units=units,
         reading=Reading(sep, decimal, options.header or header is not None),
     )
 
 
-def _find_header(dialect: _Dialect, given: bool | int | None) -> tuple[list[str] | None, int, int, list[str]]:
-    """The names, if any, and the number of their row; how many rows precede the data; and notes on those."""
+def _find_header(dialect: _Dialect, given: bool | int | None) -> tuple[list[str] | None, int, Layout]:
+    """The names, if any, and the number of their row."""
     rows = [_mend_preamble(row, dialect) for row in dialect.rows]
-    header, body, notes = find_layout(rows, given)
-    if header is not None:
-        return rows[header], header + 1, body, notes
-    above = rows[body - 1] if body else []
+    layout = find_layout(rows, given)
+    if layout.header is not None:
+        return rows[layout.header], layout.header + 1, layout
+    above = rows[layout.body - 1] if layout.body else []
     # Too short to be a header, but no title either.
     are_names = dialect.sep != " " and given is None and len(above) > 1 and all(map(is_word, above))
-    return above if are_names else None, body, body, notes
+    return above if are_names else None, layout.body, layout
 
 
 def _row_number(text: str, sep: str, width: int, body: int, row: int) -> int:

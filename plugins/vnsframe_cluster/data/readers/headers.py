@@ -27,6 +27,8 @@ class Layout(NamedTuple):
     header: int | None
     body: int
     notes: list[str]
+    units: dict[str, str]
+    """What a row below the header gives for each name."""
 
 
 def find_layout(rows: Sequence[Row], header: bool | int | None) -> Layout:
@@ -46,23 +48,26 @@ def find_layout(rows: Sequence[Row], header: bool | int | None) -> Layout:
     skipped = [" ".join(filter(None, rows[index])) for index in filled if index < top]
     notes = [f"Skipped {len(skipped)} row(s) above the table, from '{skipped[0][:40]}'."] if skipped else []
     if not named:
-        return Layout(None, top, notes)
-    if what := _second_line_of_header(rows[top + 1 : top + 3]):
-        return Layout(top, top + 2, [*notes, f"Skipped row {top + 2}, which {what}."])
-    return Layout(top, top + 1, notes)
+        return Layout(None, top, notes, {})
+    below = rows[top + 1 : top + 3]
+    if below and _RULE.fullmatch(" ".join(sorted(below[0], key=len, reverse=True))):
+        return Layout(top, top + 2, [*notes, f"Skipped row {top + 2}, which underlines the header."], {})
+    if _are_units(below):
+        # The numbers under % have not been divided by 100, as those written with it are.
+        given = (cell.strip("[]()").replace("%", "percent") if is_word(cell) else "" for cell in below[0])
+        units = {" ".join(name.split()): unit for name, unit in zip(rows[top], given, strict=False)}
+        return Layout(top, top + 2, [*notes, f"Skipped row {top + 2}, which gives the units."], units)
+    return Layout(top, top + 1, notes, {})
 
 
-def _second_line_of_header(rows: Sequence[Row]) -> str:
-    """What the first of the two rows below the header does, if it is not data."""
-    if rows and _RULE.fullmatch(" ".join(sorted(rows[0], key=len, reverse=True))):
-        return "underlines the header"
+def _are_units(rows: Sequence[Row]) -> bool:
+    """Whether the first of the two rows below the header gives units."""
     if len(rows) < 2 or any(map(is_number, rows[0])):
-        return ""
+        return False
     words = [(cell, is_number(below)) for cell, below in zip(*rows, strict=False) if is_word(cell)]
     others = [above_number for cell, above_number in words if not _UNIT.fullmatch(cell)]
     # With a name of its own, it is a row of data with marks such as `(D)` in it.
-    are_units = any(above_number for _, above_number in words) and all(others) and 2 * len(others) <= len(words)
-    return "gives the units" if are_units else ""
+    return any(above_number for _, above_number in words) and all(others) and 2 * len(others) <= len(words)
 
 
 def _first_row(rows: Sequence[Row], filled: list[int]) -> tuple[int, bool]:

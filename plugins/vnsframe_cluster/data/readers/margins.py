@@ -64,10 +64,28 @@ def without_footer(text: str, sep: str, width: int) -> tuple[str, list[str]]:
 
 def without_margins(table: Table) -> Table:
     """Drop the notes that fill rows below the data, and the rows that sum it up: in groups, or at either end."""
+    table = _without_repeated_header(table)
     end, notes = _end_of_rows(table)
     table = _without_subtotals(_without_summaries(table.take(np.arange(end)) if notes else table))
     table.notes += [_skipped(notes)] if notes else []
     return table
+
+
+def _without_repeated_header(table: Table) -> Table:
+    """As where two exports were joined. The second may have brought its byte-order mark."""
+    names = [name.strip() for name in table.header or ()]
+    if not any(map(is_word, names)) or not all(map(is_text, table.columns)):
+        return table
+    last = max(column for column, name in enumerate(names) if name)
+    rows = np.flatnonzero(pc.match_substring(table.columns[last], names[last]).to_numpy())
+    for cells, name in zip(table.columns, names, strict=True):
+        if not len(rows):
+            return table
+        rows = rows[pc.equal(pc.utf8_trim(cells.take(rows), ' \t"\ufeff'), name).to_numpy()]
+    if not 0 < len(rows) < len(table):
+        return table
+    table.notes.append(f"Skipped {counted(len(rows), 'repeat')} of the header, from row {table.row_number(rows[0])}.")
+    return table.take(np.delete(np.arange(len(table)), rows))
 
 
 def _without_subtotals(table: Table) -> Table:
@@ -174,10 +192,21 @@ def _sum_up(table: Table, rows: list[int], body: range) -> bool:
         return False
     for row, statistic in zip(rows, statistics, strict=True):
         if statistic is None:
-            return _matches(table, row, body, np.sum, every=False) > 0
+            return _matches(table, row, body, np.sum, every=False) > 0 or _is_stale_total(table, row, body)
         if _is_rating(table, row) or not _matches(table, row, body, statistic, every=True):
             return False
     return True
+
+
+def _is_stale_total(table: Table, row: int, body: range) -> bool:
+    """It no longer adds up, since rows were filtered out. But no firm is called Grand Total, or dwarfs all others."""
+    labels = [match for cell in _cells(table, row) if (match := _TOTAL.fullmatch(cell))]
+    if any(match[1] for match in labels):
+        return True
+    if len(body) < _FEW_ROWS or not any(match[0].rstrip(":") == match[2] for match in labels):
+        return False
+    columns = (table.numbers(column).values for column in range(len(table.columns)))
+    return any(own[row] / 2 > np.fmax.reduce(own[body.start : body.stop]) > 0 for own in columns)
 
 
 def _is_rating(table: Table, row: int) -> bool:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from datetime import timedelta
 from operator import itemgetter
 from typing import Any
 from xml.etree import ElementTree
@@ -40,7 +41,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
         raise InputError(f"The file is not a readable workbook ({error}).") from None
     _unmerge(rows, merges, across_from=len(rows))
     sample = _sample(rows)
-    header, body, notes = find_layout(sample, options.header)
+    header, body, notes, units = find_layout(sample, options.header)
     _unmerge(rows, merges, across_from=body)
     if others := [f"'{other}'" for other in workbook.sheet_names if other != name]:
         notes.append(f"Sheets not read: {listed(others)}. Choose one with `sheet`.")
@@ -53,7 +54,7 @@ def read_workbook(data: bytes, options: TableOptions) -> Table:
     words = f"sheet '{name}', " + ("no header" if header is None else f"header in row {header + 1}")
     sep = ";" if decimal == "," else ","
     reading = Reading(decimal=options.decimal, header=options.header or header is not None, sheet=name)
-    return Table(columns, names, words, sep, decimal, lambda row: kept[row] + 1, notes, reading=reading)
+    return Table(columns, names, words, sep, decimal, lambda row: kept[row] + 1, notes, units=units, reading=reading)
 
 
 def _columns(rows: Rows, decimal: str | None) -> tuple[list[pa.ChunkedArray], str]:
@@ -139,6 +140,8 @@ def _sample(rows: Rows) -> list[list[str]]:
 
 
 def _spell(cell: Any, decimal: str) -> str:
+    if isinstance(cell, timedelta):
+        return f"{_spell(cell.total_seconds(), decimal)} s"
     return repr(cell).removesuffix(".0").replace(".", decimal) if isinstance(cell, float) else str(cell)
 
 
