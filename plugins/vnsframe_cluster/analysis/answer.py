@@ -116,9 +116,7 @@ class Answer:
         """The whole row of each medoid or site, or the means, in the data's own units."""
         found, problem = self._found, self._found.problem
         if not isinstance(problem, Medoids):
-            return self._by_cluster(
-                dict(zip(found.dataset.schema.names, np.transpose(found.original_centres), strict=True))
-            )
+            return self._by_cluster(found.means_by_column)
         if found.dataset.is_matrix:
             return self._by_cluster({"site": found.site_names})
         source = problem.data if problem.sites is None else problem.sites

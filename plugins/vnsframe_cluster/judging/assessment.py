@@ -133,5 +133,5 @@ def assess(solution: Solution, choice: Verdict | None = None) -> Assessment:
         if choice:
             found, better_k = choice.structure, choice.better_k
         else:
-            found, better_k = structure_or_better_k(solution, Cloud.of(solution, sample))
+            found, better_k = structure_or_better_k(Cloud.of(solution, sample))
         return Assessment(solution, found, *silhouettes(solution, sample), stability(solution, sample), better_k)

@@ -24,13 +24,15 @@ FEW_COLUMNS = 64
 """Up to here, noise is also drawn in the rows' own columns. Among more, no one column can make gaps by itself."""
 FEW_FOR_ANGLES = 8
 """Up to here, a metric on angles or shares may crowd evenly spread rows together."""
+NEAR_OUTLIER = 3.0
+"""Outliers are looked at too, up to so many times the greatest distance in a cluster. Farther ones distort the axes."""
 LEAST_COMPLETE = 0.25
 """Missing cells distort the axes, so only complete rows are looked at if every cluster has this share of them."""
 
 
 @attrs.frozen(eq=False, slots=False)
 class Cloud:
-    space: Space
+    solution: Solution
     rows: np.ndarray
     points: np.ndarray
     weights: np.ndarray
@@ -43,6 +45,8 @@ class Cloud:
     @classmethod
     def of(cls, solution: Solution, sample: RowSample | None = None) -> Cloud | None:
         """None where clients have no distances. A sample that is small enough lends its own."""
+        if len(solution.outliers):
+            solution, sample = _with_near_outliers(solution), None
         space = solution.problem.space
         size = MOST_ROWS // 2 if _is_bent(space) or space.is_mixed else MOST_ROWS
         sample = sample if sample and len(sample.rows) <= size else RowSample.of(solution, size)
@@ -68,7 +72,7 @@ class Cloud:
         rows, weights = sample.rows[kept], weights / weights.sum()
         points = _placed(space, space.clients[rows], weights, squares[np.ix_(kept, kept)])
         has_gaps = space.is_mixed and bool(np.isnan(columns).any())
-        return cls(space, rows, points, weights, repeated, has_steps or is_grid or has_gaps or _is_bent(space))
+        return cls(solution, rows, points, weights, repeated, has_steps or is_grid or has_gaps or _is_bent(space))
 
     @cached_property
     def uniform_noise(self) -> list[np.ndarray]:
@@ -78,9 +82,18 @@ class Cloud:
     @cached_property
     def column_noise(self) -> list[np.ndarray]:
         """It is drawn in the columns and sent through the metric."""
-        rows = self.space.clients[self.rows]
-        draws = noise.columns_like(rows, _categories(self.space, rows), self.weights, np.random.default_rng(0))
-        return [_placed(self.space, drawn, self.weights) for drawn in islice(draws, DRAWS)]
+        space = self.solution.problem.space
+        rows = space.clients[self.rows]
+        draws = noise.columns_like(rows, _categories(space, rows), self.weights, np.random.default_rng(0))
+        return [_placed(space, drawn, self.weights) for drawn in islice(draws, DRAWS)]
+
+
+def _with_near_outliers(solution: Solution) -> Solution:
+    """The rows farthest from every centre include those between clusters, and leaving them out would dig valleys."""
+    problem, space = solution.problem, solution.problem.space
+    reach = NEAR_OUTLIER * solution.distances.max(where=solution.labels >= 0, initial=0.0)
+    weights = np.where(solution.distances <= reach, space.weights, 0.0)
+    return problem.with_space(attrs.evolve(space, weights=weights)).solution(solution.centres)
 
 
 def _is_straight(space: Space) -> bool:

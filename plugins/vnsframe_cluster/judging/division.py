@@ -31,9 +31,9 @@ class Division(NamedTuple):
         return min(found, key=lambda division: weights @ division.squares.min(axis=1))
 
     @classmethod
-    def settled(cls, points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> Division:
+    def settled(cls, points: np.ndarray, weights: np.ndarray, labels: np.ndarray, passes: int = PASSES) -> Division:
         """Where Lloyd's passes lead from these labels."""
-        for _ in range(PASSES):
+        for _ in range(passes):
             squares = squares_between(points, cluster_means(points, weights, labels))
             if np.array_equal(labels, labels := squares.argmin(axis=1)):
                 break

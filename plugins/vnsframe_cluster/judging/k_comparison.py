@@ -84,7 +84,7 @@ class Comparison:
         tried = [trial.k for trial in trials]
         winner, votes = elect(trials, self.criterion, self._squares[tried[-1]].n_rows)
         cloud = self._cloud(self._solutions[winner])
-        k, found = winner, structure_of(self._solutions[winner], cloud)
+        k, found = winner, structure_of(cloud)
         if cloud and found.clear is False and self.criterion == VOTE:
             if rival := _clear_rival(cloud, winner, sorted(set(votes.values())), tried):
                 k, found = rival
@@ -108,7 +108,7 @@ class Comparison:
         """The trials and the verdict after a full search at the chosen k, which is judged as at a given k."""
         knees = [trial.knee for trial in self.trials]  # The others are still rough, and would bend the curve.
         self.add(solution)
-        found, better_k = structure_or_better_k(solution, self._cloud(solution))
+        found, better_k = structure_or_better_k(self._cloud(solution))
         is_beyond = better_k and better_k > self.ks[-1] and self.is_possible(self.ks[-1] + 1)
         return (
             [trial._replace(knee=knee) for trial, knee in zip(self.trials, knees, strict=True)],

@@ -11,6 +11,8 @@ COMMON = 0.1
 """A column moves in steps if one value holds this share of the rows. Smaller steps do not pass for gaps."""
 DENSEST = 0.2
 """A column's peak is in the middle of the shortest stretch that holds this share of its values."""
+HEAP = 1.5
+"""A common value at the end of a column is a heap if it is so many times as common as the next."""
 ADJOINS = 3.0
 """A heap of equal values that is more interquartile ranges away from the rest of its column is a group of its own."""
 CORRECTIONS = 3
@@ -49,9 +51,11 @@ def columns_like(rows: Any, categories: np.ndarray, weights: np.ndarray, rng: np
     typical = rows[weighted_draw(weights, len(rows))].astype(float)
     numbers = [column for column in np.flatnonzero(~categories) if not np.isnan(typical[:, column]).all()]
     values = np.array([_with_one_peak(typical[:, column]) for column in numbers]).reshape(-1, len(rows)).T
-    mixing = _copula(typical[:, numbers], values, rng)
+    mixing, variables = _copula(typical[:, numbers], values, rng), _variables(typical, categories)
     while True:
-        noise = rng.permuted(typical, axis=0)
+        noise = typical.copy()
+        for variable in variables:
+            noise[:, variable] = rng.permutation(typical[:, variable])
         noise[:, numbers] = _in_order_of(rng.standard_normal(values.shape) @ mixing, values)
         yield np.where(np.isnan(rows) | np.isnan(noise), rows, noise)
 
@@ -61,6 +65,18 @@ def weighted_draw(weights: np.ndarray, size: int) -> np.ndarray:
     return np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) / size * weights.sum())
 
 
+def _variables(rows: np.ndarray, categories: np.ndarray) -> list[list[int]]:
+    """The columns of each categorical variable. Dummy columns, which are adjacent and never set together, are one."""
+    is_set = rows > np.fmin.reduce(rows)
+    found: list[list[int]] = []
+    for column in np.flatnonzero(categories).tolist():
+        if found and found[-1][-1] == column - 1 and not is_set[is_set[:, column]][:, found[-1]].any():
+            found[-1].append(column)
+        else:
+            found.append([column])
+    return found
+
+
 def _with_one_peak(column: np.ndarray) -> np.ndarray:
     """As many values in rising order, whose gaps shrink up to the peak and then grow: Grenander's estimate.
 
@@ -68,13 +84,15 @@ def _with_one_peak(column: np.ndarray) -> np.ndarray:
     """
     values = np.quantile(column[~np.isnan(column)], np.linspace(0, 1, len(column)), method="nearest")
     inner = np.ones(len(values), bool)
-    for end in values[[0, -1]]:
-        if COMMON <= np.mean(values == end) < 1:
+    distinct, counts = np.unique(values, return_counts=True)
+    for place, beside in ((0, 1), (-1, -2)) if len(distinct) > 1 else ():
+        if counts[place] >= max(COMMON * len(values), HEAP * counts[beside]):
+            end = distinct[place]
             near, lower, upper = np.quantile(np.abs(values[values != end] - end), [0.05, 0.25, 0.75])
             inner &= (values != end) | (near > ADJOINS * (upper - lower) > 0)
-    if len(distinct := np.unique(values[inner])) < 3:
+    if len(np.unique(rest := values[inner])) < 2:
         return values
-    step, rest = np.diff(distinct).min(), values[inner]
+    step = np.diff(distinct).min()
     starts, ends = np.searchsorted(rest, rest), np.searchsorted(rest, rest, side="right")
     spread = rest + step * ((np.arange(len(rest)) - starts + 0.5) / (ends - starts) - 0.5)  # Ties fill their step.
     span = max(1, int(DENSEST * len(rest)))

@@ -25,6 +25,8 @@ MOST_CLUSTERS = 160
 """How many a sample is divided into. More are measured against the solution's own centres."""
 FEWEST_ROWS = 20
 """Fewer may show groups, but cannot show that there are none."""
+OWN_PASSES = 2
+"""Of Lloyd's method on a solution's clusters. With more they could wander off, and find groups that it has missed."""
 DEVIATIONS = 2.0
 """Groups must beat the noise by so many of its standard deviations, beside the `Bar`."""
 DEEPER, AS_DEEP = 1.5, 1.2
@@ -81,24 +83,24 @@ class Structure(NamedTuple):
 def structure(solution: Solution, sample: RowSample | None = None) -> Structure:
     """Whether the solution's clusters are clear groups."""
     with one_thread():
-        return structure_of(solution, Cloud.of(solution, sample))
+        return structure_of(Cloud.of(solution, sample))
 
 
-def structure_or_better_k(solution: Solution, cloud: Cloud | None) -> tuple[Structure, int | None]:
+def structure_or_better_k(cloud: Cloud | None) -> tuple[Structure, int | None]:
     """The same, and if they are not, a k at which some are."""
-    found = structure_of(solution, cloud)
+    found = structure_of(cloud)
     if cloud is None or found.clear:
         return found, None
     better_k = clearest_k(cloud, OTHER_KS)
-    is_one_mass = len(solution.centres) == 1 and not better_k and len(cloud.points) >= FEWEST_ROWS
+    is_one_mass = len(cloud.solution.centres) == 1 and not better_k and len(cloud.points) >= FEWEST_ROWS
     return Structure(False) if is_one_mass else found, better_k
 
 
-def structure_of(solution: Solution, cloud: Cloud | None) -> Structure:
+def structure_of(cloud: Cloud | None) -> Structure:
     if cloud is None:
         return Structure(None)
-    slots, labels = np.unique(solution.labels[cloud.rows], return_inverse=True)
-    if len(slots) > min(MOST_CLUSTERS, len(cloud.points) / 4) and (found := _of_many(solution, cloud)):
+    slots, labels = np.unique(cloud.solution.labels[cloud.rows], return_inverse=True)
+    if len(slots) > min(MOST_CLUSTERS, len(cloud.points) / 4) and (found := _of_many(cloud)):
         return found
     return structure_at(len(slots), cloud, labels=labels)
 
@@ -112,7 +114,7 @@ def structure_at(k: int, cloud: Cloud, bar: Bar = FOR_ONE_K, labels: np.ndarray 
     if k >= len(cloud.points):
         return Structure(cloud.repeated or None)
     fresh = Division.into(k, cloud.points, cloud.weights, np.random.default_rng(0))
-    own = fresh if labels is None else Division.settled(cloud.points, cloud.weights, labels)
+    own = fresh if labels is None else Division.settled(cloud.points, cloud.weights, labels, OWN_PASSES)
     # A solution had a better search than the noise gets, so it may only lower the separation.
     found = _against_noise(min(own.separation, fresh.separation), valley_depth(own), k, cloud, bar)
     return found if found.clear or len(cloud.points) >= FEWEST_ROWS or cloud.repeated else found._replace(clear=None)
@@ -155,12 +157,12 @@ def _quick_divisions(cloud: Cloud, ks: Iterable[int]) -> dict[int, Division]:
     return {k: Division.into(k, cloud.points, cloud.weights, rng, starts=1) for k in ks}
 
 
-def _of_many(solution: Solution, cloud: Cloud) -> Structure | None:
+def _of_many(cloud: Cloud) -> Structure | None:
     """Where the sample is too small for the clusters, its rows are measured against all the solution's centres.
 
     The separation of noise depends on the rows in a cluster, and hardly on k. So noise is cut into fewer, as large.
     """
-    space = solution.problem.space
+    solution, space = cloud.solution, cloud.solution.problem.space
     size = np.count_nonzero(space.weights) / len(solution.centres)
     k = int(len(cloud.points) / min(size, 2 * ROWS_IN_A_GROUP))
     if size < ROWS_IN_A_GROUP or k < 2 or cloud.repeated:

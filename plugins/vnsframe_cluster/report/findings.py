@@ -12,6 +12,7 @@ import numpy as np
 from vnsframe import Gap, Recipe, Result
 from vnsframe.output import counted, format_cell
 from vnsframe_cluster.data import Dataset
+from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.judging.assessment import Assessment, assess
 from vnsframe_cluster.judging.criteria import Trial
 from vnsframe_cluster.judging.verdict import Verdict
@@ -219,9 +220,22 @@ class Findings:
             "silhouette": self.assessment.silhouettes[self.order],
         }
 
+    @property
+    def means_by_column(self) -> dict[str, np.ndarray]:
+        columns = map(np.array, zip(*self.original_centres, strict=True))
+        return dict(zip(self.dataset.schema.names, columns, strict=True))
+
     @cached_property
     def original_centres(self) -> list[list[Any]]:
         """The centres in the file's own units and categories."""
         if self.candidates is None:
-            return self.dataset.schema.unscaled(self.centres).tolist()
+            schema = self.dataset.schema
+            return [list(map(_original_mean, schema.features, centre)) for centre in schema.unscaled(self.centres)]
         return self.candidates.originals(self.centres)
+
+
+def _original_mean(feature: Feature, mean: float) -> float | str:
+    """A date, the nearest rank, or a number. Undoing the scale leaves a trace where the mean is 0."""
+    if feature.date_order or feature.levels:
+        return feature.format(round(mean) if feature.levels else mean)
+    return 0.0 if abs(mean) < 1e-14 * abs(feature.offset) else float(mean)

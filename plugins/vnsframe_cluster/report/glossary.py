@@ -30,6 +30,12 @@ SPHERICAL = {
 }
 
 
+def flag_meaning(found: Findings, flag: str) -> str:
+    if flag == "between" and found.loads:
+        return "The row lies near the border with another cluster, or the limits keep it from a nearer centre."
+    return MEANINGS[flag]
+
+
 def search_figures(found: Findings) -> Iterator[tuple[str, str, str]]:
     """A name, a value and a meaning."""
     result, title, gap = found.result, found.recipe.objective_title, found.gap

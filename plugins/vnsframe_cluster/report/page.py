@@ -15,7 +15,7 @@ from vnsframe.output import PALETTE, counted, data_address, fill_page, format_ce
 from vnsframe_cluster.judging.assessment import STABLE, Assessment
 from vnsframe_cluster.report import figures, statements, text_tables
 from vnsframe_cluster.report.findings import Findings
-from vnsframe_cluster.report.glossary import MEANINGS, search_figures
+from vnsframe_cluster.report.glossary import MEANINGS, flag_meaning, search_figures
 from vnsframe_cluster.report.phrases import clipped
 from vnsframe_cluster.report.projection import project
 
@@ -38,7 +38,7 @@ def render_page(found: Findings, fragment: bool = False) -> str:
         account=statements.account(found),
         trials=text_tables.trial_table(found),
         tone=_tone(found.assessment),
-        marked=[(mark, counted(count, "row"), MEANINGS[mark]) for mark, count in found.mark_counts.items()],
+        marked=[(mark, counted(count, "row"), flag_meaning(found, mark)) for mark, count in found.mark_counts.items()],
         cards=_cards(found, shown),
         open_cards=OPEN_CARDS if shown > 2 * OPEN_CARDS else shown,
         folded_cards=FOLDED_CARDS,

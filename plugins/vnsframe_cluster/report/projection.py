@@ -42,6 +42,9 @@ def project(found: Findings) -> Projection:
         caption = "Principal components of the costs to the chosen sites; each site is drawn on its nearest client."
     else:
         values = np.vstack([dataset.values[rows], found.centre_values])
+        if (gaps := np.isnan(values[: len(rows)]) & (labels >= 0)[:, None]).any():
+            np.copyto(values[: len(rows)], found.centre_values[labels], where=gaps)
+            shown += " A missing cell is drawn with the value of the row's centre."
         caption = f"Principal components of the {len(schema.features)} columns."
 
     on_globe = schema.metric in ("haversine", "geo")

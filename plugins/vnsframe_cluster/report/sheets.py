@@ -37,8 +37,7 @@ def centres_csv(found: Findings) -> bytes:
     figures: dict[str, Any] = dict(found.statistics)
     after = found.scores | found.descriptions
     if sites is None:
-        means = dict(zip(found.dataset.schema.names, np.transpose(found.original_centres), strict=True))
-        return table_csv(table, before=figures, instead=means, after=after)
+        return table_csv(table, before=figures, instead=found.means_by_column, after=after)
     if sites.is_matrix:
         return table_csv(table, before=figures, instead={"site": found.site_names}, after=after)
     return table_csv(sites.table.take(found.centres), before=figures | {"position": found.centres + 1}, after=after)

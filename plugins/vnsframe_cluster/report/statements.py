@@ -13,8 +13,9 @@ def on_trust(found: Findings) -> list[str]:
     """Whether there are groups, and how good the search is proved to be."""
     lines = [" ".join(found.assessment.sentences)]
     if found.gap:
-        cost = found.recipe.objective_title
-        lines.append(f"For {counted(found.k, 'cluster')}, the {cost} is proved to be {found.gap.wording}.")
+        cost, barred = found.recipe.objective_title, np.count_nonzero(~found.problem.space.eligible)
+        proviso = f", given that {counted(int(barred), 'row')} with missing cells cannot be chosen" if barred else ""
+        lines.append(f"For {counted(found.k, 'cluster')}, the {cost} is proved to be {found.gap.wording}{proviso}.")
     return lines
 
 

@@ -106,6 +106,18 @@ def test_a_large_array_is_not_repeated_in_the_rows(vnsframe, customers, monkeypa
     np.testing.assert_allclose(pd.read_csv("out/centres.csv").column_2, rows[answer.medoid_indices, 1])
 
 
+def test_means_are_given_as_dates_and_ranks():
+    tiers = pd.Categorical(["low"] * 3 + ["high"] * 3, ["low", "high"], ordered=True)
+    frame = pd.DataFrame({"day": pd.to_datetime([0, 1, 2, 31, 32, 33], unit="D", origin="2024-01-01"), "tier": tiers})
+    centres = cluster(frame, 2, method="means", columns=["day", "tier"]).centres
+    assert centres.to_numpy().tolist() == [["2024-01-02", "low"], ["2024-02-02", "high"]]
+
+
+def test_a_proof_names_the_rows_that_could_not_be_chosen():
+    rows = np.array([[16, np.nan], [2, 5], [8, 16], [9, 1], [6, 12], [16, 14]])
+    assert "optimal, given that 1 row with missing cells cannot be chosen." in repr(cluster(rows, 2))
+
+
 def test_the_plots_show_the_answer(customers):
     answer, (figure, axes) = cluster(customers, "2..4", ignore="id"), plt.subplots(4)
     assert sum(len(line.get_xdata()) for line in answer.plot_map(axes[0]).lines) == 60

@@ -89,6 +89,24 @@ def test_very_many_groups_in_many_columns_are_told_from_long_tails(grouped):
     assert structure(solution).clear is grouped
 
 
+def test_leaving_out_outliers_makes_no_groups_of_noise():
+    assert structure(solved(Means(np.random.default_rng(0).random((300, 1)), 4, outliers=0.2))).clear is False
+
+
+def test_two_halves_of_one_group_are_not_clear_for_a_far_group_that_they_miss():
+    rows = np.random.default_rng(0).normal(size=(2000, 3))
+    rows[:20] += 12
+    found = assess(solved(Medoids(rows, 2)))
+    assert (np.bincount(found.solution.labels).min() > 800, found.clear) == (True, False)
+
+
+def test_polarised_scores_are_groups_and_the_dummies_of_one_category_are_not():
+    rng = np.random.default_rng(0)
+    scores, dummies, other = rng.choice([1, 2, 9, 10], 400), np.eye(4)[rng.integers(4, size=400)], rng.normal(size=400)
+    assert structure(solved(Medoids(np.c_[scores / 4, other], 2))).clear
+    assert structure(solved(Medoids(np.c_[2.3 * dummies, other], 4))).clear is False
+
+
 def test_skewed_noise_gives_no_confident_k():
     rows = np.random.default_rng(0).lognormal(size=(400, 3))
     assert "not a finding" in choose_k(recipe_for(Medoids(rows, 2)), range(2, 6)).verdict.reason
