@@ -23,6 +23,7 @@ from .components.objectives import (
     SumOfSquares as SumOfSquares,
 )
 from .components.pacing import Converged as Converged, Escalate as Escalate, Wander as Wander
+from .components.ranking import RankSets as RankSets, Reclaim as Reclaim
 from .components.reach import Reach as Reach
 from .components.regions import (
     NamesRegion as NamesRegion,

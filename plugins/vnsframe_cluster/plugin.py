@@ -19,6 +19,7 @@ def vnsframe_components() -> Iterable[type]:
         neighbourhoods,
         objectives,
         pacing,
+        ranking,
         reach,
         regroup,
         relax,
@@ -34,7 +35,7 @@ def vnsframe_components() -> Iterable[type]:
 
     modules = [problems, coordinates, library, counting, warping, starts, neighbourhoods, shakes, kick, relax]
     modules += [objectives, pacing, searchers, settle, free_descent, sample, decompose, exhaustive]
-    modules += [reach, screen, together, tsplib_distances, limited, regroup]
+    modules += [reach, screen, together, tsplib_distances, limited, regroup, ranking]
     return [supplied.Precomputed, *(cls for module in modules for cls in components_of(module))]
 
 

@@ -2,7 +2,6 @@ from .charged import ChargedMedoids as ChargedMedoids, ChargedSum as ChargedSum
 from .components.annealing import Anneal as Anneal, Press as Press, Refine as Refine
 from .components.charging import OpenClose as OpenClose, Toggle as Toggle
 from .components.plateaus import Plateau as Plateau
-from .components.ranking import RankSets as RankSets
 from .components.resizing import Resize as Resize, Uncapacitated as Uncapacitated
 from .components.spreading import Spread as Spread
 from .components.tightening import DropSites as DropSites, ShrinkRadius as ShrinkRadius

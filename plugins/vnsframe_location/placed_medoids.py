@@ -22,9 +22,9 @@ class PlacedMedoids(ChargedMedoids):
 
     places: Places
     """The clients, the sites, the costs and the limits."""
-    data: Any = None
-    fixed: tuple[int, ...] = attrs.field(
-        default=attrs.Factory(lambda self: self.places.medoids(1).fixed, takes_self=True), converter=tuple
+    data: Any = attrs.field(default=None, init=False)
+    fixed: tuple[int, ...] = attrs.field(  # No parameter, or a stored recipe would keep it when the places change.
+        default=attrs.Factory(lambda self: self.places.medoids(1).fixed, takes_self=True), init=False
     )
 
     @functools.cached_property

@@ -129,17 +129,13 @@ class Question:
         return f"{'limited-' * limited}{'kmedoids' if model == 'median' else model}.yaml"
 
     @property
-    def overrides(self) -> tuple[str, ...]:
-        """What is changed in that recipe, as `--set` takes it."""
-        return ("opening=[rank_sets]",) if self.recipe_name == "limited-kmedoids.yaml" else ()
-
-    @property
     def search(self) -> VNS[Any]:
         """That recipe's search."""
-        return _bundled(self.recipe_name, type(self.problem), self.overrides)
+        return _bundled(self.recipe_name, type(self.problem))
 
     def answer(self, recipe: Recipe, run: Runner = Recipe.run) -> Plan:
         """The plan of a recipe for `problem`. Of several counts it is the best, and they share any time limit."""
+        self._warn_of_idle_capacities()
         if len(self.counts) == 1:
             plan = self._plan(recipe, run)
         else:
@@ -151,6 +147,14 @@ class Question:
             message = f"No open site reaches {count}, whom the objective leaves out: {names}. {plan.on_unreached}"
             warnings.warn(message.strip(), stacklevel=2)
         return plan
+
+    def _warn_of_idle_capacities(self) -> None:
+        area = self.places.area
+        if area.capacity is None or area.demand is not None or np.isin(area.weights, (0, 1)).all():
+            return
+        if area.capacity.min() >= len(area.weights):
+            message = "Every site has room for all clients, since each counts as 1. To count people, give `demand`."
+            warnings.warn(message, stacklevel=3)
 
     def _curve(self, recipe: Recipe, run: Runner) -> list[Plan]:
         share = len(self.counts)
@@ -242,11 +246,11 @@ def _as_medoids(places: Places, count: int | None) -> Any:
 
 
 @functools.cache
-def _bundled(name: str, problem_type: type, overrides: tuple[str, ...]) -> VNS[Any]:
+def _bundled(name: str, problem_type: type) -> VNS[Any]:
     """Reading a recipe takes longer than a small search. A file of its name in the working folder is not meant."""
     registry = Registry.load()
     path = next(path for path in registry.recipes if path.name == name)
-    return load_search(path, problem_type, overrides, registry=registry)
+    return load_search(path, problem_type, registry=registry)
 
 
 def _with_count(problem: Any, count: int) -> Any:

@@ -85,10 +85,11 @@ def test_a_client_with_only_a_demand_is_reached_if_it_can_be_and_named_if_not(by
 
 
 @pytest.mark.parametrize("keys", [{}, {"model": "fixed-charge", "opening_costs": 1}])
-def test_an_island_keeps_its_site_though_the_mainland_needs_the_largest(keys):
-    costs = np.full((12, 7), np.inf)
-    costs[:10, :6], costs[10:, 6] = [1, 1, 1, 50, 60, 70], 5
-    capacity = [4, 4, 4, 5, 5, 3, 2]
+@pytest.mark.parametrize("n_sites", [7, 107])
+def test_an_island_keeps_its_site_though_the_mainland_needs_the_largest(keys, n_sites):
+    costs = np.full((12, n_sites), np.inf)
+    costs[:10, :6], costs[10:, 6], costs[:10, 7:] = [1, 1, 1, 50, 60, 70], 5, 99
+    capacity = [3, 3, 3, 6, 6, 3, 2] + [3] * (n_sites - 7)
     for seed in range(3):
         plan = locate(costs, metric="precomputed", n_sites=3, capacity=capacity, seed=seed, **keys)
         assert plan.sites.tolist() == [3, 4, 6]
@@ -156,6 +157,22 @@ tune: {trials: 2, test_seeds: 2, parameters: {shake: [anneal, press]}}
     assert vnsframe.json("run tuned/best.yaml")["objective"] > 0
 
 
+def test_a_stored_recipe_with_limits_follows_the_column_of_open_sites(vnsframe, roads):
+    Path("sites.csv").write_text("node,open\n0,yes\n14,no\n21,no\n35,no\n")
+    vnsframe("locate --network roads.csv --sites sites.csv --open-column open -k 2 --capacity 20 --out plan")
+    Path("sites.csv").write_text("node,open\n0,no\n14,no\n21,no\n35,yes\n")
+    assert vnsframe.json("run plan/recipe.yaml")["solution"]["medoid_indices"][0] == 3
+
+
+def test_a_capacity_that_only_people_could_fill_gets_a_warning(places):
+    with pytest.warns(UserWarning, match="each counts as 1"):
+        locate(n_sites=2, capacity=15, **places)
+
+
 def test_outliers_and_loads_are_reported(vnsframe, roads):
     text = vnsframe(f"{roads} -k 3 --balance 0 --outliers 3").out
-    assert "Left out as outliers: 3 clients, or 8.3% of clients." in text and text.count(" 11 ") >= 3 and "No open site" not in text
+    assert (
+        "Left out as outliers: 3 clients, or 8.3% of clients." in text
+        and text.count(" 11 ") >= 3
+        and "No open site" not in text
+    )

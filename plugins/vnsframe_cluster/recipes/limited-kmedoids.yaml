@@ -17,6 +17,9 @@ initial:
     shake: relocate
     local_search: {type: allot, tolerance: 0.02, hope: 0.4}
     stop: {converged: {gain: 3e-3, window: 4, per_centre: 0}}
+opening:
+  - rank_sets  # Few candidates.
+  - reclaim  # Unreachable pairs.
 shake:
   - type: regroup
     each: {shake: [reshuffle, relocate], local_search: allot, stop: {iterations: 2}}

@@ -60,10 +60,10 @@ def locate(
 
     places = new_places(file, metric, siting, amounts, network, gis, reading, options.registry)
     question = Question(places, model, counts if len(counts[:2]) > 1 else min(counts, default=None), as_number(radius))
-    source, overrides = (source, ()) if source else (question.recipe_name, question.overrides)
+    source = source or question.recipe_name
     written = read_yaml(options.registry.find_recipe(source))
     seeded = isinstance(written, dict) and written.get("seed") is not None
-    recipe = options.load(source, question.problem, overrides if seeded else [*overrides, "seed=0"])
+    recipe = options.load(source, question.problem, [] if seeded else ["seed=0"])
     if folder:
         folder.protect(places.files)
 

@@ -191,14 +191,15 @@ def _loaded(recipe: str) -> Any:
 
 
 def hubs(places: Places, most: int) -> np.ndarray:
-    """Up to so many sites beside the fixed ones, in rising order. If capacities differ, some are the roomiest."""
+    """Up to so many sites beside the fixed ones, in rising order. Some are the roomiest, and some the cheapest."""
     area, rng = places.area, np.random.default_rng(0)
     candidates, found = np.flatnonzero(area.eligible), [np.array(area.fixed, int)]
     if len(candidates) <= most:
         return candidates
-    if area.capacity is not None and area.capacity[candidates].min() < area.capacity[candidates].max():
-        shuffled, most = rng.permutation(candidates), most // 2
-        found.append(shuffled[np.argsort(-area.capacity[shuffled], kind="stable")[:most]])
+    for drawbacks in (None if area.capacity is None else -area.capacity, area.opening_costs):
+        if drawbacks is not None and drawbacks[candidates].min() < drawbacks[candidates].max():
+            shuffled, most = rng.permutation(candidates), most // 2
+            found.append(shuffled[np.argsort(drawbacks[shuffled], kind="stable")[:most]])
     while (count := int(HUB_SHARE * most)) >= FEWEST_HUBS:
         run: Run[Any] = Run(Median(places, min(len(area.fixed) + count, len(candidates))), TotalCost(), rng)
         found.append(next(Slide().stages(Scatter().build(run), None, 1, run)).centres)

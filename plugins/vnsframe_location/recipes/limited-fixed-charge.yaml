@@ -1,7 +1,9 @@
 # Fixed charges with capacities: the search of limited-kmedoids.yaml, with a shake that opens and closes sites.
 problem: {type: charged_medoids, data: blobs-600, n_clusters: 600, any_number: true, charges: 100, size_max: 50}
 initial: uncapacitated
-opening: [rank_sets]  # Few candidates.
+opening:
+  - rank_sets  # Few candidates.
+  - reclaim  # Unreachable pairs.
 shake:
   - &regroup
     type: regroup

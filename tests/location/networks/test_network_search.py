@@ -11,6 +11,7 @@ from vnsframe import InputError, Iterations, load_search
 from vnsframe_cluster import VNSKMedoids
 from vnsframe_location import Coarsen, FixedCharge, Median, Network, Points, Slide, locate, places
 from vnsframe_location.networks import network as network_module, road_walks
+from vnsframe_location.networks.road_search import hubs
 
 pytestmark = pytest.mark.filterwarnings("ignore:The largest part", "ignore:No open site reaches")
 
@@ -109,6 +110,11 @@ def test_capacities_hold_on_all_sites_and_on_a_shortlist(monkeypatch, most_cells
     assert (len(plan.places.shortlist) < 225) == (most_cells < places.MOST_CELLS / 100)
     assert np.bincount(plan.assignment).max() <= 46 and 200 in plan.sites
     assert plan.trips == pytest.approx(csgraph.dijkstra(arcs)[np.arange(225), plan.assignment])
+
+
+def test_a_shortlist_has_the_cheapest_sites():
+    charges = np.where(np.arange(400) % 50, 1e5, 1)
+    assert set(range(0, 400, 50)) <= set(hubs(Network(lattice(20), opening_costs=charges), 40))
 
 
 def test_the_components_refuse_points():

@@ -1,4 +1,4 @@
-"""With few candidates, limits are best met by going through the sets of sites."""
+"""Sets of sites that moving one centre at a time does not find under limits."""
 
 import itertools
 import math
@@ -10,12 +10,16 @@ import numpy as np
 from attrs.validators import ge
 
 from vnsframe import Run, StagedSearch
-from vnsframe_cluster import Allocation, Medoids, Solution
+from vnsframe_cluster.model.allocation import Allocation
+from vnsframe_cluster.model.site_clustering import SiteClustering
+from vnsframe_cluster.model.solutions import Solution
 
 MOST_CANDIDATES = 100
 """With more, it does not even count the sets."""
 SET_WORK = 1000
 """What a site of a set takes besides its clients, in costs read."""
+RIVALS = 4
+"""So many of the least loaded centres are offered to clients who are out of reach."""
 
 
 @attrs.frozen
@@ -25,7 +29,7 @@ class RankSets(StagedSearch[Solution]):
     It does nothing where the sets are too many, or there are outliers, since that cost is then no bound.
     """
 
-    problem_type = Medoids
+    problem_type = SiteClustering
 
     work: float = attrs.field(default=2e7, validator=ge(0))
     """The most costs that ranking may read."""
@@ -50,7 +54,9 @@ class RankSets(StagedSearch[Solution]):
         free, n_free = np.setdiff1d(space.candidates, fixed).tolist(), problem.n_clusters - len(fixed)
         counts = range(not fixed, len(free) + 1) if getattr(problem, "any_number", False) else [n_free]
         per_set = (len(space.weights) + SET_WORK) * problem.n_clusters
-        if len(free) > MOST_CANDIDATES or sum(math.comb(len(free), count) for count in counts) * per_set > self.work:
+        if len(free) > MOST_CANDIDATES or len(free) * len(space.weights) * space.effort > self.work:
+            return
+        if sum(math.comb(len(free), count) for count in counts) * per_set > self.work:
             return
         columns = dict(zip([*fixed, *free], space.costs(np.array([*fixed, *free])).T, strict=True))
         charges = getattr(problem, "opening_costs", None)
@@ -62,3 +68,36 @@ class RankSets(StagedSearch[Solution]):
                 opening = 0.0 if charges is None else charges[sites].sum()
                 cost = np.sum(trips[reached] * space.weights[reached]) + opening
                 yield float(space.weights[~reached].sum()), float(cost), tuple(sites)
+
+
+@attrs.frozen
+class Reclaim(StagedSearch[Solution]):
+    """Move lightly loaded centres to the clients who are out of reach, for as long as the limits allow it.
+
+    Making room for the others may have taken an island's only site.
+    """
+
+    problem_type = SiteClustering
+
+    def stages(self, solution: Solution, neighbourhood: Any, k: int, run: Run[Solution]) -> Iterator[Solution]:
+        if not (run.problem.limits and run.problem.space.unreachable):
+            return
+        best = run.score(solution)
+        while better := next((one for one in map(run.score, self._moves(best.solution, run)) if one < best), None):
+            best = better
+            yield best.solution
+
+    def _moves(self, solution: Solution, run: Run[Solution]) -> Iterator[Solution]:
+        """To the site that reaches the most weight that is now out of reach, and of equals the roomiest."""
+        problem, space = solution.problem, solution.problem.space
+        missed = np.flatnonzero(np.isinf(solution.distances) & (space.weights > 0))
+        pairs = space.within(np.inf, missed)
+        if not len(pairs.sites):
+            return
+        gains = np.bincount(pairs.sites, np.repeat(space.weights[missed], np.diff(pairs.starts)))
+        site = np.lexsort((problem.limits.most_at(np.arange(len(gains))), gains))[-1]
+        for slot in problem.n_fixed + np.argsort(solution.loads[problem.n_fixed :], kind="stable")[:RIVALS]:
+            if run.expired:
+                return
+            centres = np.where(np.arange(len(solution.centres)) == slot, site, solution.centres)
+            yield Allocation(problem, centres, run=run).solve().freeze()
