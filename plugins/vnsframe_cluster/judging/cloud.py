@@ -34,6 +34,8 @@ LEAST_COMPLETE = 0.25
 class Cloud:
     solution: Solution
     rows: np.ndarray
+    values: Any
+    """The rows, as the metric takes them."""
     points: np.ndarray
     weights: np.ndarray
     """Shares, which sum to 1."""
@@ -70,9 +72,12 @@ class Cloud:
         else:
             kept, weights = distinct, np.bincount(twins, sample.weights)
         rows, weights = sample.rows[kept], weights / weights.sum()
-        points = _placed(space, space.clients[rows], weights, squares[np.ix_(kept, kept)])
+        values = space.clients[rows]
+        points = _placed(space, values, weights, squares[np.ix_(kept, kept)])
         has_gaps = space.is_mixed and bool(np.isnan(columns).any())
-        return cls(solution, rows, points, weights, repeated, has_steps or is_grid or has_gaps or _is_bent(space))
+        return cls(
+            solution, rows, values, points, weights, repeated, has_steps or is_grid or has_gaps or _is_bent(space)
+        )
 
     @cached_property
     def uniform_noise(self) -> list[np.ndarray]:
@@ -82,10 +87,21 @@ class Cloud:
     @cached_property
     def column_noise(self) -> list[np.ndarray]:
         """It is drawn in the columns and sent through the metric."""
-        space = self.solution.problem.space
-        rows = space.clients[self.rows]
+        space, rows = self.solution.problem.space, self.values
         draws = noise.columns_like(rows, _categories(space, rows), self.weights, np.random.default_rng(0))
         return [_placed(space, drawn, self.weights) for drawn in islice(draws, DRAWS)]
+
+    @cached_property
+    def without_categories(self) -> Cloud | None:
+        """The same rows by their numbers alone, if they have both. The steps of categories can drown groups there."""
+        space, rows = self.solution.problem.space, self.values
+        if not isinstance(rows, np.ndarray):
+            return None
+        categories, lows = _categories(space, rows), np.fmin.reduce(rows)
+        if categories.all() or not (rows > lows)[:, categories].any():
+            return None
+        values = np.where(categories, lows, rows)
+        return attrs.evolve(self, values=values, points=_placed(space, values, self.weights))
 
 
 def _with_near_outliers(solution: Solution) -> Solution:

@@ -92,6 +92,8 @@ def structure_or_better_k(cloud: Cloud | None) -> tuple[Structure, int | None]:
     if cloud is None or found.clear:
         return found, None
     better_k = clearest_k(cloud, OTHER_KS)
+    if not better_k and cloud.has_false_gaps and cloud.without_categories:
+        better_k = clearest_k(cloud.without_categories, OTHER_KS)
     is_one_mass = len(cloud.solution.centres) == 1 and not better_k and len(cloud.points) >= FEWEST_ROWS
     return Structure(False) if is_one_mass else found, better_k
 
@@ -117,6 +119,8 @@ def structure_at(k: int, cloud: Cloud, bar: Bar = FOR_ONE_K, labels: np.ndarray 
     own = fresh if labels is None else Division.settled(cloud.points, cloud.weights, labels, OWN_PASSES)
     # A solution had a better search than the noise gets, so it may only lower the separation.
     found = _against_noise(min(own.separation, fresh.separation), valley_depth(own), k, cloud, bar)
+    if not found.clear and cloud.has_false_gaps and found.valley >= bar.depth and (numbers := cloud.without_categories):
+        found = by_numbers if (by_numbers := structure_at(k, numbers, bar, labels)).clear else found
     return found if found.clear or len(cloud.points) >= FEWEST_ROWS or cloud.repeated else found._replace(clear=None)
 
 

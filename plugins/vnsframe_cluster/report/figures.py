@@ -23,7 +23,13 @@ def draw_map(axes: Axes, projection: Projection) -> None:
     for shade, colour in enumerate(PALETTE[: len(centres)]):
         own = points[(labels % len(PALETTE) == shade) & (labels >= 0)]
         axes.plot(*own.T, "o", color=colour, markersize=size, markeredgewidth=0, alpha=0.7, rasterized=True)
-    axes.plot(*points[labels < 0].T, "x", color="black", markersize=size + 2, rasterized=True)
+    axes.plot(
+        *_brought_in(points[labels < 0], points[labels >= 0]).T,
+        "x",
+        color="black",
+        markersize=size + 2,
+        rasterized=True,
+    )
     if len(centres) > MAX_NUMBERED:
         axes.plot(*centres.T, ".", color="black", markersize=3, rasterized=True)
     else:
@@ -31,11 +37,19 @@ def draw_map(axes: Axes, projection: Projection) -> None:
             ring = {"boxstyle": "circle,pad=0.3", "fc": "white", "ec": PALETTE[cluster % len(PALETTE)], "lw": 1.5}
             axes.annotate(str(cluster), centre, ha="center", va="center", fontsize=9, bbox=ring)
         axes.update_datalim(centres)
-    axes.set_xlabel(printable(clipped(across, 60)))
-    axes.set_ylabel(printable(clipped(up, 50)))
+    axes.set_xlabel(printable(clipped(across, 60)), parse_math=False)
+    axes.set_ylabel(printable(clipped(up, 50)), parse_math=False)
     axes.set_aspect(aspect or "auto", adjustable="datalim")
     if up == "cluster":
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _brought_in(outliers: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """No farther from the other rows than those are wide, or one wild value would squeeze them all into a line."""
+    if not len(others):
+        return outliers
+    least, most = np.fmin.reduce(others), np.fmax.reduce(others)
+    return outliers.clip(2 * least - most, 2 * most - least)
 
 
 def draw_curve(axes: Axes, found: Findings, field: str) -> None:
@@ -53,9 +67,10 @@ def draw_profiles(axes: Axes, profiles: list[Profile], k: int) -> None:
     """A row for each column: red where a cluster is above the mean of all rows, and blue where it is below."""
     axes.imshow([profile.leanings for profile in profiles], cmap="RdBu_r", vmin=-1.6, vmax=1.6, aspect="auto")
     names = [printable(clipped(own.name, 30)) + ("" if own.clustered else " (not clustered)") for own in profiles]
-    axes.set_yticks(range(len(profiles)), names)
+    axes.set_yticks(range(len(profiles)), names, parse_math=False)
     axes.set_xlabel("cluster")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for place, profile in enumerate(profiles if k <= MAX_WRITTEN else ()):
         for cluster in range(k):
-            axes.text(cluster, place, printable(profile.cell(cluster)), ha="center", va="center", in_layout=False)
+            cell = printable(profile.cell(cluster))
+            axes.text(cluster, place, cell, ha="center", va="center", in_layout=False, parse_math=False)

@@ -14,6 +14,8 @@ from vnsframe_cluster.report.findings import Findings
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
 """What is drawn, what is projected, and how many of a column's categories count. More take longer."""
+JITTER_SEED = 20_731
+"""Not 0: made-up data often has that seed, and the same numbers again would draw bands."""
 
 
 class Projection(NamedTuple):
@@ -33,7 +35,7 @@ def project(found: Findings) -> Projection:
     labels = found.labels[rows]
     shown = f" {len(rows):,} of the {len(found.labels):,} rows are drawn." if len(rows) < len(found.labels) else ""
     if (labels < 0).any():
-        shown += " A black × is an outlier."
+        shown += " A black × is an outlier; those far off the map are drawn at its edge."
 
     if dataset.is_matrix:
         nearest_clients = dataset.values[:, found.centres].argmin(axis=0)
@@ -49,15 +51,14 @@ def project(found: Findings) -> Projection:
 
     on_globe = schema.metric in ("haversine", "geo")
     if dataset.is_matrix or len(schema.features) > 2 or not all(feature.is_number for feature in schema.features):
-        plane, shares = _principal_plane(
-            _as_gower_sees(values, schema.features) if schema.metric == "gower" else values
-        )
+        values = _as_gower_sees(values, schema.features) if schema.metric == "gower" else values
+        plane, shares = _principal_plane(values, np.append(labels >= 0, np.ones(found.k, bool)))
         across, up = (f"component {number} ({share:.0%} of the variance)" for number, share in enumerate(shares, 1))
     elif len(schema.features) == 2:
         turn = -1 if on_globe or is_longitude(schema.names[1]) else 1
         plane, (across, up), caption = schema.unscaled(values)[:, ::turn], schema.names[::turn], ""
     else:
-        heights = np.append(labels + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)), range(found.k))
+        heights = np.append(labels + np.random.default_rng(JITTER_SEED).uniform(-0.3, 0.3, len(rows)), range(found.k))
         plane, across, up, caption = np.column_stack([schema.unscaled(values), heights]), schema.names[0], "cluster", ""
     aspect = 1.0 if dataset.table.coordinates and len(schema.features) == 2 else None
     if on_globe:
@@ -95,11 +96,11 @@ def _as_gower_sees(values: np.ndarray, features: Sequence[Feature]) -> np.ndarra
     return np.column_stack(columns)
 
 
-def _principal_plane(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The points on their first two components, and the share of variance of each. Missing values sit at the mean."""
+def _principal_plane(values: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All points on the first two components of those that count, and the share of variance of each."""
     known = ~np.isnan(values)
-    centred = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0.0)
-    fitted = centred[:: max(1, len(centred) * min(centred.shape[1], 1000) // 250_000)]
+    centred = np.where(known, values - np.nansum(values[counted], axis=0) / known[counted].sum(axis=0).clip(1), 0.0)
+    fitted = centred[counted][:: max(1, len(centred) * min(centred.shape[1], 1000) // 250_000)]
     with one_thread():
         _, strengths, directions = np.linalg.svd(fitted, full_matrices=False)
         plane, shares = centred @ directions[:2].T, strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)

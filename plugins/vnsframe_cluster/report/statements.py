@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from vnsframe.output import counted, format_number, listed
+from vnsframe.output import counted, format_number, listed, percent
 from vnsframe_cluster.data import Dataset
 from vnsframe_cluster.report.findings import Findings
 
@@ -34,6 +34,8 @@ def on_limits(found: Findings) -> list[str]:
     lines, cost, free = limits.explain(), found.result.solution.cost, found.free_cost
     if found.problem.outliers and not limits.outliers:
         lines.append("The share of outliers is less than one row, so there are none.")
+    if len(outliers := found.result.solution.outliers) and (weights := found.groups.weights) is not None:
+        lines.append(f"The outliers hold {percent(weights[outliers].sum() / weights.sum(), 1)} of the weight.")
     if found.loads:
         least, most = (f"{end:,.10g}" for end in (found.loads["load"].min(), found.loads["load"].max()))
         lines.insert(1, f"Every load is {least}." if least == most else f"The loads run from {least} to {most}.")

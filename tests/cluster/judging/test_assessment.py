@@ -107,6 +107,13 @@ def test_polarised_scores_are_groups_and_the_dummies_of_one_category_are_not():
     assert structure(solved(Medoids(np.c_[2.3 * dummies, other], 4))).clear is False
 
 
+@pytest.mark.parametrize("k", [3, 6, 7])
+def test_a_category_does_not_drown_groups_in_the_numbers(k):
+    rng, classes = np.random.default_rng(0), np.arange(300) % 3
+    plans = rng.random(300) < np.take([0.1, 0.8, 0.3], classes)
+    assert structure(solved(Medoids(np.c_[blobs(300), plans], k, metric="gower"))).clear
+
+
 def test_skewed_noise_gives_no_confident_k():
     rows = np.random.default_rng(0).lognormal(size=(400, 3))
     assert "not a finding" in choose_k(recipe_for(Medoids(rows, 2)), range(2, 6)).verdict.reason

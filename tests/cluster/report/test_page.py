@@ -62,7 +62,7 @@ def test_the_map_shows_each_outlier_and_the_rows_have_their_marks():
     line = np.concatenate([np.linspace(0, 1, 30), np.linspace(9, 10, 30), [4.9, 14, 900]])
     answer = cluster(pd.DataFrame({"x": line, "y": 0.0}), 2, outliers=1, scale="none")
     axes = answer.plot_map()
-    assert [drawn.get_xdata().tolist() for drawn in axes.lines if drawn.get_marker() == "x"] == [[900]]
+    assert [drawn.get_xdata().tolist() for drawn in axes.lines if drawn.get_marker() == "x"] == [[28]]
     plt.close(axes.figure)
     assert answer.rows.flag.tolist() == [""] * 60 + ["far", "far", "outlier"]
 
