@@ -11,6 +11,7 @@ from vnsframe_cluster.data.column_names import is_longitude
 from vnsframe_cluster.data.features import Feature
 from vnsframe_cluster.judging.row_sample import one_thread
 from vnsframe_cluster.report.findings import Findings
+from vnsframe_cluster.report.grouping import Groups
 
 MAX_POINTS, MAX_CELLS, MAX_CATEGORIES = 15_000, 2_000_000, 12
 """What is drawn, what is projected, and how many of a column's categories count. More take longer."""
@@ -44,9 +45,9 @@ def project(found: Findings) -> Projection:
         caption = "Principal components of the costs to the chosen sites; each site is drawn on its nearest client."
     else:
         values = np.vstack([dataset.values[rows], found.centre_values])
-        if (gaps := np.isnan(values[: len(rows)]) & (labels >= 0)[:, None]).any():
-            np.copyto(values[: len(rows)], found.centre_values[labels], where=gaps)
-            shown += " A missing cell is drawn with the value of the row's centre."
+        if np.isnan(values).any():
+            values = _filled(values, Groups(np.append(labels, range(found.k)), found.k, None), schema.features)
+            shown += " A missing number is drawn at its cluster's mean."
         caption = f"Principal components of the {len(schema.features)} columns."
 
     on_globe = schema.metric in ("haversine", "geo")
@@ -70,6 +71,15 @@ def project(found: Findings) -> Projection:
 def _across_the_date_line(longitudes: np.ndarray) -> np.ndarray:
     """From 0 to 360, if the places lie around the 180th meridian and a map would otherwise tear them apart."""
     return longitudes % 360 if np.ptp(longitudes % 360) < 180 < np.ptp(longitudes) else longitudes
+
+
+def _filled(values: np.ndarray, groups: Groups, features: Sequence[Feature]) -> np.ndarray:
+    """At the mean of all rows, the missing cells would draw false groups between the real ones."""
+    columns = []
+    for column, feature in zip(values.T, features, strict=True):
+        means = np.append(groups.where(~np.isnan(column)).means(column), np.nan)[groups.labels]
+        columns.append(column if feature.categories is not None else np.where(np.isnan(column), means, column))
+    return np.column_stack(columns)
 
 
 def _sample(found: Findings, most: int) -> np.ndarray:
