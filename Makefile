@@ -6,7 +6,9 @@ BIN = .venv/bin
 demo: .venv/.plain
 	$(BIN)/vnsframe run paper-hcvns.yaml
 
+# Many tests start a process, which is quicker with the bytecode made, even where Python is told not to write any.
 test: .venv/.test
+	$(BIN)/python -m compileall -q vnsframe plugins
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/.lint

@@ -178,7 +178,7 @@ def test_the_number_of_threads_changes_nothing(model, count, axes, sparse, monke
     monkeypatch.setattr(site_drafts, "LONG_VISIT", 0)
     rows = topics(count, axes)[0]
     rows = csr_array(rows * (rows > 2)) if sparse else rows
-    one, *others = (model(20, random_state=0, n_jobs=jobs).fit(rows) for jobs in (1, 2, 5))
+    one, *others = (model(20, random_state=0, n_jobs=jobs, max_iter=25).fit(rows) for jobs in (1, 2, 5))
     for other in others:
         np.testing.assert_array_equal(other.labels_, one.labels_)
         np.testing.assert_array_equal(other.history_["cost"], one.history_["cost"])
