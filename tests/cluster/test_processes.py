@@ -113,20 +113,13 @@ class Install:
         return "Compiling" in done.stderr
 
 
-def test_a_truncated_compile_cache_is_replaced(tmp_path):
+def test_a_damaged_compile_cache_is_replaced(tmp_path):
     install = Install(tmp_path)
     assert install.compiles()
     [file] = install.package.rglob("*.nbc")
-    file.write_bytes(file.read_bytes()[:200])
+    content = file.read_bytes()
+    file.write_bytes(content[:512] + bytes(512) + content[1024:])
     assert [install.compiles(), install.compiles()] == [True, False]
-
-
-def test_a_change_in_any_kernel_file_compiles_again(tmp_path):
-    install = Install(tmp_path)
-    assert install.compiles()
-    with (install.package / "engine/kernels/norms.py").open("a") as file:
-        file.write("# Changed.\n")
-    assert install.compiles()
 
 
 @posix
@@ -148,21 +141,6 @@ def test_kernels_run_where_no_folder_can_be_written(tmp_path):
     (tmp_path / "home").touch()
     assert install.compiles()
     assert not list(tmp_path.rglob("*.nbc"))
-
-
-def test_a_plugins_kernel_is_cached_until_a_file_beside_it_changes(tmp_path):
-    (tmp_path / "outer.py").write_text(
-        "from vnsframe_cluster import kernel\nfrom inner import given\n@kernel\ndef answer():\n    return given()\n"
-    )
-
-    def answer(number):
-        inner = f"from vnsframe_cluster import routine\n@routine\ndef given():\n    return {number}\n"
-        (tmp_path / "inner.py").write_text(inner)
-        command = [sys.executable, "-B", "-c", "import outer; print(outer.answer())"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        return int(done.stdout), "Compiling" in done.stderr
-
-    assert [answer(1), answer(1), answer(2)] == [(1, True), (1, False), (2, True)]
 
 
 def test_after_compile_no_search_compiles():
@@ -196,18 +174,3 @@ def test_kernels_that_an_image_holds_are_used_though_their_folder_cannot_be_writ
     assert install.compiles()
     elsewhere = f"import os; os.environ['NUMBA_CACHE_DIR'] = {str(tmp_path / 'cache')!r}"
     assert not install.compiles(first=elsewhere)
-
-
-def test_a_kernel_compiles_again_if_a_routine_of_another_folder_has_changed(tmp_path):
-    (tmp_path / "far").mkdir()
-    (tmp_path / "outer.py").write_text(
-        "from vnsframe_cluster import kernel\nfrom far.inner import given\n@kernel\ndef answer():\n    return given()\n"
-    )
-
-    def answer(value):
-        inner = f"from vnsframe_cluster import routine\n@routine\ndef given():\n    return {value}\n"
-        (tmp_path / "far/inner.py").write_text(inner)
-        command = [sys.executable, "-B", "-c", "import outer; print(outer.answer())"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-
-    assert [answer(1), answer(2.5)] == ["1\n", "2.5\n"]

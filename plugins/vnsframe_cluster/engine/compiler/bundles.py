@@ -20,7 +20,7 @@ from numba.extending import (
     unbox,
 )
 
-from vnsframe_cluster.engine.compiler.store import digest
+from vnsframe_cluster.engine.compiler.fingerprint import digest
 
 T = TypeVar("T", bound=type)
 

@@ -5,6 +5,7 @@ function stays LLVM code until it is inside its caller, and a routine becomes ma
 """
 
 import copy
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -34,7 +35,10 @@ class Inlined:
     """A function whose code is copied into its callers."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self.function, self.options, self.store = function, options, Store(function)
+        if function.__defaults__:
+            raise TypeError(f"{function.__name__} is called by kernels, so its arguments cannot have defaults.")
+        self.function, self.options = function, options
+        self.store = Store(function, (type(self).__name__, sorted(options)))
         self.versions: dict[tuple[Any, ...], Version] = {}
 
     def for_kernels(self) -> Any:
@@ -52,7 +56,9 @@ class Inlined:
         parameters = [typing_context, *inspect.signature(self.function).parameters.values()]
         vars(define).update(__signature__=inspect.Signature(parameters))
         define.__name__, define.__doc__ = self.function.__name__, self.function.__doc__
-        return intrinsic(define)
+        callee = intrinsic(define)
+        callee.py_func, callee.targetoptions = self.function, self.options  # As a dispatcher has, for fingerprints.
+        return callee
 
     def version(self, arguments: tuple[Any, ...]) -> Version:
         if arguments not in self.versions:
@@ -66,6 +72,9 @@ class Inlined:
 
     def new_library(self) -> Any:
         return _Unfinished(cpu_target.target_context.codegen(), self.function.__name__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self.options), (self.function,)
 
     def _compile(self, arguments: tuple[Any, ...]) -> Version:
         flags, library = compiler.Flags(), self.new_library()
@@ -108,6 +117,7 @@ class Routine(Inlined):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        self.addresses: dict[tuple[Any, ...], int] = {}
         _routines[function.__module__, function.__name__] = self
 
     def new_library(self) -> Any:
@@ -120,10 +130,18 @@ class Routine(Inlined):
 
     def publish(self, arguments: tuple[Any, ...]) -> str:
         """Give a version a name that is the same in every process, and return it."""
-        version, symbol = self.version(arguments), f"{self.function.__module__}.{self.store.name(arguments)}"
-        llvm.add_symbol(symbol, version.library.get_pointer_to_function(version.description.mangled_name))
+        symbol = f"{self.function.__module__}.{self.store.name(arguments)}"
+        llvm.add_symbol(symbol, self.addresses[self.version(arguments).signature.args])
         _published[symbol] = Need(self.function.__module__, self.function.__name__, arguments, symbol)
         return symbol
+
+    def version(self, arguments: tuple[Any, ...]) -> Version:
+        """Its address is taken at once, since code that is loaded later may have the same name in Numba."""
+        version = super().version(arguments)
+        if version.signature.args not in self.addresses:
+            address = version.library.get_pointer_to_function(version.description.mangled_name)
+            self.addresses[version.signature.args] = address
+        return version
 
 
 class Need(NamedTuple):
@@ -146,7 +164,7 @@ def _needs(library: Any) -> list[Need]:
 def _meet(needs: list[Need]) -> None:
     for need in needs:
         if _routines[need.module, need.name].publish(need.arguments) != need.symbol:
-            raise LookupError(f"{need.name} has changed since its caller was compiled.")
+            raise LookupError(f"Another function now has the name {need.name}.")
 
 
 def _codegen() -> Any:

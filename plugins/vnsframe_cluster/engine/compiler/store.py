@@ -4,8 +4,8 @@ Numba's own cache has an index, which can point at other code after a failed wri
 named after all that went into it, and written whole or not at all.
 """
 
+import contextlib
 import functools
-import hashlib
 import logging
 import pickle
 import sys
@@ -19,32 +19,39 @@ from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from vnsframe.output import write_atomically
+from vnsframe_cluster.engine.compiler.fingerprint import digest, fingerprint, type_facts
 
 T = TypeVar("T")
+
+_COMPILER = digest(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+"""Stands for the files of this folder, as they were when it was imported."""
 
 
 class Store:
     """The compiled versions of one function, one for each tuple of argument types."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.file = function, Path(function.__code__.co_filename)
+    def __init__(self, function: Callable[..., Any], options: Any = None) -> None:
+        self.function, self.options, self.file = function, options, Path(function.__code__.co_filename)
         self.prefix = f"{self.file.stem}.{function.__name__}.{sys.implementation.cache_tag}"
-        # A notebook's cells and a closure's variables can change while no file does.
-        self.lasting = self.file.is_file() and function.__qualname__ == function.__name__
+        self.lasting = self.file.is_file() and function.__qualname__.isidentifier()
+        """Whether it stands at the top of a file. Others, such as a notebook's, have no name to be kept under."""
 
     def name(self, arguments: tuple[Any, ...]) -> str:
-        settings = cpu_target.target_context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, int(numba.config.OPT)
-        return f"{self.prefix}.{_sources_digest(self.file.parent)}.{digest(repr((arguments, settings)).encode())}.nbc"
+        config: Any = numba.config
+        settings = cpu_target.target_context.codegen().magic_tuple(), config.BOUNDSCHECK, int(config.OPT)
+        version = digest(repr(([type_facts(kind) for kind in arguments], settings)).encode())
+        return f"{self.prefix}.{self.source}.{version}.nbc"
 
     def load(self, arguments: tuple[Any, ...], rebuild: Callable[..., T]) -> T | None:
         """What `rebuild` makes of the parts that were saved, or None. An image's folder can be read but not written."""
         if not self.lasting:
             return None
+        name = self.name(arguments)
         for folder in filter(None, [self.folder, self.file.parent / "__pycache__"]):
-            try:
-                return rebuild(*pickle.loads((folder / self.name(arguments)).read_bytes()))
-            except Exception:  # An absent file, or a damaged pickle, which can raise anything.
-                continue
+            with contextlib.suppress(OSError, LookupError):  # It is absent, or a routine that it calls is.
+                seal, _, content = (folder / name).read_bytes().partition(b"\n")
+                if seal == _seal(name, content):
+                    return rebuild(*pickle.loads(content))
         if self.folder:
             _announce("Compiling code that has not run here before, and keeping it. `vnsframe compile` does it all.")
         else:
@@ -52,15 +59,24 @@ class Store:
         return None
 
     def save(self, arguments: tuple[Any, ...], *parts: Any) -> None:
-        if not (self.lasting and self.folder):
+        """Unless a constant has been given another value since the function's first use."""
+        if not (self.lasting and self.folder and self.source == self._source_now()):
             return
+        name, content = self.name(arguments), dumps(parts)
         try:
-            write_atomically(self.folder / self.name(arguments), dumps(parts))
+            write_atomically(self.folder / name, _seal(name, content) + b"\n" + content)
             for path in self.folder.glob(f"{self.prefix}.*.nbc"):
-                if _sources_digest(self.file.parent) not in path.name:
+                if self.source not in path.name:
                     path.unlink(missing_ok=True)
         except OSError as error:
             _announce(f"The compiled code cannot be kept in {self.folder}: {error.strerror}.")
+
+    @functools.cached_property
+    def source(self) -> str:
+        return self._source_now()
+
+    def _source_now(self) -> str:
+        return digest(repr((fingerprint(self.function), self.options, numba.__version__, _COMPILER)).encode())
 
     @functools.cached_property
     def folder(self) -> Path | None:
@@ -71,15 +87,9 @@ class Store:
             return None
 
 
-@functools.cache
-def _sources_digest(folder: Path) -> str:
-    """Stands for the compiler and every file in a kernel's folder, since a kernel holds the code of what it calls."""
-    files = [file for place in (Path(__file__).parent, folder) for file in sorted(place.glob("*.py")) if file.is_file()]
-    return digest(b"".join([numba.__version__.encode(), *map(Path.read_bytes, files)]))
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+def _seal(name: str, content: bytes) -> bytes:
+    """Damaged machine code would crash the process, so a file is checked before it is loaded."""
+    return digest(name.encode() + content).encode()
 
 
 @functools.cache
