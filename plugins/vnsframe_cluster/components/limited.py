@@ -166,8 +166,8 @@ class Reshuffle(Neighbourhood[Solution]):
     """The first temperature, as a share of a client's mean cost. It falls evenly to 0."""
     pairs: int = attrs.field(default=2_500_000, validator=ge(0))
     """With more pairs of a client and a site than this, or with free centres, only clients move."""
-    rows: int = attrs.field(default=250, validator=ge(1))
-    """So too with more rows for each cluster, where a trial is long, and `relocate` moves centres as well."""
+    rows: int = attrs.field(default=160, validator=ge(1))
+    """So too with more rows for each cluster, or a quarter of that without demands. `relocate` then does as well."""
 
     def check(self, problem: Any) -> None:
         require_limits(self, problem)
@@ -175,7 +175,8 @@ class Reshuffle(Neighbourhood[Solution]):
     def draw(self, solution: Solution, k: int, run: Run[Solution]) -> Solution:
         draft, space = Allocation.of(solution, run), solution.problem.space
         pairs = len(space.weights) * len(space.candidates) * (DEARER if space.speed == "interpreted" else 1)
-        small = pairs <= self.pairs and len(space.weights) <= self.rows * len(draft.centres)
+        rows = self.rows if draft.splits else self.rows / 4
+        small = pairs <= self.pairs and len(space.weights) <= rows * len(draft.centres)
         sites = small and draft.centres.ndim == 1
         if sites or draft.splits:
             count = len(draft.centres)

@@ -115,7 +115,8 @@ class Allocation(Assignment):
 
     def anneal(self, count: int, work: float, heat: float, rng: np.random.Generator, sites: bool) -> None:
         """So many trials, cooling from `heat` times a client's mean cost. With `sites`, they move the centres too."""
-        if self.violation or self._expired() or not (scale := (self.cost + self.charges) / max(self.limits.n_rows, 1)):
+        scale = (self.cost + self.charges) / max(self.limits.n_rows, 1)
+        if self.violation or self._expired() or scale <= 0 or not (self.labels >= 0).any():
             return
         if not sites:
             rows, loader = self._loader(BORDER, self._choose(FIRST_CHOICES))

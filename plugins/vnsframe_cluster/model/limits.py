@@ -162,7 +162,7 @@ class Limits:
             load = f"number of {row}s" if self.counts_rows else "demand"
             lines.append(f"Each {cluster}'s {load} is {' and '.join(bounds)}.")
         if self.outliers:
-            lines.append(f"It leaves out {counted(self.outliers, row)} as outliers, with the {cluster} -1.")
+            lines.append(f"It leaves out {counted(self.outliers, 'outlier')}, with the {cluster} -1.")
         return lines
 
     @functools.cached_property
