@@ -219,3 +219,33 @@ def test_empty_columns_of_hashed_features_change_nothing(metric):
     assert np.array_equal(model.predict(wide), model.labels_)
     assert model.score(wide) == pytest.approx(-model.inertia_)
     assert model.inertia_ == pytest.approx(VNSKMeans(4, metric=metric, random_state=0).fit(narrow).inertia_, rel=0.02)
+
+
+def hashed(count, width=2**15):
+    words = np.random.default_rng(0).integers(3000, size=(count, 6)) * (width // 3000)
+    return sparse.csr_array((np.ones(words.size), words.ravel(), np.arange(0, words.size + 1, 6)), (count, width))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "jaccard"])
+def test_medoids_of_hashed_words_predict_their_own_labels_and_start_another_fit(metric):
+    rows = hashed(300)
+    model = VNSKMedoids(5, metric=metric, max_iter=5, random_state=0).fit(rows)
+    assert rows.nnz == 1800  # Repeated entries are still there.
+    assert np.array_equal(model.predict(rows), model.labels_)
+    again = VNSKMedoids(5, metric=metric, max_iter=1, init=model.cluster_centers_, random_state=0).fit(rows)
+    assert again.inertia_ <= model.inertia_ * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("value", [0, 1])
+def test_equal_sparse_rows_cost_nothing(metric, value):
+    with pytest.warns(UserWarning, match="only 1 distinct"):
+        assert VNSKMedoids(2, metric=metric).fit(hashed(1)[[0] * 20] * value).inertia_ == 0
+
+
+@pytest.mark.parametrize("estimator", [VNSKMeans, VNSKMedoids])
+def test_with_outliers_a_row_without_weight_goes_to_its_nearest_centre(estimator):
+    for seed in range(4):
+        rows = np.random.default_rng(seed).random((200, 5))
+        model = estimator(5, outliers=9, max_iter=3, random_state=0).fit(rows, sample_weight=np.arange(200) % 2)
+        assert np.array_equal(model.labels_[::2], model.predict(rows[::2]))

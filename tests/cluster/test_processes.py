@@ -169,8 +169,11 @@ assert versions() == before
     assert done.returncode == 0, done.stderr
 
 
-def test_kernels_that_an_image_holds_are_used_though_their_folder_cannot_be_written(tmp_path):
+def test_kernels_that_an_image_holds_are_used_whatever_folder_new_ones_go_to(tmp_path):
     install = Install(tmp_path)
     assert install.compiles()
     elsewhere = f"import os; os.environ['NUMBA_CACHE_DIR'] = {str(tmp_path / 'cache')!r}"
     assert not install.compiles(first=elsewhere)
+    shutil.rmtree(install.package / "engine/kernels/__pycache__")
+    assert [install.compiles(first=elsewhere), install.compiles(first=elsewhere)] == [True, False]
+    assert not list(install.package.rglob("*.nbc"))

@@ -64,4 +64,5 @@ def squared_lengths(rows: Any) -> np.ndarray:
     """Of dense or CSR rows."""
     if isinstance(rows, np.ndarray):
         return np.einsum("ij,ij->i", rows, rows)
-    return np.bincount(np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr)), rows.data**2, rows.shape[0])
+    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    return np.bincount(owners, rows.data**2, rows.shape[0]).astype(float, copy=False)  # Whole, if there are no entries.

@@ -17,6 +17,7 @@ from vnsframe.output import progress_bar
 from vnsframe_cluster.components.starts import Given
 from vnsframe_cluster.engine.compiler.decorators import clock
 from vnsframe_cluster.engine.supplied_layout import penalty_for
+from vnsframe_cluster.metrics.lookup import as_metric
 from vnsframe_cluster.model import proof, validation
 from vnsframe_cluster.model.clustering import Clustering
 from vnsframe_cluster.model.metric import Metric
@@ -60,6 +61,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         return self._fit(X, sample_weight, demand=demand)
 
     def _fit(self, X: Any, weights: Any, **loads: Any) -> Self:
+        as_metric("euclidean")  # This loads the plugins, once in a process, which a time limit should not pay for.
         began = clock()
         for name, given in loads.items():
             if isinstance(given, str | numbers.Number):
@@ -124,7 +126,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         return solution
 
     def _given(self, problem: Clustering) -> np.ndarray:
-        centres = np.asarray(self.init)
+        centres = self.init.toarray() if hasattr(self.init, "toarray") else np.asarray(self.init)
         if centres.shape[:1] != (self.n_clusters,):
             raise InputError(
                 f"`init` must name a start or give {self.n_clusters} centres; its shape is {centres.shape}."

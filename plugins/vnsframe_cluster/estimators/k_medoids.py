@@ -104,7 +104,7 @@ class VNSKMedoids(Estimator):
             return self._coded(X, reset)
         X = validation.as_rows(X) if isinstance(X, np.ma.MaskedArray) else X
         rows = self._validated(X, reset)
-        return rows if reset else validation.as_rows(rows, matrix=metric.values == "costs")
+        return rows if reset else validation.as_rows(rows, matrix=metric.values == "costs", thin=metric._prefers_sparse)
 
     def _coded(self, X: Any, reset: bool) -> np.ndarray:
         """Every column as numbers, typed as those of a file are."""

@@ -68,6 +68,11 @@ class Metric(Component):
         """Whether its costs are lengths or squares between the rows themselves, or between their directions."""
         return False
 
+    @property
+    def _prefers_sparse(self) -> bool:
+        """Whether long rows of few entries are quicker left sparse."""
+        return self._is_euclidean or (self.takes_sparse and self.values == "boolean")
+
     def admit(self, rows: Any) -> None:
         """Refuse rows that it cannot take."""
         if self.values == "costs" and np.isnan(rows.min()):

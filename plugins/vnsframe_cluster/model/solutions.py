@@ -121,7 +121,12 @@ class Solution:
     @functools.cached_property
     def _within_limits(self) -> tuple[np.ndarray, np.ndarray]:
         slots, distances = self._allotted.labels.astype(np.intp), self.problem.as_distances(self._allotted.costs)
-        return read_only(np.where(slots < len(self.centres), slots, -1)), read_only(distances)
+        labels, space = np.where(slots < len(self.centres), slots, -1), self.problem.space
+        # No search cares where a row without weight goes, so it may have stayed behind when its centre moved.
+        if not self.problem.limits.on_loads and len(idle := np.flatnonzero((labels >= 0) & (space.weights == 0))):
+            distances = distances.copy()
+            labels[idle], distances[idle] = self.problem.assign(space.clients[idle], self.centre_values)
+        return read_only(labels), read_only(distances)
 
     def warn_of_duplicates(self) -> None:
         """Warn if there are fewer distinct points than clusters."""

@@ -266,7 +266,7 @@ def build_space(
 ) -> Space:
     """Validate a user's arrays, and fit the metric to them. A fixed site is eligible, whatever else holds."""
     objects = metric.values == "objects"
-    thin = sites is None and metric._is_euclidean
+    thin = sites is None and metric._prefers_sparse
     clients = validation.as_rows(data, objects=objects, matrix=metric.values == "costs", thin=thin)
     weights = validation.as_weights(weights, clients.shape[0])
     if metric.values == "costs":

@@ -47,12 +47,14 @@ def as_rows(data: Any, *, objects: bool = False, matrix: bool = False, thin: boo
 
 def _is_thin(data: Any) -> bool:
     count, length = data.shape
-    return length >= THIN_COLUMNS and 0 < data.nnz <= THIN_SHARE * count * length and not np.isnan(data.sum())
+    if length < THIN_COLUMNS or not count or data.nnz > THIN_SHARE * count * length:
+        return False
+    return not np.isnan(data.tocsr().data).any()
 
 
 def as_complete_rows(data: Any) -> Any:
     """Rows as means need them: each one whole or else empty."""
-    rows = as_rows(data)
+    rows = as_rows(data, thin=True)
     if has_missing(rows) and isinstance(rows, np.ndarray) and is_incomplete(rows):
         named = "; ".join(f"row {row}, column {column}" for row, column in np.argwhere(lacking(rows))[:5])
         raise InputError(f"Means cannot use missing values (NaN), such as at {named} (from 0). Medoids can.")

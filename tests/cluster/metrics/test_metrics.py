@@ -161,8 +161,11 @@ def test_the_metrics_between_sets_equal_scipys(name, rows, width):
     rng = np.random.default_rng(0)
     sets = rng.random((rows, width)) < rng.random((rows, 1))
     sets[0], sets[1] = False, True
-    found = as_metric(name).pairwise(sets * 3.0, sets[: rows // 2] * 1.0)
-    np.testing.assert_allclose(found, np.nan_to_num(cdist(sets, sets[: rows // 2], name)), atol=1e-15)
+    for given in ({}, {"w": rng.integers(1, 8, width) / 8}):
+        expected = np.nan_to_num(cdist(sets, sets[: rows // 2], name, **given))
+        for form in (np.asarray, sparse.csr_array):
+            found = as_metric(name, given).pairwise(form(sets * 3.0), form(sets[: rows // 2] * 1.0))
+            np.testing.assert_allclose(found, expected, atol=1e-14)
 
 
 @pytest.mark.parametrize("w", [None, [1, 0, 2.5, 1, 4]])

@@ -7,6 +7,7 @@ named after all that went into it, and written whole or not at all.
 import contextlib
 import functools
 import logging
+import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -14,15 +15,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
+from numba.misc.appdirs import user_cache_dir
 
 from vnsframe.output import write_atomically
 from vnsframe_cluster.engine.compiler.fingerprint import digest, fingerprint, type_facts
 
 T = TypeVar("T")
 
+_CONFIG: Any = numba.config
 _COMPILER = digest(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 """Stands for the files of this folder, as they were when it was imported."""
 
@@ -37,39 +39,36 @@ class Store:
         """Whether it stands at the top of a file. Others, such as a notebook's, have no name to be kept under."""
 
     def name(self, arguments: tuple[Any, ...]) -> str:
-        config: Any = numba.config
-        settings = cpu_target.target_context.codegen().magic_tuple(), config.BOUNDSCHECK, int(config.OPT)
+        settings = cpu_target.target_context.codegen().magic_tuple(), _CONFIG.BOUNDSCHECK, int(_CONFIG.OPT)
         version = digest(repr(([type_facts(kind) for kind in arguments], settings)).encode())
         return f"{self.prefix}.{self.source}.{version}.nbc"
 
     def load(self, arguments: tuple[Any, ...], rebuild: Callable[..., T]) -> T | None:
-        """What `rebuild` makes of the parts that were saved, or None. An image's folder can be read but not written."""
+        """What `rebuild` makes of the parts that were saved, or None."""
         if not self.lasting:
             return None
         name = self.name(arguments)
-        for folder in filter(None, [self.folder, self.file.parent / "__pycache__"]):
+        for folder in self._folders():
             with contextlib.suppress(OSError, LookupError):  # It is absent, or a routine that it calls is.
                 seal, _, content = (folder / name).read_bytes().partition(b"\n")
                 if seal == _seal(name, content):
                     return rebuild(*pickle.loads(content))
-        if self.folder:
-            _announce("Compiling code that has not run here before, and keeping it. `vnsframe compile` does it all.")
-        else:
-            _announce("Compiling the search. To do so only once, set NUMBA_CACHE_DIR to a folder that can be written.")
+        _announce("Compiling code that has not run here before. `vnsframe compile` does it all, once.")
         return None
 
     def save(self, arguments: tuple[Any, ...], *parts: Any) -> None:
-        """Unless a constant has been given another value since the function's first use."""
-        if not (self.lasting and self.folder and self.source == self._source_now()):
+        """In the first folder that takes it, unless a constant has changed since the function's first use."""
+        if not self.lasting or self.source != self._source_now():
             return
         name, content = self.name(arguments), dumps(parts)
-        try:
-            write_atomically(self.folder / name, _seal(name, content) + b"\n" + content)
-            for path in self.folder.glob(f"{self.prefix}.*.nbc"):
-                if self.source not in path.name:
-                    path.unlink(missing_ok=True)
-        except OSError as error:
-            _announce(f"The compiled code cannot be kept in {self.folder}: {error.strerror}.")
+        for folder in self._folders():
+            with contextlib.suppress(OSError):
+                write_atomically(folder / name, _seal(name, content) + b"\n" + content)
+                for path in folder.glob(f"{self.prefix}.*.nbc"):
+                    if self.source not in path.name:
+                        path.unlink(missing_ok=True)
+                return
+        _announce("The compiled code cannot be kept. Set NUMBA_CACHE_DIR to a folder that can be written.")
 
     @functools.cached_property
     def source(self) -> str:
@@ -78,13 +77,11 @@ class Store:
     def _source_now(self) -> str:
         return digest(repr((fingerprint(self.function), self.options, numba.__version__, _COMPILER)).encode())
 
-    @functools.cached_property
-    def folder(self) -> Path | None:
-        """The first that can be written of NUMBA_CACHE_DIR, `__pycache__` and the user's cache."""
-        try:
-            return Path(FunctionCache(self.function).cache_path)
-        except RuntimeError:
-            return None
+    def _folders(self) -> list[Path]:
+        """NUMBA_CACHE_DIR if it is set, `__pycache__`, and the user's cache."""
+        own = f"{self.file.parent.name}_{digest(os.fsencode(self.file.parent.absolute()))}"
+        folders = [self.file.parent / "__pycache__", Path(user_cache_dir("numba", appauthor=False), own)]
+        return [Path(_CONFIG.CACHE_DIR, own), *folders] if _CONFIG.CACHE_DIR else folders
 
 
 def _seal(name: str, content: bytes) -> bytes:
