@@ -80,7 +80,7 @@ class _Described(TableOptions, Clustering):
     @functools.cached_property
     def space(self) -> Space:  # type: ignore[override]
         names = [name for name in attrs.fields_dict(type(self)) if name not in ("n_clusters", "_memo", *LIMITS)]
-        names += self.load_columns
+        names += [*self.load_columns, "wild_rows"]
         return self.remembered("space", names, self._given_space if isinstance(self.data, Space) else self._build_space)
 
     @functools.cached_property
@@ -93,6 +93,11 @@ class _Described(TableOptions, Clustering):
     @property
     def row_weights(self) -> Any:
         return self.weights
+
+    @property
+    def wild_rows(self) -> Any:
+        sets_scales = self.outliers and (self.scale != "none" or self._reading_metric.name == "gower")
+        return self.outliers if sets_scales else 0
 
     @property
     def load_columns(self) -> dict[str, str | int]:
@@ -187,7 +192,15 @@ class _Described(TableOptions, Clustering):
 
     @property
     def _read(self) -> sources.Rows:
-        names = ["data", "metric", "weights", "sites", *attrs.fields_dict(TableOptions), *self.load_columns]
+        names = [
+            "data",
+            "metric",
+            "weights",
+            "sites",
+            "wild_rows",
+            *attrs.fields_dict(TableOptions),
+            *self.load_columns,
+        ]
         return self.remembered("rows", names, self._read_rows, self.read_as)
 
     def _read_rows(self) -> sources.Rows:
@@ -300,6 +313,8 @@ class Medoids(_Described, SiteClustering):
             mask = dataset.categorical.tolist()
         if mask is not None:
             metric = as_metric(metric, {"categorical": mask})
+        if dataset is not None and dataset.ranges is not None and getattr(metric, "ranges", ()) is None:
+            metric = as_metric(metric, {"ranges": dataset.ranges})
         if dataset is not None and self.column_weights and metric.name == "gower":
             weights = [feature.weight for feature in dataset.schema.features]
             metric = as_metric(metric, {"column_weights": weights})

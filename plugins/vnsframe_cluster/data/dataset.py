@@ -37,6 +37,8 @@ class Dataset:
     """What the columns of a long table give for each site, by their roles."""
     classes: np.ndarray | None = attrs.field(default=None, repr=False)
     """An integer code for each row's true class."""
+    ranges: list[float] | None = attrs.field(default=None, repr=False)
+    """For Gower's distance, if some values are too wild to count: each column's range without them."""
     n_clusters: int | None = None
     """The file's own number of centres."""
     left_out: dict[str, str] = attrs.field(factory=dict)

@@ -24,7 +24,7 @@ from vnsframe_cluster.data.readers.formats import Content, Source, read
 from vnsframe_cluster.data.readers.instances import Costs
 from vnsframe_cluster.data.readers.unpacking import read_bytes
 from vnsframe_cluster.data.roles import choose_columns, remarks_on, weight_column
-from vnsframe_cluster.data.scaling import fit_scale, with_column_weights
+from vnsframe_cluster.data.scaling import fit_scale, tamed, with_column_weights
 from vnsframe_cluster.data.schema import Schema
 from vnsframe_cluster.data.table import Kind, Table
 from vnsframe_cluster.data.table_options import NoSheetError, TableOptions
@@ -183,7 +183,8 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
     empty = False if weight is None and demand is None else np.logical_and.reduce(np.isnan(columns))
     weights = None if weight is None else amounts(table, weight, "weight", empty)
     counts = weights if options.row_weights is None else as_weights(options.row_weights, len(table))
-    schema = fit_scale(schema, columns, table, options, metric, counts)
+    tame = tamed(schema, columns, table, options.wild_rows)
+    schema = fit_scale(schema, tame, table, options, metric, counts)
     if options.column_weights:
         schema = with_column_weights(schema, table, options.column_weights, metric)
     table.notes += remarks_on(table, used, reasons, name, metric.name)
@@ -195,8 +196,13 @@ def _from_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:
         weights=weights,
         demand=None if demand is None else amounts(table, demand, "demand", empty),
         classes=None if label is None else _classes(table, label),
+        ranges=list(map(_range, tame)) if name == "gower" and tame is not columns else None,
         left_out={table.names[column]: why for column, why in reasons.items()},
     )
+
+
+def _range(values: np.ndarray) -> float:
+    return float(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)))
 
 
 def _from_long_table(table: Table, options: TableOptions, metric: Metric) -> Dataset:

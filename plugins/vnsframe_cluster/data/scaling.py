@@ -13,7 +13,7 @@ from vnsframe_cluster.data.kinship import common_scale, repeats
 from vnsframe_cluster.data.parallel import shared_out
 from vnsframe_cluster.data.roles import may_be_identifier
 from vnsframe_cluster.data.schema import Schema
-from vnsframe_cluster.data.spreads import Column
+from vnsframe_cluster.data.spreads import Column, without_wild
 from vnsframe_cluster.data.table import Table
 from vnsframe_cluster.data.table_options import TableOptions
 from vnsframe_cluster.model.metric import Metric
@@ -23,6 +23,27 @@ MOST_AXES = 3
 """Up to so many columns that clients share with separate sites are a place."""
 _UNWEIGHTED = ("haversine", "geo", "seuclidean", "mahalanobis", "canberra", "hamming")
 """Metrics under which multiplying a column changes nothing, or makes nonsense."""
+
+
+def tamed(schema: Schema, columns: list[np.ndarray], table: Table, outliers: Any) -> list[np.ndarray]:
+    """The columns without the wild values of rows that may be left out, or else the very same list.
+
+    One slip of the keyboard would otherwise flatten its column.
+    """
+    if not isinstance(outliers, numbers.Real) or not 0 < float(outliers) < len(table):  # The limits say what is wrong.
+        return columns
+    if table.coordinates or schema.metric in ("precomputed", "haversine"):
+        return columns
+    most = int(float(outliers) * len(table) if outliers < 1 else float(outliers))
+
+    def tame(at: int) -> np.ndarray:
+        return columns[at] if schema.features[at].labels else without_wild(columns[at], most)
+
+    found = shared_out(tame, range(len(columns)), len(table))
+    if not (names := [name for name, old, new in zip(schema.names, columns, found, strict=True) if new is not old]):
+        return columns
+    table.notes.append(f"With outliers, the wildest values do not count in the spread of: {listed(names, 5)}.")
+    return found
 
 
 def fit_scale(

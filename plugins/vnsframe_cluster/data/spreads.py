@@ -13,6 +13,8 @@ RESIDUE, RESIDUE_BITS = 1e-9, 16
 """A difference that should be 0 is smaller than this, and has only so many binary digits."""
 UNFELT = 1e-6
 """The most that a constant's rounding may span after scaling."""
+WILD = 6
+"""A value is wild from so many deviations of the others. Fewer would cut the tails of ordinary data."""
 
 
 @attrs.frozen(eq=False)
@@ -53,6 +55,19 @@ class Column:
     def at(self, rows: slice) -> np.ndarray:
         """The values of these rows, less those with no weight."""
         return self.values[rows] if self.weights is None else self.values[rows][self.weights[rows] > 0]
+
+
+def without_wild(values: np.ndarray, most: int) -> np.ndarray:
+    """With NaN for those of the `most` extreme values that are wild. If none are, the very same array."""
+    known = values[~np.isnan(values)].astype(np.float64)
+    if not (most := min(most, len(known) // 2)) > 0:
+        return values
+    middle = np.median(known)
+    inner = known[np.argpartition(np.abs(known - middle), -most)[:-most]]
+    if _is_constant(inner, inner.min(), inner.max()):  # The few others are then all that the column says.
+        return values
+    wild = np.abs(values - middle) > max(WILD * inner.std(), np.abs(inner - middle).max())
+    return np.where(wild, np.nan, values) if wild.any() else values
 
 
 def _counted(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:

@@ -100,6 +100,11 @@ class TableOptions:
         return None
 
     @property
+    def wild_rows(self) -> Any:
+        """How many rows, or what share, will be left out as outliers. So many wild values do not set a scale."""
+        return 0
+
+    @property
     def load_columns(self) -> dict[str, str | int]:
         """The columns that are not clustered, by role: the `demand`, and amounts for sites, such as the `capacity`."""
         return {}

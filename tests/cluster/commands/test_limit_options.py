@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -81,3 +82,12 @@ def test_a_recipe_that_finds_no_way_to_keep_the_limits_says_so_and_fails(vnsfram
 def test_a_report_on_categories_draws_the_outliers(vnsframe, customers):
     vnsframe("cluster customers.csv -k 3 --metric gower --outliers 2 --out plan")
     assert "is an outlier" in Path("plan/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("options", ["", "--method means", "--metric gower --ignore plan"])
+def test_a_slip_that_is_left_out_does_not_flatten_its_column(vnsframe, customers, options):
+    customers.loc[0, "age"], customers["spend"] = 9999, np.tile([100, 300, 200], 20)
+    customers.assign(again=customers.age * 12).to_csv("slip.csv", index=False)
+    result = vnsframe.json(f"cluster slip.csv -k 3 --outliers 1 {options}")
+    assert result["solution"]["labels"] == [-1] + [2] * 9 + [0] * 30 + [1] * 20
+    assert vnsframe.json(f"cluster slip.csv -k 3 {options}")["solution"]["sizes"] != result["solution"]["sizes"]
