@@ -100,4 +100,15 @@ class Reclaim(StagedSearch[Solution]):
             if run.expired:
                 return
             centres = np.where(np.arange(len(solution.centres)) == slot, site, solution.centres)
-            yield Allocation(problem, centres, run=run).solve().freeze()
+            draft = Allocation(problem, centres, run=run).solve()
+            yield (_with_more_room(draft, slot) if draft.violation else draft).freeze()
+
+
+def _with_more_room(draft: Allocation, staying: int) -> Allocation:
+    """The smallest of the other centres moves to the largest closed site, to take the load that this slot has left."""
+    problem, limits = draft.problem, draft.problem.limits
+    slots = np.setdiff1d(np.arange(problem.n_fixed, len(draft.centres)), staying)
+    larger = limits.roomiest[~np.isin(limits.roomiest, draft.centres)]
+    if limits.capacity is not None and len(slots) and len(larger):
+        draft.swap(slots[limits.capacity[draft.centres[slots]].argmin()], larger[0])
+    return draft
