@@ -14,6 +14,8 @@ LEAST_GAIN = 1e-10
 """A move must save this share of the cost, or it may be rounding."""
 FOR_EACH_CENTRE = 12
 """A batch of candidates has at least so many for each centre whose clients have changed."""
+BARGAINS = 32
+"""Every batch also has so many of the cheapest sites."""
 
 
 class _Moves:
@@ -101,6 +103,13 @@ class _Moves:
         return False
 
 
+def _bargains(problem: FixedCharge) -> np.ndarray:
+    """The cheapest candidates, if they cost less than the usual one. A batch that is drawn by place would miss them."""
+    charges = np.asarray(problem.area.opening_costs)[problem.candidates]
+    cheapest = np.argsort(charges, kind="stable")[:BARGAINS]
+    return problem.candidates[cheapest[charges[cheapest] < np.median(charges)]]
+
+
 def _homes(draft: SitingDraft) -> np.ndarray:
     return draft.centres[draft.labels]
 
@@ -141,7 +150,8 @@ class OpenClose(LocalSearch[Siting]):
             remoteness = np.divide(costs, usual[labels], out=np.zeros(len(near)), where=costs > 0)
             near = near[np.argpartition(run.rng.random(len(near)) * remoteness**2, size)[:size]]
         others = np.flatnonzero(anchors < 0)
-        return run.problem.candidates[np.append(near, run.rng.permutation(others)[: self.batch // 2])]
+        sites = run.problem.candidates[np.append(near, run.rng.permutation(others)[: self.batch // 2])]
+        return np.append(sites, np.setdiff1d(run.cache(_bargains, lambda: _bargains(run.problem)), sites))
 
 
 @attrs.frozen

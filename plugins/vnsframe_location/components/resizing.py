@@ -136,5 +136,6 @@ class Resize(_Limited, Neighbourhood[Solution]):
             problem.prepare()
         except InputError:  # The limits rule out this count.
             return None
-        draft = Allocation(problem, centres, run=run).solve(flows=2)
-        return self.each.solve(run.child(problem), draft.freeze()) if (draft.labels >= 0).any() else None
+        if problem.space.unreachable and np.isinf(problem.space.costs(centres)).all():
+            return None
+        return self.each.solve(run.child(problem), Allocation(problem, centres, run=run).solve(flows=2).freeze())
