@@ -249,3 +249,11 @@ def test_with_outliers_a_row_without_weight_goes_to_its_nearest_centre(estimator
         rows = np.random.default_rng(seed).random((200, 5))
         model = estimator(5, outliers=9, max_iter=3, random_state=0).fit(rows, sample_weight=np.arange(200) % 2)
         assert np.array_equal(model.labels_[::2], model.predict(rows[::2]))
+
+
+def test_medoids_are_whole_rows_even_where_most_rows_have_a_gap():
+    rows, groups = make_blobs(600, 4, centers=4, cluster_std=1.2, random_state=1)
+    rows[np.random.default_rng(0).random(rows.shape) < 0.2] = np.nan
+    model = VNSKMedoids(4, max_iter=30, random_state=0).fit(rows)
+    assert not np.isnan(model.cluster_centers_).any()
+    assert adjusted_rand_score(groups, model.labels_) > 0.9

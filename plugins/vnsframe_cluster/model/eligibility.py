@@ -9,6 +9,8 @@ import numpy as np
 from vnsframe_cluster.engine.layout import BLOCK
 from vnsframe_cluster.model.metric import Metric
 
+FULLEST = 0.1
+"""The least share of the rows that is admitted at once. More lets in rows whose gaps make them falsely central."""
 WITNESSES = 256
 """How many fuller rows, and how many of its own kind, a row is compared with."""
 COMPANY = 12
@@ -16,12 +18,12 @@ COMPANY = 12
 
 
 def complete_enough(metric: Metric, rows: np.ndarray) -> np.ndarray:
-    """The rows that are as complete as the median one; then, by the same rule, those that stand apart from these."""
+    """The fullest rows, with all that are as full; then, by the same rule, those that stand apart from these."""
     cells, admitted = np.count_nonzero(~np.isnan(rows), axis=1), np.zeros(len(rows), bool)
     waiting, rng = np.flatnonzero(cells), np.random.default_rng(0)
     witnesses = rows[:0]
     while len(waiting):
-        full = cells[waiting] >= np.median(cells[waiting])
+        full = cells[waiting] >= np.quantile(cells[waiting], 1 - FULLEST)
         admitted[waiting[full]] = True
         witnesses = np.vstack([witnesses, rows[rng.permutation(waiting[full])[:WITNESSES]]])
         waiting = waiting[~full]
