@@ -19,7 +19,7 @@ class Plateau(Stagnation):
 
     problem_type = Location
 
-    large: int = attrs.field(default=5000, validator=ge(1))
+    large: int = attrs.field(default=15_000, validator=ge(1))
     """With more clients or candidates than this, both change by the square root of the ratio."""
 
     def progress(self, run: Run[Siting]) -> float:
