@@ -208,7 +208,7 @@ def fixed_costs(data, seeds):
         "The loop with trivial components": "; ".join(f"{name} {value:.1f} µs" for name, value in loop.items()),
         "vnsframe --help": f"{command_seconds('--help', 5):.2f} s",
         "vnsframe run paper-hcvns.yaml": f"{command_seconds('run paper-hcvns.yaml', 5):.1f} s",
-        "With nothing compiled: that recipe, then `cluster` on wine by medoids and by means": first_runs(),
+        "With nothing compiled: that recipe, then wine clustered by medoids and by means": first_runs(),
         "vnsframe compile, with nothing compiled": "{:.0f} s".format(*on_a_fresh_copy(["compile"])),
         f"Worst overrun of max_time=0.3 on {data.title('letter')}": f"{late * 1e3:.0f} ms",
         f"pam on the matrix of {data.title('pendigits')}, k = 10": plain_pam(data, seeds),
