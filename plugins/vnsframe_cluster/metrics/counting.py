@@ -23,9 +23,9 @@ class _Boolean(SciPyMetric):
 
     def costs(self, clients: Any, sites: Any) -> np.ndarray:
         weights, costs = as_column_weights(self.w, clients.shape[1]), np.zeros((sites.shape[0], clients.shape[0]))
-        by_bits = self.w is None and isinstance(clients, np.ndarray)
+        by_bits, width = self.w is None and isinstance(clients, np.ndarray), weights.sum()
         for some, both, first, second in _by_bits(clients, sites) if by_bits else _by_products(clients, sites, weights):
-            above, below = self._ratio(both, first, second, weights.sum())
+            above, below = self._ratio(both, first, second, width)
             np.divide(above, below, out=costs[some], where=np.greater(below, 0))
         return costs.T
 

@@ -8,7 +8,7 @@ import numba
 from numba.core import event
 
 from vnsframe_cluster.engine.compiler.linking import OPTIONS, Inlined, KernelCache, Routine
-from vnsframe_cluster.engine.compiler.store import Store
+from vnsframe_cluster.engine.compiler.store import is_lasting
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,7 +22,7 @@ def kernel(function: F) -> F:
 
 def routine(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, (Routine if Store(function).lasting else Inlined)(function).for_kernels())
+    return cast(F, (Routine if is_lasting(function) else Inlined)(function).for_kernels())
 
 
 def inline(function: F) -> F:

@@ -31,8 +31,29 @@ class Version(NamedTuple):
     library: Any
 
 
+class _Unfinished(JITCodeLibrary):
+    """LLVM code that is only ever linked into other code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def serialize_using_object_code(self) -> bytes:
+        return self._get_module_for_linking().as_bitcode()
+
+    @classmethod
+    def _unserialize(cls, codegen: Any, state: bytes) -> "_Unfinished":
+        library = cls(codegen, "inlined")
+        library._shared_module, library._finalized = llvm.parse_bitcode(state), True
+        return library
+
+
 class Inlined:
     """A function whose code is copied into its callers."""
+
+    library_class: Any = _Unfinished
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         if function.__defaults__:
@@ -70,14 +91,11 @@ class Inlined:
         context.add_linking_libs([version.library])
         return version.description
 
-    def new_library(self) -> Any:
-        return _Unfinished(cpu_target.target_context.codegen(), self.function.__name__)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self), **self.options), (self.function,)
 
     def _compile(self, arguments: tuple[Any, ...]) -> Version:
-        flags, library = compiler.Flags(), self.new_library()
+        flags, library = compiler.Flags(), self.library_class(_codegen(), self.function.__name__)
         cpu_target.options.parse_as_flags(flags, OPTIONS | self.options | {"no_cpython_wrapper": True})
         flags.no_compile = True  # type: ignore[misc, assignment]
         library.enable_object_caching()
@@ -90,38 +108,18 @@ class Inlined:
 
     def _rebuild(self, needs: list["Need"], signature: Any, description: Any, code: Any) -> Version:
         _meet(needs)
-        return Version(signature, description, type(self.new_library())._unserialize(_codegen(), code))
-
-
-class _Unfinished(JITCodeLibrary):
-    """LLVM code that is only ever linked into other code."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def serialize_using_object_code(self) -> bytes:
-        return self._get_module_for_linking().as_bitcode()
-
-    @classmethod
-    def _unserialize(cls, codegen: Any, state: bytes) -> "_Unfinished":
-        library = cls(codegen, "inlined")
-        library._shared_module, library._finalized = llvm.parse_bitcode(state), True
-        return library
+        return Version(signature, description, self.library_class._unserialize(_codegen(), code))
 
 
 class Routine(Inlined):
     """A function with machine code of its own, which its callers share."""
 
+    library_class = JITCodeLibrary
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self.addresses: dict[tuple[Any, ...], int] = {}
         _routines[function.__module__, function.__name__] = self
-
-    def new_library(self) -> Any:
-        return _codegen().create_library(self.function.__name__)
 
     def link(self, version: Version, context: Any) -> Any:
         description = copy.copy(version.description)

@@ -29,14 +29,18 @@ _COMPILER = digest(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.gl
 """Stands for the files of this folder, as they were when it was imported."""
 
 
+def is_lasting(function: Callable[..., Any]) -> bool:
+    """Whether it stands at the top of a file. Others, such as a notebook's, have no name to be kept under."""
+    return Path(function.__code__.co_filename).is_file() and function.__qualname__.isidentifier()
+
+
 class Store:
     """The compiled versions of one function, one for each tuple of argument types."""
 
     def __init__(self, function: Callable[..., Any], options: Any = None) -> None:
         self.function, self.options, self.file = function, options, Path(function.__code__.co_filename)
         self.prefix = f"{self.file.stem}.{function.__name__}.{sys.implementation.cache_tag}"
-        self.lasting = self.file.is_file() and function.__qualname__.isidentifier()
-        """Whether it stands at the top of a file. Others, such as a notebook's, have no name to be kept under."""
+        self.lasting = is_lasting(function)
 
     def name(self, arguments: tuple[Any, ...]) -> str:
         settings = cpu_target.target_context.codegen().magic_tuple(), _CONFIG.BOUNDSCHECK, int(_CONFIG.OPT)
